@@ -9,8 +9,6 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from aiohttp import web
-
 from airvane.bridge import web as pages
 from airvane.bridge.core import Core
 from airvane.bridge.garbage import FullCollections
@@ -58,7 +56,8 @@ class Service:
         async with AsyncExitStack() as stack:
             stack.callback(self._core.statsd.tick, closing=True)
             await self._listen_for_statsd(addresses, stack)
-            await self._serve_http(addresses.http, stack)
+            sockets = [tcp for address in addresses.http for tcp in bind(address, socket.SOCK_STREAM, "HTTP")]
+            await pages.serve(self._core, self._udp, sockets, stack)
             _log.info(
                 "The bridge is ready, with %d series. StatsD: UDP %s; TCP %s. HTTP: %s.",
                 self._core.store.size,
@@ -85,19 +84,6 @@ class Service:
             for tcp in bind(address, socket.SOCK_STREAM, "StatsD over TCP"):
                 server = await self._loop.create_server(lambda: LineStream(connections), sock=tcp)
                 stack.callback(server.close)
-
-    async def _serve_http(self, addresses: Sequence[Address], stack: AsyncExitStack) -> None:
-        application = web.Application()
-        application.add_routes(pages.routes(self._core, self._udp))
-        for part in self._core.parts:
-            await part.start(application, stack)
-        # Bodies are inflated by whoever reads them, within the limit.
-        runner = web.AppRunner(application, access_log=None, shutdown_timeout=1, auto_decompress=False)
-        await runner.setup()
-        stack.push_async_callback(runner.cleanup)
-        for address in addresses:
-            for tcp in bind(address, socket.SOCK_STREAM, "HTTP"):
-                await web.SockSite(runner, tcp).start()
 
     def _feed(self, packets: Packets) -> None:
         self._core.clock.read()

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import socket
 from collections.abc import Iterator, Sequence
 
 from aiohttp import hdrs, web
@@ -15,6 +16,21 @@ from airvane.state.exposition import CONTENT_TYPE
 _TIERS = {None: None, "fast": True, "bulk": False}
 _GZIP_WINDOW = 16 + isal_zlib.MAX_WBITS
 _INDEX = "Airvane's bridge. See /metrics, /-/healthy and /-/ready.\n"
+
+
+async def serve(
+    core: Core, listeners: Sequence[UdpListener], sockets: Sequence[socket.socket], stack: contextlib.AsyncExitStack
+) -> None:
+    application = web.Application()
+    application.add_routes(routes(core, listeners))
+    for part in core.parts:
+        await part.start(application, stack)
+    # Bodies are inflated by whoever reads them, within the limit.
+    runner = web.AppRunner(application, access_log=None, shutdown_timeout=1, auto_decompress=False)
+    await runner.setup()
+    stack.push_async_callback(runner.cleanup)
+    for tcp in sockets:
+        await web.SockSite(runner, tcp).start()
 
 
 def routes(core: Core, listeners: Sequence[UdpListener]) -> list[web.RouteDef]:

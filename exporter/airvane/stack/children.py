@@ -1,0 +1,66 @@
+"""The programs that `airvane up` runs."""
+
+import sys
+from pathlib import Path
+
+from airvane.paging.secrets import secret_hider
+from airvane.settings import Settings
+from airvane.settings.network import address_to_reach, host_and_port
+from airvane.stack.preflight import recent_enough
+from airvane.stack.render import Addresses
+from airvane.stack.supervisor import Child
+
+# -P, or a folder named airvane in the working directory would be run instead.
+_AIRVANE = (sys.executable, "-P", "-u", "-m", "airvane")
+
+
+def stack_children(settings: Settings, config_path: Path | None, state_dir: Path, files: Path) -> dict[str, Child]:
+    listen = settings.listen
+    addresses = Addresses.on_one_machine(listen)
+    config = [f"--config={config_path}"] if config_path else []
+    # As flags, so that a child which restarts after airvane.yml was edited is still where Prometheus looks for it.
+    bridge_ports = [
+        f"--web.listen-address={host_and_port(listen.host_of_bridge, listen.bridge)}",
+        *(
+            f"--statsd.listen-{protocol}={host_and_port(listen.host_of_bridge, port)}"
+            for port in listen.statsd
+            for protocol in ("udp", "tcp")
+        ),
+    ]
+
+    def server(name: str, port: int, storage_flag: str) -> Child:
+        return Child(
+            name,
+            [
+                recent_enough(name),
+                f"@{files / name / 'flags'}",
+                f"--config.file={files / name / name}.yml",
+                f"{storage_flag}={state_dir / name}",
+                f"--web.listen-address={host_and_port(listen.host, port)}",
+            ],
+            ready_url=f"http://{address_to_reach(listen.host, port)}/-/ready",
+            hide_secrets=secret_hider(settings),
+        )
+
+    children = (
+        Child(
+            "bridge",
+            [*_AIRVANE, "bridge", *config, f"--state-dir={state_dir}", *bridge_ports],
+            ready_url=f"http://{addresses.bridge}/-/ready",
+        ),
+        Child(
+            "viewer",
+            [
+                *_AIRVANE,
+                "viewer",
+                *config,
+                f"--web.listen-address={host_and_port(listen.host, listen.viewer)}",
+                f"--prometheus.url=http://{addresses.prometheus}",
+            ],
+            ready_url=f"http://{addresses.viewer}/-/healthy",
+            shows_output=True,
+        ),
+        server("prometheus", listen.prometheus, "--storage.tsdb.path"),
+        server("alertmanager", listen.alertmanager, "--storage.path"),
+    )
+    return {child.name: child for child in children}
