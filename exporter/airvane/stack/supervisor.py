@@ -13,7 +13,7 @@ import time
 import urllib.request
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
@@ -45,6 +45,8 @@ class Child:
     cwd: Path | None = None
     # Answers 200 once the child has started. A child that ends before it first does so stops the whole stack.
     ready_url: str | None = None
+    # Sent with every request to it, for a child that wants a login.
+    ready_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     # Said once it has started.
     ready_message: str | None = None
     # Its standard output goes to the terminal as well as to its log.
@@ -172,7 +174,8 @@ class _Kept:
     def check_ready(self) -> bool:
         if self.child.ready_url:
             try:
-                _WITHOUT_PROXY.open(self.child.ready_url, timeout=2).close()
+                request = urllib.request.Request(self.child.ready_url, headers=dict(self.child.ready_headers))  # noqa: S310
+                _WITHOUT_PROXY.open(request, timeout=2).close()
             except (OSError, http.client.HTTPException):
                 return False
         self._has_started = True
