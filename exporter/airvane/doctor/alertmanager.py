@@ -6,17 +6,15 @@ from collections.abc import AsyncIterator, Collection, Iterator
 from datetime import datetime
 from typing import Any
 
-import msgspec
 import yaml
 
+from airvane.clients.alertmanager import Alertmanager, Silence, SilenceMatcher
+from airvane.clients.prometheus import Prometheus
 from airvane.doctor.findings import Finding, broken, note, ok, warning
-from airvane.doctor.prometheus import runtime_of
 from airvane.doctor.routes import GoPattern, Labels, fits, receivers_of
-from airvane.doctor.servers import Server
 from airvane.paging.routing import NOBODY, PAGE_LOG, WATCHDOG
 from airvane.settings import Settings
 from airvane.settings.notify import by_name
-from airvane.status.facts import series_in
 from airvane.status.words import counted
 
 # Alerts about no DAG in particular: a set-up that routes these routes the rest at least as far.
@@ -27,57 +25,22 @@ _ADD_ONE = 'Add one to airvane.yml, and restart Airvane:\nnotify: [{slack: {webh
 _ROUTE_THEM = "Run `airvane render out`, and add out/alertmanager/routes.yml to yours. See docs/own-stack.md."
 
 
-class _Config(msgspec.Struct):
-    original: str
-
-
-class _Status(msgspec.Struct):
-    config: _Config
-    uptime: datetime
-
-
-class _Alert(msgspec.Struct):
-    labels: dict[str, str]
-
-
-class _Matcher(msgspec.Struct, rename="camel"):
-    name: str
-    value: str
-    is_regex: bool
-    is_equal: bool = True
-
-    def fits(self, labels: Labels) -> bool:
-        operator = ("=" if self.is_equal else "!") + ("~" if self.is_regex else "=")
-        try:
-            return fits(labels, self.name, operator, self.value)
-        except GoPattern:
-            return False
-
-
-class _Silence(msgspec.Struct, rename="camel"):
-    id: str
-    status: dict[str, str]
-    matchers: list[_Matcher]
-    created_by: str
-    ends_at: str
-
-
 async def alertmanager_findings(
-    server: Server, settings: Settings, deployments: Collection[str], prometheus: Server | None
+    server: Alertmanager, settings: Settings, deployments: Collection[str], prometheus: Prometheus | None
 ) -> AsyncIterator[Finding]:
     """`prometheus` is the one from which the watchdog alert should come, if any should."""
-    status = await server.get("/api/v2/status", _Status)
+    status = await server.status()
     config = yaml.safe_load(status.config.original)
     if prometheus:
-        yield await _watchdog(server, max(status.uptime, (await runtime_of(prometheus)).last_config_time))
+        yield await _watchdog(server, max(status.uptime, (await prometheus.runtime()).last_config_time))
     samples = [
         {"alertname": alert, "severity": severity, "deployment": deployment}
         for severity, alert in _SAMPLES.items()
         for deployment in deployments
     ]
-    silences = await server.get("/api/v2/silences", list[_Silence])
-    failing = {alert.labels.get("integration", "") for alert in await _alerts(server, "AirvaneNotificationsFailing")}
-    failures = _failures(await server.text("/metrics"), failing)
+    silences = await server.silences()
+    alerts = await server.alerts("alertname", "AirvaneNotificationsFailing")
+    failures = _failures(await server.notification_counts(), {alert.labels.get("integration", "") for alert in alerts})
     try:
         routes = list(_receivers(config, settings, samples))
     except GoPattern as pattern:
@@ -87,12 +50,8 @@ async def alertmanager_findings(
         yield finding
 
 
-async def _alerts(server: Server, name: str) -> list[_Alert]:
-    return await server.get("/api/v2/alerts", list[_Alert], filter=f'alertname="{name}"')
-
-
-async def _watchdog(server: Server, both_ran_since: datetime) -> Finding:
-    if await _alerts(server, WATCHDOG):
+async def _watchdog(server: Alertmanager, both_ran_since: datetime) -> Finding:
+    if await server.alerts("alertname", WATCHDOG):
         return ok("Prometheus's alerts reach it.")
     if time.time() - both_ran_since.timestamp() < _RESENT_WITHIN:
         return note("Whether Prometheus's alerts reach it shows within a minute of the start.")
@@ -130,9 +89,9 @@ def _receivers(config: dict[str, Any], settings: Settings, samples: list[dict[st
         yield note("If this stack's machine dies, nobody is told.", "Add a dead man's switch. See docs/paging.md.")
 
 
-def _silenced(silences: list[_Silence], samples: list[dict[str, str]]) -> Iterator[Finding]:
+def _silenced(silences: list[Silence], samples: list[dict[str, str]]) -> Iterator[Finding]:
     for silence in silences:
-        holds = any(all(matcher.fits(labels) for matcher in silence.matchers) for labels in samples)
+        holds = any(all(_fits(matcher, labels) for matcher in silence.matchers) for labels in samples)
         if silence.status["state"] == "active" and holds:
             yield warning(
                 f"A silence by {silence.created_by} holds back alerts of Airvane's until {silence.ends_at}.",
@@ -140,17 +99,19 @@ def _silenced(silences: list[_Silence], samples: list[dict[str, str]]) -> Iterat
             )
 
 
-def _failures(metrics: str, failing: Collection[str]) -> Iterator[Finding]:
+def _fits(matcher: SilenceMatcher, labels: Labels) -> bool:
+    try:
+        return fits(labels, matcher.name, matcher.operator, matcher.value)
+    except GoPattern:
+        return False
+
+
+def _failures(counts: dict[str, Counter[str]], failing: Collection[str]) -> Iterator[Finding]:
     """Attempts are counted by kind, so the page log's hide a dead webhook from all but the alert on `failing` ones."""
-    series = series_in(
-        "\n".join(line for line in metrics.splitlines() if line.startswith("alertmanager_notification_"))
-    )
-    counts = {"total": Counter[str](), "failed_total": Counter[str]()}
-    for name, counter in counts.items():
-        for sample in series.get(f"alertmanager_notification_requests_{name}", ()):
-            counter[sample.labels["integration"]] += int(sample.value)
-    for integration, failed in (+counts["failed_total"]).items():
-        total = counts["total"][integration]
+    for integration, count in counts.items():
+        total, failed = count["notification_requests_total"], count["notification_requests_failed_total"]
+        if not failed:
+            continue
         yield (broken if failed >= total or integration in failing else warning)(
             f"Since it started, {failed:,} of {counted(total, 'attempt')} to send by {integration} failed.",
             "Its log has the reason. `airvane test-page` shows whether that receiver works now.",

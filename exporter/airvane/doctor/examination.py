@@ -11,6 +11,10 @@ from urllib.parse import urlsplit
 import aiohttp
 import click
 
+from airvane.clients.alertmanager import Alertmanager
+from airvane.clients.bridge import BridgeClient
+from airvane.clients.prometheus import Prometheus, QueryFailed
+from airvane.clients.server import NoAnswer, Server
 from airvane.doctor import airflow
 from airvane.doctor.alertmanager import alertmanager_findings
 from airvane.doctor.api import Polled, Series, api_findings, remote_installation
@@ -21,14 +25,12 @@ from airvane.doctor.installation import Installation, local_installation
 from airvane.doctor.probe import Fate, probe
 from airvane.doctor.prometheus import prometheus_findings
 from airvane.doctor.report import PATH, Report
-from airvane.doctor.servers import NoAnswer, Server, first_answering
 from airvane.doctor.stream import Clues, is_alive, stream_findings
 from airvane.errors import UserError
 from airvane.paging.routing import WATCHDOG
 from airvane.settings import Settings
 from airvane.settings.deployments import deployment_names
 from airvane.state.components import SCHEDULER
-from airvane.status.facts import series_in
 
 _TIMEOUT = aiohttp.ClientTimeout(total=10)
 _LOOK_AGAIN_AFTER = 1.0
@@ -70,9 +72,9 @@ async def examine(
             settings,
             local,
             unread,
-            await first_answering(session, "Airvane's bridge", places.bridge, "/-/ready"),
-            await first_answering(session, "Prometheus", places.prometheus, "/-/ready"),
-            await first_answering(session, "Alertmanager", places.alertmanager, "/-/ready"),
+            await BridgeClient.first_answering(session, places.bridge),
+            await Prometheus.first_answering(session, places.prometheus),
+            await Alertmanager.first_answering(session, places.alertmanager),
         )
         while True:
             result = await examination.once()
@@ -89,16 +91,16 @@ class _Examination:
     settings: Settings
     local: Installation | None
     unread: list[Finding]
-    bridge: Server
-    prometheus: Server
-    alertmanager: Server
+    bridge: BridgeClient
+    prometheus: Prometheus
+    alertmanager: Alertmanager
     remote: dict[str, Installation | None] = field(default_factory=dict)
 
     async def once(self) -> Result:
         result, report = Result(), None
         try:
             report = await self.bridge.get(PATH, Report)
-            await self._up_to_the_bridge(result, report, series_in(await self.bridge.text("/metrics", tier="fast")))
+            await self._up_to_the_bridge(result, report, await self.bridge.fast_series())
         except NoAnswer as error:
             result = Result([self._airflow_hop("Airflow", self.local, None, None, is_heard=False)])
             fix = "Start Airvane with `airvane up` or `docker compose up`. If it runs elsewhere, give --bridge.url."
@@ -205,7 +207,7 @@ def _plugin(found: Installation | None, *, is_heard: bool) -> Finding | None:
 async def _hop(server: Server, checks: AsyncIterator[Finding], *, is_stack_up: bool) -> Hop:
     try:
         return Hop(f"{server.name} ({server.url})", [finding async for finding in checks])
-    except NoAnswer as error:
+    except (NoAnswer, QueryFailed) as error:
         start = "Look in its log: `airvane up` prints the folder." if is_stack_up else "It starts with Airvane."
         fix = f"{start} If you run your own, give --{server.name.lower()}.url."
         return Hop(server.name, [broken(str(error), fix)])

@@ -4,8 +4,8 @@ import asyncio
 import enum
 import socket
 
+from airvane.clients.bridge import BridgeClient
 from airvane.doctor.report import PATH, PROBE, Report
-from airvane.doctor.servers import Server
 
 _TRIES = 4
 _PAUSE = 0.15
@@ -18,7 +18,7 @@ class Fate(enum.Enum):
     VANISHED = enum.auto()
 
 
-async def probe(bridge: Server, host: str, port: int, *, ipv6: bool) -> Fate:
+async def probe(bridge: BridgeClient, host: str, port: int, *, ipv6: bool) -> Fate:
     try:
         # The first address of one family, as the statsd package takes it.
         family = socket.AF_INET6 if ipv6 else socket.AF_INET

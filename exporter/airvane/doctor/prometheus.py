@@ -2,19 +2,13 @@
 
 import time
 from collections.abc import AsyncIterator, Collection, Iterator
-from datetime import datetime
-from typing import Generic, TypeVar
 
-import msgspec
-
+from airvane.clients.prometheus import LoadedRule, Prometheus, ScrapeTarget
 from airvane.doctor.findings import Finding, broken, ok, warning
-from airvane.doctor.servers import Server
 from airvane.enabling.filters import some
 from airvane.paging.coverage import coverage
 from airvane.settings.values import Duration
 from airvane.status.words import counted
-
-Data = TypeVar("Data")
 
 # A series that each tier always has, and what is blind without that tier.
 _TIERS = {
@@ -27,73 +21,20 @@ _STARTING_FOR = 30.0
 _RENDER = "Run `airvane render out`, add {}, and reload Prometheus. See docs/own-stack.md."
 
 
-class _Answer(msgspec.Struct, Generic[Data]):
-    data: Data
-
-
-class Runtime(msgspec.Struct, rename="camel"):
-    last_config_time: datetime
-    reload_config_success: bool = True
-
-
-class _Target(msgspec.Struct, rename="camel"):
-    labels: dict[str, str]
-    scrape_url: str
-    health: str
-    last_error: str = ""
-    scrape_interval: str = ""
-
-
-class _Targets(msgspec.Struct, rename="camel"):
-    active_targets: list[_Target]
-
-
-class _Point(msgspec.Struct):
-    metric: dict[str, str]
-
-
-class _Vector(msgspec.Struct):
-    result: list[_Point]
-
-
-class _Rule(msgspec.Struct, rename="camel"):
-    name: str
-    type: str
-    health: str = "ok"
-    last_error: str = ""
-
-
-class _Group(msgspec.Struct):
-    rules: list[_Rule]
-
-
-class _Groups(msgspec.Struct):
-    groups: list[_Group]
-
-
-class _Alertmanagers(msgspec.Struct, rename="camel"):
-    active_alertmanagers: list[dict[str, str]]
-
-
-async def runtime_of(server: Server) -> Runtime:
-    return (await server.get("/api/v1/status/runtimeinfo", _Answer[Runtime])).data
-
-
 async def prometheus_findings(
-    server: Server, alerts_off: Collection[str], *, bridge_port: int | None, bridge_is_young: bool
+    server: Prometheus, alerts_off: Collection[str], *, bridge_port: int | None, bridge_is_young: bool
 ) -> AsyncIterator[Finding]:
     """`bridge_port` is None for a bridge that is down, which no Prometheus can be blamed for."""
-    runtime = await runtime_of(server)
+    runtime = await server.runtime()
     starting = time.time() - runtime.last_config_time.timestamp() < _STARTING_FOR
     if not runtime.reload_config_success:
         yield warning("Its last reload failed, so it runs on an older configuration.", "Its log names the line.")
     if bridge_port is not None:
         async for finding in _scrapes(server, bridge_port, starting=starting, bridge_is_young=bridge_is_young):
             yield finding
-    groups = (await server.get("/api/v1/rules", _Answer[_Groups])).data.groups
-    for finding in _rules([rule for group in groups for rule in group.rules], alerts_off):
+    for finding in _rules(await server.rules(), alerts_off):
         yield finding
-    if not (await server.get("/api/v1/alertmanagers", _Answer[_Alertmanagers])).data.active_alertmanagers:
+    if not await server.knows_an_alertmanager():
         yield broken(
             "It knows no Alertmanager, so an alert that fires goes nowhere.",
             "Name yours under `alerting` in prometheus.yml, and reload Prometheus.",
@@ -101,11 +42,11 @@ async def prometheus_findings(
         )
 
 
-async def _scrapes(server: Server, port: int, *, starting: bool, bridge_is_young: bool) -> AsyncIterator[Finding]:
-    targets = (await server.get("/api/v1/targets", _Answer[_Targets], state="active")).data.active_targets
-    scraped: dict[str, list[_Target]] = {}
+async def _scrapes(server: Prometheus, port: int, *, starting: bool, bridge_is_young: bool) -> AsyncIterator[Finding]:
+    targets = await server.targets()
+    scraped: dict[str, list[ScrapeTarget]] = {}
     for tier, (name, _) in _TIERS.items():
-        points = (await server.get("/api/v1/query", _Answer[_Vector], query=name)).data.result
+        points = await server.at(name)
         scraped[tier] = [
             each for each in targets if any(each.labels.items() <= point.metric.items() for point in points)
         ]
@@ -127,7 +68,7 @@ async def _scrapes(server: Server, port: int, *, starting: bool, bridge_is_young
         yield finding
 
 
-def _failing(target: _Target, effect: str, *, bridge_is_young: bool) -> Finding:
+def _failing(target: ScrapeTarget, effect: str, *, bridge_is_young: bool) -> Finding:
     if target.health == "down":
         return broken(
             f"It cannot scrape the bridge: {target.last_error}. {effect}",
@@ -142,7 +83,7 @@ def _failing(target: _Target, effect: str, *, bridge_is_young: bool) -> Finding:
     )
 
 
-def _scrape_faults(scraped: dict[str, list[_Target]]) -> Iterator[Finding]:
+def _scrape_faults(scraped: dict[str, list[ScrapeTarget]]) -> Iterator[Finding]:
     if twice := next((targets for targets in scraped.values() if len(targets) > 1), None):
         yield broken(
             f"It scrapes a bridge more than once, so totals double: {some([each.scrape_url for each in twice])}.",
@@ -161,7 +102,7 @@ def _scrape_faults(scraped: dict[str, list[_Target]]) -> Iterator[Finding]:
         )
 
 
-def _rules(rules: list[_Rule], alerts_off: Collection[str]) -> Iterator[Finding]:
+def _rules(rules: list[LoadedRule], alerts_off: Collection[str]) -> Iterator[Finding]:
     shipped = coverage().keys()
     loaded = {rule.name for rule in rules if rule.type == "alerting"} & shipped
     fix = _RENDER.format("out/prometheus/rules/*.yml to rule_files")

@@ -6,13 +6,12 @@ Alertmanager counts notifications by their kind, not by receiver. Taking turns i
 import asyncio
 import uuid
 from collections import Counter
-from datetime import UTC, datetime, timedelta
-from typing import Any
 
 import aiohttp
 import click
-from prometheus_client.parser import text_string_to_metric_families
 
+from airvane.clients.alertmanager import Alertmanager
+from airvane.clients.server import NoAnswer
 from airvane.errors import UserError
 from airvane.paging.links import public_links
 from airvane.paging.routing import NOBODY, PAGE_LOG, TEST_LABEL
@@ -31,32 +30,24 @@ _DELIVERED = "delivered"
 async def send_test_page(settings: Settings, url: str, labels: dict[str, str]) -> bool:
     """Prints a line for each receiver. True if somebody was to get the page, and all of them did."""
     receivers = by_name(settings.notify)
-    alert = {
-        "labels": {"alertname": "AirvaneTestPage", **labels, "test": uuid.uuid4().hex[:8]},
-        "annotations": {
-            "summary": "Test page",
-            "description": "Somebody ran `airvane test-page`. Nothing is wrong, and this resolves by itself.",
-            "dashboard_url": f"{public_links(settings, grafana=False).dashboards}/",
-        },
-    }
     click.echo(f"Test page for {' '.join(f'{name}={value}' for name, value in labels.items())}")
     try:
-        async with aiohttp.ClientSession(raise_for_status=True, timeout=aiohttp.ClientTimeout(total=10)) as session:
-            alertmanager = _Alertmanager(session, url)
-            await alertmanager.check_receivers(receivers)
-            routed = await alertmanager.route(alert)
+        async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=10)) as session:
+            page = _TestPage(Alertmanager(session, url), labels, public_links(settings, grafana=False).dashboards)
+            await page.check_receivers(receivers)
+            routed = await page.route()
             outcomes = []
             for name, receiver in {**receivers, PAGE_LOG: None}.items():
                 said = "not routed here: its `only` does not fit"
                 if receiver and receiver.watchdog:
                     said = "not routed here: it is a dead man's switch"
                 elif name in routed:
-                    said = await alertmanager.deliver(alert, name, receiver.integrations if receiver else ["webhook"])
+                    said = await page.deliver(name, receiver.integrations if receiver else ["webhook"])
                     outcomes.append(said)
                     if receiver and receiver.working_hours and labels["severity"] == "warning":
                         said += " (a real ticket waits for its working hours)"
                 click.echo(f"  {name if receiver else 'page log':<{max(map(len, [*receivers, 'page log']))}}  {said}")
-    except (aiohttp.ClientError, TimeoutError) as error:
+    except NoAnswer as error:
         raise UserError(f"cannot use the Alertmanager at {url}. Is the stack running? {error}") from None
     if routed.isdisjoint(receivers):
         click.echo("No person would get this page: add a receiver that takes it to `notify` in airvane.yml.")
@@ -64,37 +55,39 @@ async def send_test_page(settings: Settings, url: str, labels: dict[str, str]) -
     return set(outcomes) == {_DELIVERED}
 
 
-class _Alertmanager:
-    def __init__(self, session: aiohttp.ClientSession, url: str) -> None:
-        self._session = session
-        self._url = url
+class _TestPage:
+    def __init__(self, alertmanager: Alertmanager, labels: dict[str, str], dashboards_url: str) -> None:
+        self._alertmanager = alertmanager
+        self._url = alertmanager.url
+        self._labels = {"alertname": "AirvaneTestPage", **labels, "test": uuid.uuid4().hex[:8]}
+        self._annotations = {
+            "summary": "Test page",
+            "description": "Somebody ran `airvane test-page`. Nothing is wrong, and this resolves by itself.",
+            "dashboard_url": f"{dashboards_url}/",
+        }
 
     async def check_receivers(self, receivers: dict[str, Receiver]) -> None:
-        running = {receiver["name"] for receiver in await self._call("GET", "receivers")}
-        if running != {*receivers, PAGE_LOG, NOBODY}:
+        if await self._alertmanager.receivers() != {*receivers, PAGE_LOG, NOBODY}:
             raise UserError(
                 f"the Alertmanager at {self._url} has other receivers than these settings. "
                 "Restart the stack, or give the --config that it was started with."
             )
 
-    async def route(self, alert: dict[str, Any]) -> set[str]:
+    async def route(self) -> set[str]:
         """Under a silence, the alert is routed but not sent."""
-        test = alert["labels"]["test"]
-        matchers = [
-            {"name": name, "value": value, "isRegex": False} for name, value in (("test", test), (TEST_LABEL, ""))
-        ]
-        silence = {"matchers": matchers, "createdBy": "airvane test-page", "comment": "Finds the route of a test page."}
-        await self._call("POST", "silences", json=silence | {"startsAt": _in(-60), "endsAt": _in(60)})
-        await self._call("POST", "alerts", json=[alert | {"endsAt": _in(10)}])
-        found = await self._call("GET", "alerts", params={"filter": f'test="{test}"'})
+        test = self._labels["test"]
+        await self._alertmanager.silence(
+            {"test": test, TEST_LABEL: ""}, seconds=60, by="airvane test-page", reason="Finds the route of a test page."
+        )
+        await self._alertmanager.fire(self._labels, self._annotations, seconds=10)
+        found = await self._alertmanager.alerts("test", test)
         if not found:
             raise UserError(f"the Alertmanager at {self._url} dropped the page. Do its clock and this machine's agree?")
-        return {receiver["name"] for receiver in found[0]["receivers"]}
+        return {receiver.name for receiver in found[0].receivers}
 
-    async def deliver(self, alert: dict[str, Any], name: str, integrations: list[str]) -> str:
+    async def deliver(self, name: str, integrations: list[str]) -> str:
         before = await self._counts(integrations)
-        pinned = alert | {"labels": alert["labels"] | {TEST_LABEL: name}, "endsAt": _in(_FIRING_SECONDS)}
-        await self._call("POST", "alerts", json=[pinned])
+        await self._alertmanager.fire(self._labels | {TEST_LABEL: name}, self._annotations, seconds=_FIRING_SECONDS)
         # The resolution must have gone before the next receiver's turn.
         resolved = asyncio.create_task(asyncio.sleep(_FIRING_SECONDS + _RESOLVING_SECONDS))
         try:
@@ -123,21 +116,5 @@ class _Alertmanager:
             last = new
 
     async def _counts(self, integrations: list[str]) -> Counter[str]:
-        async with self._session.get(f"{self._url}/metrics") as answer:
-            lines = [
-                line for line in (await answer.text()).splitlines() if line.startswith("alertmanager_notification")
-            ]
-        counts: Counter[str] = Counter()
-        for family in text_string_to_metric_families("\n".join(lines)):
-            for sample in family.samples:
-                if sample.labels.get("integration") in integrations:
-                    counts[sample.name.removeprefix("alertmanager_")] += int(sample.value)
-        return counts
-
-    async def _call(self, method: str, path: str, **options: Any) -> Any:  # noqa: ANN401
-        async with self._session.request(method, f"{self._url}/api/v2/{path}", **options) as answer:
-            return await answer.json(content_type=None)
-
-
-def _in(seconds: float) -> str:
-    return (datetime.now(UTC) + timedelta(seconds=seconds)).isoformat()
+        counts = await self._alertmanager.notification_counts()
+        return sum((count for integration, count in counts.items() if integration in integrations), Counter())

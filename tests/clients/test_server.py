@@ -9,8 +9,8 @@ import trustme
 from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
-from airvane.doctor.prometheus import runtime_of
-from airvane.doctor.servers import NoAnswer, Server, first_answering
+from airvane.clients.prometheus import Prometheus
+from airvane.clients.server import NoAnswer
 from tests.doctor.visits import nowhere
 
 
@@ -33,7 +33,7 @@ async def hang_up(request):
 async def complaint(url, seconds=60):
     async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=seconds)) as session:
         with pytest.raises(NoAnswer) as raised:
-            await runtime_of(Server(session, "Prometheus", url))
+            await Prometheus(session, url).runtime()
     return str(raised.value).removeprefix(f"{url} ")
 
 
@@ -42,6 +42,7 @@ async def complaint(url, seconds=60):
     [
         (answering(status=401), "answers /api/v1/status/runtimeinfo with HTTP 401 Unauthorized."),
         (answering(status=302, headers={"Location": "/sign-in"}), "answers /api/v1/status/runtimeinfo with HTTP 302"),
+        (answering(status=502), "does not answer."),
         (answering(text="<html>"), "answers, but not as Prometheus does"),
         (answering(text="{}"), "answers, but not as Prometheus does"),
         (hang_up, "answers, but not as Prometheus does"),
@@ -72,4 +73,4 @@ async def test_the_first_address_that_answers_is_taken_or_else_the_last():
     async with RawTestServer(answering()) as server, aiohttp.ClientSession() as session:
         live, dead, other = f"http://127.0.0.1:{server.port}", nowhere(), nowhere()
         for urls, taken in (([live, dead], live), ([dead, live], live), ([dead, other], other)):
-            assert (await first_answering(session, "Prometheus", urls, "/-/ready")).url == taken
+            assert (await Prometheus.first_answering(session, urls)).url == taken

@@ -1,0 +1,95 @@
+"""Alertmanager's client."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+
+import msgspec
+
+from airvane.clients.server import Server, series_in
+
+# A silence starts this long ago, so that it holds at once even if Alertmanager's clock is behind.
+_CLOCK_SLACK_SECONDS = 60
+
+
+class _Config(msgspec.Struct):
+    original: str
+
+
+class AlertmanagerStatus(msgspec.Struct):
+    config: _Config
+    uptime: datetime
+
+
+class _Named(msgspec.Struct):
+    name: str
+
+
+class RoutedAlert(msgspec.Struct):
+    labels: dict[str, str]
+    receivers: list[_Named]
+
+
+class SilenceMatcher(msgspec.Struct, rename="camel"):
+    name: str
+    value: str
+    is_regex: bool = False
+    is_equal: bool = True
+
+    @property
+    def operator(self) -> str:
+        return ("=" if self.is_equal else "!") + ("~" if self.is_regex else "=")
+
+
+class Silence(msgspec.Struct, rename="camel"):
+    id: str
+    status: dict[str, str]
+    matchers: list[SilenceMatcher]
+    created_by: str
+    ends_at: str
+
+
+class Alertmanager(Server):
+    name = "Alertmanager"
+
+    async def status(self) -> AlertmanagerStatus:
+        return await self.get("/api/v2/status", AlertmanagerStatus)
+
+    async def receivers(self) -> set[str]:
+        return {receiver.name for receiver in await self.get("/api/v2/receivers", list[_Named])}
+
+    async def alerts(self, label: str, value: str) -> list[RoutedAlert]:
+        matcher = f"{label}={msgspec.json.encode(value).decode()}"
+        return await self.get("/api/v2/alerts", list[RoutedAlert], filter=matcher)
+
+    async def fire(self, labels: Mapping[str, str], annotations: Mapping[str, str], *, seconds: float) -> None:
+        alert = {"labels": labels, "annotations": annotations, "endsAt": _in(seconds)}
+        await self._request("POST", "/api/v2/alerts", json=[alert])
+
+    async def silences(self) -> list[Silence]:
+        return await self.get("/api/v2/silences", list[Silence])
+
+    async def silence(self, labels: Mapping[str, str], *, seconds: float, by: str, reason: str) -> None:
+        silence = {
+            "matchers": msgspec.to_builtins([SilenceMatcher(name, value) for name, value in labels.items()]),
+            "createdBy": by,
+            "comment": reason,
+            "startsAt": _in(-_CLOCK_SLACK_SECONDS),
+            "endsAt": _in(seconds),
+        }
+        await self._request("POST", "/api/v2/silences", json=silence)
+
+    async def notification_counts(self) -> dict[str, Counter[str]]:
+        """For each integration, its counters by their names without `alertmanager_`."""
+        lines = (await self.text("/metrics")).splitlines()
+        wanted = "\n".join(line for line in lines if line.startswith("alertmanager_notification"))
+        counts = defaultdict[str, Counter[str]](Counter)
+        for name, samples in series_in(wanted).items():
+            for sample in samples:
+                if integration := sample.labels.get("integration"):
+                    counts[integration][name.removeprefix("alertmanager_")] += int(sample.value)
+        return counts
+
+
+def _in(seconds: float) -> str:
+    return (datetime.now(UTC) + timedelta(seconds=seconds)).isoformat()
