@@ -3,10 +3,10 @@
 import enum
 import logging
 
+from airvane.base.throttle import LogThrottle
 from airvane.state.clock import Clock
 
 _log = logging.getLogger(__name__)
-_LOG_AGAIN_AFTER = 600.0
 _EXAMPLE_LENGTH = 200
 
 
@@ -22,6 +22,7 @@ class Reason(enum.Enum):
     SERIES_LIMIT = "it needs a new series, and limits.series is reached"
     CUSTOM_SERIES_LIMIT = "its name is outside the catalog, and limits.custom_series is reached"
     BODY_TOO_LARGE = "the request is larger than limits.body_bytes"
+    BUSY = "too many large requests were being read at once; its sender was told to try again"
     SENDER_OVERFLOW = "Airflow's OpenTelemetry SDK left out the ids of these runs; use the StatsD preset"
     CONNECTION_LIMIT = "StatsD connections number 10,000, or half of the files that `ulimit -n` allows"
     UNAUTHORIZED = "the request lacks the write_token"
@@ -36,11 +37,9 @@ class Refused(Exception):
 class Refusals:
     def __init__(self, clock: Clock) -> None:
         self.counts = dict.fromkeys(Reason, 0)
-        self._clock = clock
-        self._quiet_until = dict.fromkeys(Reason, 0.0)
+        self._throttle = LogThrottle(lambda: clock.listened)
 
     def add(self, reason: Reason, example: bytes | str, count: int = 1) -> None:
         self.counts[reason] += count
-        if self._clock.listened >= self._quiet_until[reason]:
-            self._quiet_until[reason] = self._clock.listened + _LOG_AGAIN_AFTER
+        if self._throttle.allows(reason):
             _log.warning("Dropped %r: %s (%d so far).", example[:_EXAMPLE_LENGTH], reason.value, self.counts[reason])

@@ -15,13 +15,13 @@ from datetime import UTC, datetime
 import msgspec
 import requests
 from aiohttp import web
-from aiohttp.test_utils import TestClient, TestServer
 
 from airvane import pacing
 from airvane.events.model import Event
 from tests.events.samples import lines_of, post, run, send, settings_text, task, tasks, wait_until_drained
 from tests.support.bridge import Bridge, running_bridge
 from tests.support.core import SimulatedBridge
+from tests.support.http_server import client_of
 from tests.support.promtool import complaints
 from tests.support.waiting import until
 
@@ -145,7 +145,7 @@ async def test_a_fault_in_another_part_loses_no_event(tmp_path, monkeypatch):
     async with AsyncExitStack() as stack:
         stack.callback(bridge.close)
         await bridge.core.events.start(application, stack)
-        client = await stack.enter_async_context(TestClient(TestServer(application)))
+        client = await stack.enter_async_context(client_of(application))
         assert (await client.post("/v1/events", json=tasks(2))).ok
         assert task_ids(tmp_path / "events.jsonl", 2) == ["t0", "t1"]
 
@@ -157,7 +157,7 @@ async def test_many_posts_at_once_take_turns_with_other_work(monkeypatch):
     application = web.Application()
     async with AsyncExitStack() as stack:
         await bridge.core.events.start(application, stack)
-        client = await stack.enter_async_context(TestClient(TestServer(application)))
+        client = await stack.enter_async_context(client_of(application))
         posts = asyncio.gather(*(client.post("/v1/events", json=tasks(20)) for _ in range(20)))
         while not posts.done():
             before = len(heard)

@@ -1,14 +1,14 @@
 from aiohttp import web
-from aiohttp.test_utils import TestClient, TestServer
 
 from airvane.paging.page_log import routes
 from tests.paging.servers import dag_failed
+from tests.support.http_server import client_of
 
 
 async def post(**body):
     application = web.Application()
     application.add_routes(routes())
-    async with TestClient(TestServer(application)) as client:
+    async with client_of(application) as client:
         return (await client.post("/pages", **body)).status
 
 

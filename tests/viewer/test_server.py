@@ -155,8 +155,8 @@ def test_an_address_that_is_not_prometheus_is_named(viewer, tmp_path):
 @pytest.mark.parametrize(
     ("flag", "message"),
     [
-        ("--web.listen-address={taken}", "the viewer cannot listen on {taken}"),
-        ("--web.listen-address=9103", "'9103' is not HOST:PORT"),
+        ("--web.listen-address={taken}", "cannot listen for the viewer on {taken}"),
+        ("--web.listen-address=9103", "'9103' is not an address such as"),
         ("--prometheus.url=prometheus", "starts with http://"),
     ],
 )

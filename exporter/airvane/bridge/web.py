@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from aiohttp import hdrs, web
 from isal import isal_zlib
 
+from airvane.base.http_server import serving
 from airvane.bridge.core import Core
 from airvane.pacing import one_turn
 from airvane.sources.udp import UdpListener
@@ -25,12 +26,7 @@ async def serve(
     application.add_routes(routes(core, listeners))
     for part in core.parts:
         await part.start(application, stack)
-    # Bodies are inflated by whoever reads them, within the limit.
-    runner = web.AppRunner(application, access_log=None, shutdown_timeout=1, auto_decompress=False)
-    await runner.setup()
-    stack.push_async_callback(runner.cleanup)
-    for tcp in sockets:
-        await web.SockSite(runner, tcp).start()
+    await stack.enter_async_context(serving(application, sockets, lambda: [f"//{core.settings.listen.host_of_bridge}"]))
 
 
 def routes(core: Core, listeners: Sequence[UdpListener]) -> list[web.RouteDef]:

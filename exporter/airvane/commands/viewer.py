@@ -1,10 +1,14 @@
 """`airvane viewer`."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
 from airvane.commands import config_option
+
+_Value = TypeVar("_Value")
 
 
 @click.command()
@@ -18,34 +22,45 @@ from airvane.commands import config_option
 @click.option(
     "--prometheus.url", "prometheus_url", metavar="URL", help="The Prometheus to read.  [default: the stack's own]"
 )
-def command(config_path: Path | None, listen_address: str | None, prometheus_url: str | None) -> None:
+@click.option(
+    "--web.external-url",
+    "external_url",
+    metavar="URL",
+    help="The URL by which people reach it, if that has a domain name.  [default: `links.viewer` in the settings]",
+)
+def command(
+    config_path: Path | None, listen_address: str | None, prometheus_url: str | None, external_url: str | None
+) -> None:
     """Serve the dashboards and the runbooks, with no Grafana, and print each page."""
-    from aiohttp import web
+    import asyncio
+    import socket
 
-    from airvane.errors import UserError
     from airvane.locations import SHIPPED
+    from airvane.logs import start_logging
     from airvane.paging import page_log
     from airvane.settings import load_settings
     from airvane.settings.network import address_to_reach, host_and_port
     from airvane.settings.values import Url
-    from airvane.viewer.app import viewer_app
+    from airvane.sources.sockets import Address, bind
+    from airvane.viewer.app import serve_until_stopped, viewer_app
 
-    listen = load_settings(config_path).listen
-    address = listen_address or host_and_port(listen.host, listen.viewer)
-    host, colon, port = address.rpartition(":")
-    if not (colon and port.isdecimal() and 0 < int(port) < 2**16):
-        raise click.BadParameter(f"{address!r} is not HOST:PORT", param_hint="--web.listen-address")
-    try:
-        prometheus = Url.parse(prometheus_url or f"http://{address_to_reach(listen.host, listen.prometheus)}")
-    except ValueError as error:
-        raise click.BadParameter(str(error), param_hint="--prometheus.url") from None
+    settings = load_settings(config_path)
+    listen = settings.listen
+    own_prometheus = f"http://{address_to_reach(listen.host, listen.prometheus)}"
+    own_address = host_and_port(listen.host, listen.viewer)
+    address = _parsed(Address.parse, listen_address or own_address, "--web.listen-address")
+    prometheus = _parsed(Url.parse, prometheus_url or own_prometheus, "--prometheus.url")
+    link = _parsed(Url.parse, external_url, "--web.external-url") if external_url else settings.links.viewer
 
+    start_logging()
     app = viewer_app(prometheus, SHIPPED / "dashboards/json", SHIPPED / "alert_rules/runbooks")
     app.add_routes(page_log.routes())
+    sockets = bind(address, socket.SOCK_STREAM, "the viewer")
+    asyncio.run(serve_until_stopped(app, sockets, [f"//{address}", *filter(None, [link])]))
+
+
+def _parsed(parse: Callable[[str], _Value], text: str, option: str) -> _Value:
     try:
-        # A query is dropped when its reader goes away, and does not hold up a stop.
-        web.run_app(
-            app, host=host.strip("[]"), port=int(port), print=None, handler_cancellation=True, shutdown_timeout=1
-        )
-    except OSError as error:
-        raise UserError(f"the viewer cannot listen on {address}: {error.strerror}") from None
+        return parse(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint=option) from None

@@ -6,9 +6,10 @@ import click
 import msgspec
 from aiohttp import web
 
+from airvane.base.http_server import read_body
 from airvane.paging.messages import DETAILS, LINKS, MOST_NAMED, MOST_NAMED_CRITICAL
 
-# Room for a surge of 30,000 alerts. The application's own limit, of 1 MiB, is passed at some 700.
+# Room for a surge of 30,000 alerts.
 _MOST_BYTES = 64 * 1024 * 1024
 
 
@@ -30,7 +31,7 @@ def routes() -> list[web.RouteDef]:
 
 async def _print_page(request: web.Request) -> web.Response:
     try:
-        page = msgspec.json.decode(await request.clone(client_max_size=_MOST_BYTES).read(), type=_Page)
+        page = msgspec.json.decode(await read_body(request, _MOST_BYTES), type=_Page)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise web.HTTPBadRequest(text=f"not an Alertmanager notification: {error}") from None
     click.echo("\n    ".join(map(_printable, _lines(page))))

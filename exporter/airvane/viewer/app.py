@@ -1,8 +1,10 @@
 """The viewer's web application. Every page is one folder deep and links relatively, so a proxy may add a prefix."""
 
 import asyncio
+import signal
+import socket
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from http import HTTPStatus
 from importlib.resources import files
 from pathlib import Path
@@ -12,6 +14,7 @@ import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from airvane.base.http_server import serving
 from airvane.errors import UserError
 from airvane.viewer import contents, pages
 from airvane.viewer.model import Dashboard, QueryPanel, load_dashboards
@@ -108,6 +111,15 @@ def viewer_app(prometheus_url: str, dashboards: Path, runbooks: Path) -> web.App
         ]
     )
     return app
+
+
+async def serve_until_stopped(app: web.Application, sockets: Sequence[socket.socket], links: Sequence[str]) -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    # A query is dropped when its reader goes away, and does not hold up a stop.
+    async with serving(app, sockets, lambda: links, handler_cancellation=True):
+        await stop.wait()
 
 
 async def _home(request: web.Request) -> web.Response:
