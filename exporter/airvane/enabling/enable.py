@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from airvane.base.yaml_text import dumped
 from airvane.enabling.editing import replace_file, with_options
 from airvane.enabling.options import BYTE_ORDER_MARK, Options, parse_cfg, read_cfg, variable
 from airvane.enabling.plan import Wishes, plan, same, wanted_options
@@ -17,7 +18,6 @@ from airvane.preset import helm_values
 from airvane.settings import Settings
 from airvane.settings.deployments import statsd_prefixes
 from airvane.stack.folders import as_bytes
-from airvane.stack.own_stack import dumped
 
 # Where `airvane render --kubernetes` puts the bridge by default.
 _IN_CLUSTER = "airvane.monitoring.svc", 8125

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 import yaml
 
+from airvane.base.yaml_text import dumped
 from airvane.locations import SHIPPED
 from airvane.paging.links import PublicLinks, public_links
 from airvane.paging.routing import WATCHDOG
@@ -24,7 +25,7 @@ def rule_files(settings: Settings, links: PublicLinks) -> dict[str, str]:
             for rule in group["rules"]:
                 if "alert" in rule:
                     _adapt(rule, settings, links)
-        files[path.name] = yaml.safe_dump(content, sort_keys=False, width=1000)
+        files[path.name] = dumped(content)
     return files
 
 

@@ -1,10 +1,8 @@
 """YAML that Airvane hands to another program without knowing its keys."""
 
+from airvane.base.yaml_text import Unquoted
 
-class Unquoted(str):
-    """A value to write without quotes, so that its reader decides whether `0123` is text or a number."""
-
-    __slots__ = ()
+__all__ = ["Unquoted", "Verbatim"]
 
 
 class Verbatim(dict[str, object]):

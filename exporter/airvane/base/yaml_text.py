@@ -1,0 +1,32 @@
+"""Writes the YAML that other programs read."""
+
+import re
+
+import yaml
+
+_NUMBER_OR_TRUTH = re.compile(r"-?\d+(\.\d+)?|true|false|yes|no|on|off", re.IGNORECASE)
+
+
+class Unquoted(str):
+    """A value to write without quotes, so that its reader decides whether `0123` is text or a number."""
+
+    __slots__ = ()
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: object) -> bool:  # noqa: ARG002
+        """An anchor could clash with one in the file that this is pasted into."""
+        return True
+
+    def represent_text(self, text: str) -> yaml.Node:
+        if isinstance(text, Unquoted) and _NUMBER_OR_TRUTH.fullmatch(text):
+            return self.represent_scalar(self.resolve(yaml.ScalarNode, text, (True, False)), str(text))
+        return self.represent_scalar(self.DEFAULT_SCALAR_TAG, str(text), "|" if "\n" in text else None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+_Dumper.add_multi_representer(str, _Dumper.represent_text)
+
+
+def dumped(document: object) -> str:
+    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000)
