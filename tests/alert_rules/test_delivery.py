@@ -113,7 +113,7 @@ def test_outages_and_restarts_resolve_nothing_and_repeat_nothing(stack):
     time.sleep(310)
     stack.bridge.up = True
     stack.hook.wait_for("AirvaneBridgeDown", "resolved")
-    time.sleep(20)
+    time.sleep(40)
 
     assert sorted(sent(stack.hook)[:3]) == [(name, "firing") for name in names]
     assert sent(stack.hook)[3:] == [("AirvaneBridgeDown", "firing"), ("AirvaneBridgeDown", "resolved")]
@@ -146,7 +146,7 @@ def test_500_failures_in_a_minute_make_three_messages_that_name_the_critical_dag
 
     stack.bridge.lines = []
     stack.hook.wait_for("AirflowFailureSurge", "resolved")
-    time.sleep(30)
+    time.sleep(45)
     # The surge's own end, and those of the two that paged alone. Its members wait for their update.
     assert len(stack.slack.pages) == 8
 

@@ -5,6 +5,7 @@ import html
 import re
 from contextlib import ExitStack
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 from aiosmtpd.smtp import AuthResult
@@ -40,6 +41,7 @@ def received(request, tmp_path_factory):
         return AuthResult(success=(login.login, login.password) == (b"airvane", b"0123"))
 
     with ExitStack() as stack:
+        stack.enter_context(mock.patch("airvane.paging.routing._GROUP_INTERVAL", "1s"))
         slack, pagerduty, webhook, login, telegram = (stack.enter_context(webhook_receiver()) for _ in range(5))
         mail = stack.enter_context(smtp_receiver(authenticator=check_login, **PLAIN_LOGIN))
         settings = f"""

@@ -39,7 +39,7 @@ class Webhook:
 
 
 @contextmanager
-def webhook_receiver(status=200, *, decode=json.loads, answer=b"ok"):
+def webhook_receiver(status=200, *, decode=json.loads, answer=b"ok", delay=0):
     """Answers as Slack does, which suits a webhook, PagerDuty and Teams too."""
     arriving = threading.Lock()
 
@@ -50,6 +50,7 @@ def webhook_receiver(status=200, *, decode=json.loads, answer=b"ok"):
                 webhook.times.append(time.time())
                 webhook.headers.append(dict(self.headers))
                 webhook.pages.append(body)
+            time.sleep(delay)
             self.send_response(webhook.status)
             self.send_header("Content-Length", str(len(answer)))
             self.end_headers()

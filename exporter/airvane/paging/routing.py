@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections.abc import Collection
 from typing import Any
 
+from airvane.settings.deployments import DEMO_DEPLOYMENT
 from airvane.settings.notify import Only, Receiver, Severity
 from airvane.settings.working_hours import WorkingHours
 
@@ -17,6 +19,11 @@ WATCHDOG = "AirvaneWatchdog"
 TEST_LABEL = "test_receiver"
 
 _SEVERITIES: dict[Severity, str] = {"critical": 'severity="critical"', "warning": 'severity!~"critical|info|none"'}
+# Alertmanager looks at a group this often, and also gives up on a request after this long and sends it again. So it is
+# both the time that a receiver has to answer and the longest that a resolution waits. No setting parts the two.
+_GROUP_INTERVAL = "30s"
+# The page log answers at once.
+_PAGE_LOG_INTERVAL = "10s"
 # A surge's first notification waits out the minute in which it comes, so as to name all its DAGs. Three at most then
 # follow it in the first hour, for both severities together, however the DAGs recover.
 _SURGE_WAIT = "70s"
@@ -25,7 +32,7 @@ _SURGE_INTERVALS = {"critical": "30m", "warning": "1h"}
 _TO_A_SWITCH: Route = {"matchers": [f'alertname="{WATCHDOG}"'], "group_interval": "30s", "repeat_interval": "45s"}
 
 
-def routing_tree(receivers: dict[str, Receiver]) -> Route:
+def routing_tree(receivers: dict[str, Receiver], deployments: Collection[str] = (DEMO_DEPLOYMENT,)) -> Route:
     switches = [name for name, receiver in receivers.items() if receiver.watchdog]
     receivers = {name: receiver for name, receiver in receivers.items() if name not in switches}
     routes: list[Route] = [
@@ -33,6 +40,7 @@ def routing_tree(receivers: dict[str, Receiver]) -> Route:
         for name in (PAGE_LOG, *receivers)
     ]
     routes += [_TO_A_SWITCH | {"receiver": name, "continue": True} for name in switches]
+    to_people: list[Route] = []
     for severity, matcher in _SEVERITIES.items():
         surge = {
             "matchers": [matcher, 'surge!=""'],
@@ -41,15 +49,19 @@ def routing_tree(receivers: dict[str, Receiver]) -> Route:
             "group_interval": _SURGE_INTERVALS[severity],
         }
         for pace in (surge, {"matchers": [matcher, 'surge=""']}):
-            routes += [pace | {"receiver": PAGE_LOG, "continue": True}, pace | _people(receivers, severity)]
+            routes.append({"group_interval": _PAGE_LOG_INTERVAL} | pace | {"receiver": PAGE_LOG, "continue": True})
+            to_people.append(pace | _people(receivers, severity))
+    if DEMO_DEPLOYMENT not in deployments:
+        # Under Compose, real settings can follow the demo's while its alerts still fire.
+        routes.append({"matchers": [f"deployment={_quoted(DEMO_DEPLOYMENT)}"], "receiver": NOBODY})
     return {
         "receiver": NOBODY,
         # Each alert is a group of its own, so none waits for another's interval or repeats it.
         "group_by": ["..."],
         "group_wait": "1s",
-        "group_interval": "10s",
+        "group_interval": _GROUP_INTERVAL,
         "repeat_interval": "24h",
-        "routes": routes,
+        "routes": [*routes, *to_people],
     }
 
 

@@ -9,6 +9,7 @@ import msgspec
 from airvane.settings.values import Duration, Name, Positive, Secret, Section, Url, check_login
 
 DEFAULT_DEPLOYMENT = "default"
+DEMO_DEPLOYMENT = "demo"
 AIRFLOWS_PREFIX = "airflow"
 
 Impact = Literal["critical", "high", "normal", "low"]
