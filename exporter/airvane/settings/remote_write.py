@@ -16,6 +16,8 @@ class RemoteWrite(Section, frozen=True):
     """For Mimir, Cortex and Thanos."""
     ca_file: Path | None = None
     """The certificates of a private authority, trusted in place of the system's."""
+    default_name: Name | None = None
+    """What the deployment `default` is called in this store. Left out, it is a name that no other stack has."""
 
     def __post_init__(self) -> None:
         check_login(self.username, self.password, token=self.token)
