@@ -19,6 +19,7 @@ class Limits(Section, frozen=True):
     custom_series: Positive = 10_000
     dag_idle: Duration = Duration.parse("400d")
     task_idle: Duration = Duration.parse("35d")
+    prometheus_gigabytes: Positive | None = None
 
 
 class Settings(Section, frozen=True):
