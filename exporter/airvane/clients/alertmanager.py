@@ -1,7 +1,7 @@
 """Alertmanager's client."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
 import msgspec
@@ -64,7 +64,10 @@ class Alertmanager(Server):
 
     async def fire(self, labels: Mapping[str, str], annotations: Mapping[str, str], *, seconds: float) -> None:
         alert = {"labels": labels, "annotations": annotations, "endsAt": _in(seconds)}
-        await self._request("POST", "/api/v2/alerts", json=[alert])
+        await self.post_alerts([alert])
+
+    async def post_alerts(self, alerts: Sequence[Mapping[str, object]]) -> None:
+        await self._request("POST", "/api/v2/alerts", json=alerts)
 
     async def silences(self) -> list[Silence]:
         return await self.get("/api/v2/silences", list[Silence])
