@@ -1,0 +1,86 @@
+"""Serves the public ports of Prometheus and Alertmanager, which would themselves answer any site's page.
+
+Each listens elsewhere, behind a login that only the stack knows. No page passes through here on its way to a receiver.
+"""
+
+import contextlib
+import socket
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+import aiohttp
+import msgspec
+from aiohttp import hdrs, web
+from yarl import URL
+
+from airvane.base.http_server import serving
+from airvane.errors import UserError
+from airvane.sources.sockets import Address, bind
+from airvane.stack.proxied import Proxy
+
+# Lists of what passes, so that no cookie, no login and no permission for other origins does.
+_OF_THE_BODY = (hdrs.CONTENT_TYPE, hdrs.CONTENT_LENGTH, hdrs.CONTENT_ENCODING)
+_ASKED = (*_OF_THE_BODY, hdrs.ACCEPT, hdrs.ACCEPT_ENCODING, hdrs.IF_MODIFIED_SINCE, hdrs.USER_AGENT)
+_ANSWERED = (*_OF_THE_BODY, hdrs.CACHE_CONTROL, hdrs.LAST_MODIFIED, hdrs.LOCATION, hdrs.VARY)
+# In another site's frame, a click could be steered onto the button that silences.
+_NO_FRAME = {"X-Frame-Options": "SAMEORIGIN"}
+
+
+@contextlib.asynccontextmanager
+async def serving_proxies(path: Path | None) -> AsyncIterator[None]:
+    async with contextlib.AsyncExitStack() as stack:
+        for proxy in _read(path) if path else ():
+            await stack.enter_async_context(_serving(proxy))
+        yield
+
+
+def _read(path: Path) -> list[Proxy]:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=list[Proxy])
+    except (OSError, msgspec.DecodeError) as error:
+        raise UserError(f"cannot read {path}: {error}") from None
+
+
+@contextlib.asynccontextmanager
+async def _serving(proxy: Proxy) -> AsyncIterator[None]:
+    async def forward(request: web.Request) -> web.StreamResponse:
+        try:
+            answer = await session.request(
+                request.method,
+                URL(proxy.target + request.rel_url.raw_path_qs, encoded=True),
+                headers={name: request.headers[name] for name in _ASKED if name in request.headers},
+                data=request.content if request.body_exists else None,
+                allow_redirects=False,
+            )
+        except aiohttp.ClientError:
+            raise web.HTTPBadGateway(text=f"{proxy.name.capitalize()} is not answering.\n") from None
+        async with answer:
+            return await _relayed(answer, request)
+
+    application = web.Application()
+    application.router.add_route("*", "/{path:.*}", forward)
+    # The server limits connections and their time. Bodies pass as they are, a piece at a time.
+    async with aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0, use_dns_cache=False),
+        timeout=aiohttp.ClientTimeout(),
+        headers={hdrs.AUTHORIZATION: proxy.authorization},
+        skip_auto_headers=_ASKED,
+        auto_decompress=False,
+    ) as session:
+        sockets = bind(Address(proxy.host, proxy.port), socket.SOCK_STREAM, proxy.name.capitalize())
+        async with serving(application, sockets, lambda: proxy.links, handler_cancellation=True):
+            yield
+
+
+async def _relayed(answer: aiohttp.ClientResponse, request: web.Request) -> web.StreamResponse:
+    headers = {str(name): answer.headers[name] for name in _ANSWERED if name in answer.headers}
+    response = web.StreamResponse(status=answer.status, headers={**headers, **_NO_FRAME})
+    try:
+        await response.prepare(request)
+        async for piece in answer.content.iter_any():
+            await response.write(piece)
+    except (aiohttp.ClientError, ConnectionError):
+        # An answer that was cut short must not look whole.
+        if request.transport:
+            request.transport.abort()
+    return response
