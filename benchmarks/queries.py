@@ -10,13 +10,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import aiohttp
 import click
 import psutil
 
+from airvane.clients.prometheus import Prometheus
 from airvane.locations import SHIPPED
 from airvane.viewer import contents
 from airvane.viewer.model import Dashboard, QueryPanel, load_dashboards
-from airvane.viewer.prometheus import Prometheus
 from airvane.viewer.selection import select
 from tests.support.prometheus import running_prometheus
 from tests.viewer.made_up import bad_morning, plausible_ids
@@ -81,7 +82,8 @@ async def _time_panels(url: str, process: psutil.Process, end: int) -> list[Timi
         await load()
         return Timing(time.perf_counter() - started, sum(process.cpu_times()[:2]) - used, name)
 
-    async with Prometheus(url) as client:
+    async with aiohttp.ClientSession() as session:
+        client = Prometheus(session, url)
         return [
             sorted([await timed(f"{dashboard.title}: {name}", load) for _ in range(_TRIES)])[_TRIES // 2]
             for dashboard in load_dashboards(SHIPPED / "dashboards/json").values()

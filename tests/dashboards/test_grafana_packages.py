@@ -12,10 +12,10 @@ from urllib.parse import parse_qs, urlsplit
 import msgspec
 import pytest
 
+from airvane.clients.prometheus import Series, number
 from airvane.polling.links import Links
 from airvane.viewer.contents import table_contents
 from airvane.viewer.model import Dashboard, Table
-from airvane.viewer.prometheus import Series, number
 from airvane.viewer.selection import select
 from tests.dashboards.shipped import DASHBOARDS, PANELS
 from tests.support.needs import cannot_run

@@ -149,7 +149,9 @@ def test_pages_and_runbooks_need_no_prometheus(tmp_path):
 
 def test_an_address_that_is_not_prometheus_is_named(viewer, tmp_path):
     with running_viewer(viewer.url, tmp_path) as misled:
-        assert f"at {viewer.url}: it sent HTTP 40" in get(misled, f"/api/{OVERVIEW}/panels/1").json()["error"]
+        assert (
+            f"{viewer.url} answers, but not as Prometheus" in get(misled, f"/api/{OVERVIEW}/panels/1").json()["error"]
+        )
 
 
 @pytest.mark.parametrize(

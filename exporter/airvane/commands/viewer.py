@@ -28,8 +28,13 @@ _Value = TypeVar("_Value")
     metavar="URL",
     help="The URL by which people reach it, if that has a domain name.  [default: `links.viewer` in the settings]",
 )
+@click.option("--proxies", type=click.Path(path_type=Path), hidden=True)
 def command(
-    config_path: Path | None, listen_address: str | None, prometheus_url: str | None, external_url: str | None
+    config_path: Path | None,
+    listen_address: str | None,
+    prometheus_url: str | None,
+    external_url: str | None,
+    proxies: Path | None,
 ) -> None:
     """Serve the dashboards and the runbooks, with no Grafana, and print each page."""
     import asyncio
@@ -56,7 +61,7 @@ def command(
     app = viewer_app(prometheus, SHIPPED / "dashboards/json", SHIPPED / "alert_rules/runbooks")
     app.add_routes(page_log.routes())
     sockets = bind(address, socket.SOCK_STREAM, "the viewer")
-    asyncio.run(serve_until_stopped(app, sockets, [f"//{address}", *filter(None, [link])]))
+    asyncio.run(serve_until_stopped(app, sockets, [f"//{address}", *filter(None, [link])], proxies))
 
 
 def _parsed(parse: Callable[[str], _Value], text: str, option: str) -> _Value:

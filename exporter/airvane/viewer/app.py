@@ -10,20 +10,24 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TypeVar
 
+import aiohttp
 import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from airvane.base.http_server import serving
+from airvane.clients.prometheus import Prometheus, QueryFailed
+from airvane.clients.server import NoAnswer
 from airvane.errors import UserError
 from airvane.viewer import contents, pages
 from airvane.viewer.model import Dashboard, QueryPanel, load_dashboards
-from airvane.viewer.prometheus import Prometheus, PrometheusDown, QueryFailed
+from airvane.viewer.proxy import serving_proxies
 from airvane.viewer.selection import Selection, select
 
 HOME = "airvane-overview"
 # From the widest question to the narrowest. Any other dashboard follows.
 _MENU = [HOME, *(f"airvane-{name}" for name in ("triage", "dags", "dag", "capacity", "scheduler", "airvane"))]
+_QUERY_TIMEOUT = aiohttp.ClientTimeout(total=30)
 _Named = TypeVar("_Named")
 
 _HEADERS = {
@@ -37,12 +41,13 @@ _HEADERS = {
 
 class _Viewer:
     def __init__(self, prometheus_url: str, dashboards: Path, runbooks: Path) -> None:
-        self._prometheus = Prometheus(prometheus_url)
+        self._prometheus_url = prometheus_url
         self._dashboards = load_dashboards(dashboards)
         self._runbooks = pages.runbook_pages(runbooks)
 
     async def connected(self, _: web.Application) -> AsyncIterator[None]:
-        async with self._prometheus:
+        async with aiohttp.ClientSession(timeout=_QUERY_TIMEOUT) as session:
+            self._prometheus = Prometheus(session, self._prometheus_url)
             yield
 
     async def dashboard_page(self, request: web.Request) -> web.StreamResponse:
@@ -113,12 +118,14 @@ def viewer_app(prometheus_url: str, dashboards: Path, runbooks: Path) -> web.App
     return app
 
 
-async def serve_until_stopped(app: web.Application, sockets: Sequence[socket.socket], links: Sequence[str]) -> None:
+async def serve_until_stopped(
+    app: web.Application, sockets: Sequence[socket.socket], links: Sequence[str], proxies: Path | None
+) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     # A query is dropped when its reader goes away, and does not hold up a stop.
-    async with serving(app, sockets, lambda: links, handler_cancellation=True):
+    async with serving_proxies(proxies), serving(app, sockets, lambda: links, handler_cancellation=True):
         await stop.wait()
 
 
@@ -150,8 +157,8 @@ async def _explain_errors(request: web.Request, handler: Handler) -> web.StreamR
         return _json({"error": error.message}, HTTPStatus.BAD_REQUEST)
     except QueryFailed as error:
         return _json({"error": str(error)}, HTTPStatus.UNPROCESSABLE_ENTITY)
-    except PrometheusDown as error:
-        return _json({"error": str(error)}, HTTPStatus.BAD_GATEWAY)
+    except NoAnswer as error:
+        return _json({"error": f"Prometheus is not answering: {error}"}, HTTPStatus.BAD_GATEWAY)
 
 
 def _named(known: Mapping[str, _Named], name: str) -> _Named:

@@ -4,8 +4,8 @@ import asyncio
 import re
 from collections.abc import Mapping, Sequence
 
+from airvane.clients.prometheus import Prometheus, Series, number
 from airvane.viewer.model import Choice, Graph, Mark, QueryPanel, Table
-from airvane.viewer.prometheus import Prometheus, Series, number
 from airvane.viewer.selection import Selection
 
 Json = dict[str, object]
