@@ -45,9 +45,11 @@ def test_severity_marker_and_message(event, severity, marker, message):
     ("text", "kept"),
     [
         ("OSError: no route\n  to postgres://ana:hunter2@db/x", "OSError: no route\n  to postgres://***@db/x"),
-        ("word " * 796 + "postgres://ana:hunter2@db", "word " * 795 + "word…"),
+        ("word " * 796 + "postgres://ana:hunter2@db", "word " * 796 + "postgres://***@db"),
+        ("word " * 797 + "postgres://ana:hunter2@db", "word " * 797 + "postgres://***…"),
+        ("rows," * 2000, "rows," * 799 + "rows…"),
     ],
-    ids=["second line", "at the cut"],
+    ids=["second line", "fits once hidden", "at the cut", "no space"],
 )
 def test_a_secret_that_airflow_never_knew_stays_out_of_a_document(field, text, kept):
     assert document(task(**{field: text}))[field] == kept

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from airvane.events.errors import LONGEST_LINE, error_line, without_secrets
+from airvane.base.redaction import redact
+from airvane.events.errors import LONGEST_LINE, error_line
 from airvane.polling.logs import cause_in_json_lines, cause_in_text
 from tests.support.fake_api import recorded
 
@@ -64,7 +65,7 @@ def test_secrets_are_hidden(text):
 
 def test_a_private_key_is_hidden_through_its_lines():
     key = "-----BEGIN PRIVATE KEY-----\nSeCrEt1\nSeCrEt2\n-----END PRIVATE KEY-----"
-    assert without_secrets(f"bad {key}\nagain {key[:-30]}") == "bad ***\nagain ***"
+    assert redact(f"bad {key}\nagain {key[:-30]}") == "bad ***\nagain ***"
 
 
 @pytest.mark.parametrize("piece", ["x", "a b", "://a:", "password", "\n"])

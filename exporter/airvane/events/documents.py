@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from airvane.events.errors import without_secrets
+from airvane.base.redaction import redact_start
 from airvane.events.fields import BUILT_IN, TIMESTAMP, field_name
 from airvane.events.lookup import Lookup
 from airvane.events.model import Event
@@ -73,9 +73,9 @@ class Documents:
         del own["at"]
         own.pop("severity", None)
         if event.error:
-            own["error"] = _safe(event.error)
+            own["error"] = redact_start(event.error, _LONGEST_TEXT)
         if event.summary:
-            own["summary"] = _safe(event.summary)
+            own["summary"] = redact_start(event.summary, _LONGEST_TEXT)
         if event.measured:
             named = ((field_name(name), value) for name, value in event.measured.items())
             own["measured"] = {name: value for name, value in named if name and self._admits(f"measured.{name}")}
@@ -116,13 +116,6 @@ class Documents:
             self._has_warned = True
             _log.warning("events.tag_fields is reached, so %r and other new names do not become fields.", name)
         return False
-
-
-def _safe(text: str) -> str:
-    """Airflow masks only the secrets that it handed out, and a document has more readers than a task's log."""
-    if len(text) > _LONGEST_TEXT:  # At a space, since half a secret would not be recognised.
-        text = text[: _LONGEST_TEXT - 1].rpartition(" ")[0] + "…"
-    return without_secrets(text)
 
 
 def _headline(event: Event) -> dict[str, str]:
