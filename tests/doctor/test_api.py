@@ -16,7 +16,7 @@ from tests.support.fake_api_bridge import LOGIN, polled_bridge
 
 
 def said(bridge, *, has_url=True):
-    (found,) = api_findings(Polled("prod", series_in(bridge.scrape(fast=True).text)), has_url=has_url, is_young=False)
+    *_, found = api_findings(Polled("prod", series_in(bridge.scrape(fast=True).text)), has_url=has_url, is_young=False)
     return f"{found.level.name} {found.text} {found.fix}".strip()
 
 
@@ -46,7 +46,7 @@ async def test_each_state_of_an_api_is_named_in_turn(tmp_path, version):
         ("token_file: gone", None, "Cannot read", "Correct the deployment"),
         (LOGIN, 403, "The login may not read pools", "Give that user the Viewer role"),
         (LOGIN, 500, "Reading pools keeps failing: HTTP 500", "Look at the log of Airflow's API server"),
-        (LOGIN, 302, "It redirects to", "Correct the deployment"),
+        (LOGIN, 302, "It redirects to", "Let that path through"),
     ],
 )
 async def test_each_refusal_comes_with_its_own_fix(tmp_path, login, answer, cause, fix):
@@ -56,7 +56,25 @@ async def test_each_refusal_comes_with_its_own_fix(tmp_path, login, answer, caus
 
         assert cause in said(bridge)
         assert fix in said(bridge)
-        assert said(bridge).startswith("BROKEN The bridge cannot read it.") == bool(login)
+        assert said(bridge).startswith("BROKEN The bridge cannot read it.") == bool(login and not answer)
+        assert said(bridge).startswith("BROKEN It cannot read one list.") == bool(answer)
+
+
+async def test_skipped_rows_and_a_failing_audit_log_are_named_and_break_nothing(tmp_path):
+    async with polled_bridge(tmp_path) as (api, bridge):
+        api.pools["endless"] = api.real["pool"] | {"_unwritable": True}
+        api.interfere = lambda request: web.Response(status=400) if "eventLogs" in request.path else None
+        await bridge.run_for(100)
+        polled = Polled("prod", series_in(bridge.scrape(fast=True).text))
+
+    assert [f"{each.level.name} {each.text}" for each in api_findings(polled, has_url=True, is_young=False)] == [
+        "OK The bridge reads Airflow 3.4.1.",
+        (
+            "WARNING It cannot read one list. Reading audit log keeps failing: HTTP 400. "
+            "Meanwhile, changes that people make are not shown."
+        ),
+        "NOTE It has skipped rows of pools that it could not read, and has read the others.",
+    ]
 
 
 async def test_options_are_read_through_the_api_where_it_exposes_them(tmp_path):

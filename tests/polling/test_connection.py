@@ -16,6 +16,7 @@ from tests.support.fake_api_bridge import LOGIN
 from tests.support.promtool import complaints
 
 REFUSED = "airvane_api_refused_seconds"
+FAILING = "airvane_api_failing_seconds"
 
 
 def health(bridge):
@@ -26,6 +27,10 @@ def health(bridge):
 
 def refusal(bridge):
     return [(labels["reason"], labels["detail"]) for labels in bridge.series(REFUSED)]
+
+
+def failing(bridge):
+    return [(labels["reason"], labels["detail"].split(" Meanwhile")[0]) for labels in bridge.series(FAILING)]
 
 
 async def test_version_is_found_behind_a_path_prefix_and_links_use_the_public_address(connect, version):
@@ -151,7 +156,8 @@ async def test_a_missing_permission_is_named_unless_it_is_optional(connect, vers
     api.interfere = lambda request: web.json_response({}, status=403) if request.path.endswith(path) else None
     await bridge.run_for(70)
     expected = ("permission", "The login may not read pools. It needs a Viewer's permissions.")
-    assert refusal(bridge) == [expected] * refused
+    assert failing(bridge) == [expected] * refused
+    assert not refusal(bridge)
 
 
 async def test_an_expired_token_renews_itself(connect):
@@ -275,8 +281,8 @@ async def test_a_poll_that_keeps_failing_backs_off_and_is_reported(connect):
     api, bridge = await connect()
     api.interfere = lambda request: web.Response(status=500) if request.path.endswith("/pools") else None
     await bridge.run_for(200)
-    assert api.requests["/api/v2/pools"] == 3
-    assert refusal(bridge) == [("response", "Reading pools keeps failing: HTTP 500.")]
+    assert api.requests["/api/v2/pools"] == 6  # Each of three polls also asks for a page with no rows.
+    assert failing(bridge) == [("response", "Reading pools keeps failing: HTTP 500.")]
 
 
 async def test_a_page_too_large_is_read_in_smaller_ones(connect):

@@ -169,7 +169,7 @@ class FakeApi:
                 shown = [self.dags[dag_id] for dag_id in sorted(self.dags.keys() - self.hidden_dags)]
                 return _page("dags", [dag for dag in shown if dag.get("is_active", not dag.get("is_stale"))], query)
             case ["dags", dag_id]:
-                return self.dags[dag_id]
+                return _written(self.dags[dag_id], [self.dags[dag_id]])
             case ["dags", dag_id, "dagRuns"]:
                 wanted = self.runs if dag_id == "~" else [self.dags[dag_id]["dag_id"]]
                 runs = [
@@ -214,4 +214,10 @@ def _page(name, rows, query):
         and (not states or row["state"] in states)
     ]
     offset = int(query.get("offset", 0))
-    return {name: rows[offset : offset + min(int(query.get("limit", 100)), 100)], "total_entries": len(rows)}
+    shown = rows[offset : offset + min(int(query.get("limit", 100)), 100)]
+    return _written({name: shown, "total_entries": len(rows)}, shown)
+
+
+def _written(body, rows):
+    """A row marked `_unwritable` spoils its answer, as a pool with no limit does on 2.11."""
+    return web.Response(status=500) if any(row.get("_unwritable") for row in rows) else body

@@ -39,6 +39,7 @@ class Polling(Part):
         self.derived = [
             *self._readings.derived,
             Derived(families.REQUESTS, self._requests),
+            Derived(families.SKIPPED, self._skipped),
             Derived(families.LAST_SUCCESS, self._last_successes),
         ]
         core.dags.ask_api = self._ask_api
@@ -103,7 +104,9 @@ class Polling(Part):
         core = self._core
         api = Api(Client(deployment, core.clock, settings.limits.body_bytes), has_token=bool(deployment.token_file))
         reveal, began = functools.partial(core.ids.reveal, name), self._began.by_key.get(name, 0.0)
-        site = Site(name, deployment, api, core.clock, core.dags, self._readings, core.publish, reveal, began)
+        site = Site(
+            name, deployment, api, core.clock, core.dags, self._readings, core.publish, reveal, began, core.refusals
+        )
         stand_in = StandIn(site, core.store.ledger, core.effects, core.components, core.refusals)
         return Poller(site, core.store, self._reports, stand_in, functools.partial(self._executor_is_full, name))
 
@@ -139,6 +142,11 @@ class Polling(Part):
         for name, poller in list(self.pollers.items()):
             for (resource, outcome), count in list(poller.site.api.client.requests.items()):
                 yield label_text(deployment=name, resource=resource, outcome=outcome), count
+
+    def _skipped(self) -> Iterator[tuple[str, float]]:
+        for name, poller in list(self.pollers.items()):
+            for resource, count in list(poller.site.api.skipped.items()):
+                yield label_text(deployment=name, resource=resource), count
 
     def _last_successes(self) -> Iterator[tuple[str, float]]:
         for name, poller in list(self.pollers.items()):

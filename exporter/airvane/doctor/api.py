@@ -54,6 +54,8 @@ class Polled:
 
         self.healthy = {each["component"]: bool(value) for each, value in labels(families.HEALTHY)}
         self.refusal = next((each for each, _ in labels(families.REFUSED)), None)
+        self.failing = [each for each, _ in labels(families.FAILING)]
+        self.skipped = sorted(each["resource"].replace("_", " ") for each, _ in labels(families.SKIPPED))
         self.has_login = any(each["login"] == "true" for each, _ in labels(families.POLLED))
         self.version = next((each.get("version", "") for each, _ in labels(families.DEPLOYMENT)), "")
 
@@ -82,6 +84,21 @@ def api_findings(polled: Polled, *, has_url: bool, is_young: bool) -> Iterator[F
     else:
         # A login is tried a moment after the first look at its health.
         yield Finding(Level.OK, f"The bridge reads Airflow {polled.version}.", may_pass=is_young)
+        yield from _parts_not_read(polled)
+
+
+def _parts_not_read(polled: Polled) -> Iterator[Finding]:
+    for each in polled.failing:
+        level = warning if each["resource"] == "audit_log" else broken  # No alert needs the audit log.
+        fix = _FIXES.get(each["reason"], "Let that path through whatever stands in front of Airflow.")
+        yield level(f"It cannot read one list. {each['detail']}", fix)
+    for resource in polled.skipped:
+        yield note(
+            f"It has skipped rows of {resource} that it could not read, and has read the others.",
+            "Airflow 2.11 and 3.0 cannot give a pool with no limit (slots = -1). No alert needs it."
+            if resource == "pools"
+            else "The bridge's log has an example.",
+        )
 
 
 async def remote_installation(settings: Settings, name: str) -> Installation | None:

@@ -2,16 +2,18 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Hashable, Sequence
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Hashable, Sequence
 from contextlib import AbstractAsyncContextManager
 from datetime import UTC, datetime
 from typing import Protocol, TypeVar
 from urllib.parse import quote
 
 import aiohttp
+import msgspec
 
 from airvane.pacing import Pace
-from airvane.polling.client import Client, Denied, Missing, PollError, Query, TooLarge
+from airvane.polling.client import Client, Denied, Missing, PollError, Query, ServerError, TooLarge, Unreadable
 from airvane.polling.rows import (
     AuditRow,
     BundleRow,
@@ -23,6 +25,7 @@ from airvane.polling.rows import (
     RunRow,
     TaskRow,
     Version,
+    decode_row,
 )
 
 ENDED_RUN = ("success", "failed")
@@ -33,6 +36,9 @@ _HEALTH_TIMEOUT = 10.0
 _VERSION_TIMEOUT = 3.0
 _LOG_TIMEOUT = 5.0
 _LONGEST_REST = 1.0
+# To find each such row takes several requests. With more, the list counts as failing.
+_MOST_ROWS_NOT_GIVEN = 20
+_PAST_THE_END = {"limit": 1, "offset": 10**9}
 
 
 class _Keyed(Protocol):
@@ -52,7 +58,14 @@ class Api:
 
     def __init__(self, client: Client, *, has_token: bool) -> None:
         self.client = client
+        self.skipped: Counter[str] = Counter()
+        """Rows, by resource."""
+        self.on_skip: Callable[[str, str], None] = lambda _resource, _why: None
         self._has_token = has_token
+
+    def skip(self, resource: str, why: str) -> None:
+        self.skipped[resource] += 1
+        self.on_skip(resource, why)
 
     async def health(self) -> HealthReport:
         """Also finds which Airflow it is, so that an upgrade is followed."""
@@ -86,7 +99,10 @@ class Api:
         return self._all("dags", self._path("dags"), DagRow, {"order_by": "dag_id"})
 
     async def dag(self, dag_id: str) -> DagRow:
-        return await self.client.get("dag", self._path("dags", dag_id), DagRow)
+        raw = await self.client.get("dag", self._path("dags", dag_id), msgspec.Raw)
+        if rows := self._decoded("dag", [raw], DagRow):
+            return rows[0]
+        raise Unreadable("its row cannot be read")
 
     def open_runs(self) -> AsyncIterator[RunRow]:
         query: Query = {"state": ("queued", "running"), "order_by": "id"}
@@ -104,7 +120,7 @@ class Api:
     async def history(self, dag_id: str, count: int, offset: int = 0) -> list[RunRow]:
         """Latest first."""
         query: Query = {"state": ENDED_RUN, "order_by": "-end_date", "limit": count, "offset": offset}
-        return (await self.client.get("history", self._path("dags", dag_id, "dagRuns"), Page[RunRow], query)).rows
+        return await self._one_page("history", self._path("dags", dag_id, "dagRuns"), RunRow, query)
 
     def open_tasks(self) -> AsyncIterator[TaskRow]:
         return self._tasks("open_tasks", "~", "~", {"state": OPEN_TASK})
@@ -119,7 +135,7 @@ class Api:
     async def tries(self, task: TaskRow) -> list[TaskRow]:
         mapped = [str(task.map_index)] if task.map_index >= 0 else []
         path = self._task_path(task, *mapped, "tries")
-        return (await self.client.get("tries", path, Page[TaskRow], task.region)).rows
+        return await self._one_page("tries", path, TaskRow, task.region)
 
     def log(self, task: TaskRow) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
         return self.client.open(
@@ -153,7 +169,7 @@ class Api:
             **({"map_index": task.map_index} if task.map_index >= 0 else {}),
             **self._events(events),
         }
-        return (await self.client.get("audit_log", self._path("eventLogs"), Page[AuditRow], query)).rows
+        return await self._one_page("audit_log", self._path("eventLogs"), AuditRow, query)
 
     def _events(self, events: Sequence[str]) -> Query:
         return {"included_events": ",".join(events) if self.client.is_airflow_2 else events}
@@ -169,32 +185,58 @@ class Api:
     def _path(self, *parts: str) -> str:
         return "/".join(["/api/v1" if self.client.is_airflow_2 else "/api/v2", *(quote(part, "") for part in parts)])
 
+    def _decoded(self, resource: str, raws: list[msgspec.Raw], kind: type[Row]) -> list[Row]:
+        rows = []
+        for raw in raws:
+            try:
+                rows.append(decode_row(raw, kind))
+            except ValueError as error:
+                self.skip(resource, str(error))
+        return rows
+
+    async def _one_page(self, resource: str, path: str, kind: type[Row], query: Query) -> list[Row]:
+        return self._decoded(resource, (await self.client.get(resource, path, Page, query)).rows, kind)
+
     async def _all(
         self, resource: str, path: str, kind: type[Row], query: Query, *, merged: bool = False
     ) -> AsyncIterator[Row]:
-        """Each row once. After the last, raises `Shifted` if there were fewer than a page had promised."""
+        """Each good row once. After the last, raises `Shifted` if there were fewer than a page had promised."""
         seen: set[int] = set()
-        page_of: type[Page[Row]] = Page[kind]  # type: ignore[valid-type]
-        offset, promised, limit = 0, 0, _PAGE
-        while True:
-            began = time.monotonic()
-            try:
-                page = await self.client.get(resource, path, page_of, {**query, "limit": limit, "offset": offset})
-            except TooLarge:
-                if not (limit := limit // 4):
-                    raise
-                continue
-            took = time.monotonic() - began
-            async for row in Pace().each(page.rows):
+        promised, skipped_before = 0, self.skipped[resource]
+        async for page in self._pages(resource, path, query, merged=merged):
+            promised = max(promised, page.total_entries)
+            async for row in Pace().each(self._decoded(resource, page.rows, kind)):
                 if (key := hash(row.key)) not in seen:
                     seen.add(key)
                     yield row
-            offset, promised = offset + (limit if merged else len(page.rows)), max(promised, page.total_entries)
-            if not page.rows or offset >= page.total_entries:
-                break
-            await asyncio.sleep(min(took, _LONGEST_REST))  # A long list leaves the server half of its time.
-        if len(seen) < promised and not merged:
+        if len(seen) + self.skipped[resource] - skipped_before < promised and not merged:
             raise Shifted(f"the list of {resource} changed as it was read")
+
+    async def _pages(self, resource: str, path: str, query: Query, *, merged: bool) -> AsyncIterator[Page]:
+        """A page that cannot be had is asked for in halves, down to the one row at fault, which is skipped."""
+        offset, limit, not_given = 0, _PAGE, 0
+        total: int | None = None
+        while total is None or offset < total:
+            began = time.monotonic()
+            try:
+                page = await self.client.get(resource, path, Page, {**query, "limit": limit, "offset": offset})
+            except (ServerError, TooLarge) as error:
+                if total is None or limit == 1:  # If even a page with no rows fails, no row is at fault.
+                    total = (await self.client.get(resource, path, Page, {**query, **_PAST_THE_END})).total_entries
+                if offset >= total or not_given >= _MOST_ROWS_NOT_GIVEN:
+                    raise
+                if limit > 1:
+                    limit = max(1, min(limit, total - offset) // 2)
+                else:
+                    self.skip(resource, str(error))
+                    offset, limit, not_given = offset + 1, _PAGE, not_given + 1
+                continue
+            took = time.monotonic() - began
+            yield page
+            offset, total = offset + (limit if merged else len(page.rows)), page.total_entries
+            if not page.rows or offset >= total:
+                return
+            await asyncio.sleep(min(took, _LONGEST_REST))  # A long list leaves the server half of its time.
 
 
 def _between(from_name: str, since: float, to_name: str, until: float | None) -> Query:

@@ -12,10 +12,11 @@ from typing import Generic, TypeVar
 import msgspec
 
 from airvane.polling.api import Shifted
+from airvane.polling.rows import AuditRow, RunRow, TaskRow
 from airvane.polling.site import Site
 from airvane.state.ledger import Ledger, Records
 
-Row = TypeVar("Row")
+Row = TypeVar("Row", RunRow, TaskRow, AuditRow)
 
 _SETTLES_IN = 120.0
 _SWEEP_EVERY = 60.0
@@ -56,7 +57,8 @@ class Changes(Generic[Row]):
         """A row that appears within `overlap` of its time is found at once."""
         self.in_backlog = False
         self._site = site
-        self._fetch = fetch
+        self._topic = topic
+        self._fetch: Callable[[float, float | None], AsyncIterator[Row]] = fetch
         self._look_back = look_back
         self._overlap = overlap
         self._cursors = Records(ledger, f"cursor {topic} {site.name}", _Cursor)
@@ -108,7 +110,8 @@ class Changes(Generic[Row]):
         self._until = until or self._site.their_now
         try:
             async for row in self._fetch(since, until):
-                await take(row)
+                with self._site.one_row(self._topic, row.dag_id):
+                    await take(row)
                 await self._site.pace.keep()
         except Shifted:
             # The leading edge always shifts, and is read again anyway. Else halves are read, until each fits a page.

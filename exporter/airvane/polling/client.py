@@ -32,6 +32,7 @@ _FIRST_LOGIN_WAIT, _LONGEST_LOGIN_WAIT = 15.0, 300.0
 _CLOCKS_AGREE_WITHIN = 3.0
 # Airflow answers 500 for good about a DAG or a try that it cannot load. These are worth asking for a second time.
 _ASKED_TWICE = {"history", "failed_tasks", "tries"}
+_MAY_BE_FOR_GOOD = {HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY, HTTPStatus.INTERNAL_SERVER_ERROR}
 
 
 class PollError(Exception):
@@ -44,6 +45,10 @@ class Unavailable(PollError):
 
 class TimedOut(Unavailable):
     pass
+
+
+class ServerError(Unavailable):
+    """HTTP 500, which Airflow gives for a whole page if it cannot write one of its rows."""
 
 
 class Busy(PollError):
@@ -96,7 +101,7 @@ class Client:
         self._session: aiohttp.ClientSession | None = None
         self._token: str | None = None
         self._leads: deque[float] = deque(maxlen=12)
-        self._gave_500: deque[str] = deque(maxlen=100)
+        self._failed_before: deque[str] = deque(maxlen=100)
         self._logging_in = asyncio.Lock()
         self._quiet_until = self._throttled_until = 0.0
         self._denial: Denied | None = None
@@ -257,11 +262,13 @@ class Client:
         raise self._kind_of_error(response, resource)(f"HTTP {status}")
 
     def _kind_of_error(self, response: aiohttp.ClientResponse, resource: str) -> type[PollError]:
-        if response.status == HTTPStatus.INTERNAL_SERVER_ERROR:
-            if resource == "dag" or response.url.path in self._gave_500:
+        if response.status in _MAY_BE_FOR_GOOD:
+            if resource == "dag" or response.url.path in self._failed_before:
                 return Unreadable
             if resource in _ASKED_TWICE:
-                self._gave_500.append(response.url.path)
+                self._failed_before.append(response.url.path)
+            elif response.status == HTTPStatus.INTERNAL_SERVER_ERROR:
+                return ServerError
         return Missing if response.status == HTTPStatus.NOT_FOUND else Unavailable
 
     async def _authorization(self) -> str:

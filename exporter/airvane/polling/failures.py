@@ -52,7 +52,7 @@ class Failures:
         return Need.CRITICAL_PAGE if self._site.dags.profile_of(dag).critical else Need.PAGE
 
     async def _explain(self, dag: Dag, failure: Failure, need: Need) -> None:
-        event, otherwise = None, ""
+        event, otherwise, skipped = None, "", self._site.api.skipped["failed_tasks"]
         with contextlib.suppress(Unreadable):
             if need is not Need.LATER:
                 await self._roster.refresh(dag)  # For its latest tags, and since it may have paused itself.
@@ -60,7 +60,7 @@ class Failures:
                 event = task_event(self._site, first, "failed", Cause())
                 if not self._reports.known_error(event):
                     event.error = (await self._causes.of(first, need)).error
-            otherwise = _NO_TASK_FAILED
+            otherwise = _NO_TASK_FAILED if self._site.api.skipped["failed_tasks"] == skipped else ""
         if dag.failure is failure:
             self._reports.explain(dag, event, otherwise)
 

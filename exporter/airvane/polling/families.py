@@ -14,6 +14,21 @@ POLLED = gauge(
 REFUSED = gauge(
     "airvane_api_refused_seconds", "How long the API could not be read, and why.", "reason", "detail", fast=True
 )
+FAILING = gauge(
+    "airvane_api_failing_seconds",
+    "How long one list of the API could not be read while the others could, and why.",
+    "resource",
+    "reason",
+    "detail",
+    fast=True,
+)
+SKIPPED = Family(
+    "airvane_api_skipped_rows_total",
+    Kind.COUNTER,
+    "Rows that Airflow's API could not give, or that could not be read. A row counts at each poll.",
+    ("resource",),
+    fast=True,
+)
 REQUESTS = Family("airvane_api_requests_total", Kind.COUNTER, "Requests to Airflow's API.", ("resource", "outcome"))
 LAST_SUCCESS = gauge("airvane_api_last_success_timestamp_seconds", "When it was last read to the end.", "resource")
 
@@ -67,7 +82,7 @@ AUDIT = gauge(
     "dag_id",
 )
 
-OF_HEALTH = [DEPLOYMENT, HEALTHY, UNHEALTHY, POLLED, REFUSED]
+OF_HEALTH = [DEPLOYMENT, HEALTHY, UNHEALTHY, POLLED, REFUSED, FAILING]
 OF_DAGS = [OVERDUE, STALE, DEADLINE_MISSED]
 OF_MANY = [*OF_DAGS, CATCHING_UP, OPEN_RUN, IMPORT_ERROR]
 """These may have a series for each DAG or file."""

@@ -39,6 +39,8 @@ class Job:
     failing_since: float = 0.0
     failures: int = 0
     hurried: bool = False
+    works: bool = False
+    """It has run since the start, and its last turn went well."""
 
     @property
     def has_run(self) -> bool:
@@ -64,7 +66,7 @@ class Job:
                 _log.exception("Polling the %s of %s failed.", self.resource, deployment)
             self._failed(PollError(type(error).__name__), began)
         else:
-            self.error, self.failures = None, 0
+            self.error, self.failures, self.works = None, 0, True
             if self.is_regular and self._requests(client) > requests:
                 self.succeeded_at = clock.wall
         clock.read()
@@ -84,7 +86,7 @@ class Job:
 
     def _failed(self, error: PollError, now: float) -> None:
         self.failing_since = self.failing_since if self.error else now
-        self.error = error
+        self.error, self.works = error, False
         self.failures += not isinstance(error, Busy)  # The server has said how long to wait.
 
     def _requests(self, client: Client) -> int:

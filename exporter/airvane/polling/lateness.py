@@ -77,11 +77,12 @@ class Lateness:
         published: set[object] = set()
         async for run in site.pace.each(runs.values()):
             by_dag[run.dag_id].append(run)
-            await self._roster.introduce(site.dag(run.dag_id))
-            if run.state == "running" and run.start_date and site.ours(run.start_date) >= site.began:
-                published.add(key := (run.key, run.start_date))
-                if key not in self._published:
-                    site.publish(run_event(site, run))
+            with site.one_row("open_runs", run.dag_id):
+                await self._roster.introduce(site.dag(run.dag_id))
+                if run.state == "running" and run.start_date and site.ours(run.start_date) >= site.began:
+                    published.add(key := (run.key, run.start_date))
+                    if key not in self._published:
+                        site.publish(run_event(site, run))
         self.open_runs, self.read_at, self._published = dict(by_dag), asked_at, published
 
     async def _find_overdue(self) -> dict[str, float]:

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from airvane.polling import families
 from airvane.polling.audit import Audit
 from airvane.polling.causes import Causes
-from airvane.polling.client import Busy, Denied, Forbidden
+from airvane.polling.client import Busy, Denied
 from airvane.polling.failures import Failures
+from airvane.polling.faults import Faults
 from airvane.polling.health import Health
 from airvane.polling.imports import Imports
 from airvane.polling.jobs import Job
@@ -25,7 +26,6 @@ from airvane.state.store import Store
 _LOOK_EVERY = 0.25
 _SHOW_EVERY = 3.0
 _POOLS_HOLD_FOR = 90.0
-_ERRORS_REFUSE_AFTER, _PAUSES_REFUSE_AFTER = 60.0, 300.0
 
 
 class Poller:
@@ -49,7 +49,7 @@ class Poller:
         self._health_job = Job("health", self._health.poll, every=5, backs_off=False)
         self._runs_job = Job("runs", runs.poll, every=5, rate=0.4, at_least_every=10)
         self._failures_job = Job("failures", Failures(site, roster, reports, causes).poll, every=5, is_regular=False)
-        self._pools_job = Job("pools", self._waiting.poll_pools, every=15, rate=0.1)
+        self._pools_job = Job("pools", self._waiting.poll_pools, every=15, rate=0.1, at_least_every=60)
         self._imports_job = Job("import_errors", self._imports.poll, every=30, rate=0.1)
         # Each lane has one request under way at a time, and the first two are never kept waiting by the others.
         self.lanes = [[self._health_job]]
@@ -78,6 +78,7 @@ class Poller:
                 ],
             ]
         self.jobs = [job for lane in self.lanes for job in lane]
+        self._faults = Faults(site, self.jobs)
 
     def hurry(self) -> bool:
         """Looks at runs at once, and says whether an answer can be expected."""
@@ -117,6 +118,7 @@ class Poller:
         # After a restart, a refusal stands until each poll has had its turn.
         if denial or all(job.has_run for job in self.jobs) or site.read(families.UNHEALTHY):
             self._health.report_refusal(denial)
+        self._faults.show_lists(is_readable=self._health.is_readable and not denial)
         if site.clock.listened - self._shown_at >= _SHOW_EVERY:
             self._shown_at = site.clock.listened
             self._show_as_the_stream_would()
@@ -124,15 +126,7 @@ class Poller:
     def _denial(self) -> Denied | None:
         if not (self._health.is_readable or isinstance(self._health_job.error, Busy)):
             return self._health.denial
-        failing = [job for job in self.jobs if job.error and not (job.optional and isinstance(job.error, Forbidden))]
-        for job in failing:
-            if isinstance(job.error, Denied):
-                return job.error
-        for job in failing:
-            patience = _PAUSES_REFUSE_AFTER if isinstance(job.error, Busy) else _ERRORS_REFUSE_AFTER
-            if job.ran_at - job.failing_since >= patience:
-                return Denied("response", f"Reading {job.resource.replace('_', ' ')} keeps failing: {job.error}.")
-        return None
+        return self._faults.of_the_whole()
 
     def _show_as_the_stream_would(self) -> None:
         if not self.site.settings.has_login:
@@ -146,4 +140,4 @@ class Poller:
             for pool in self._waiting.pools.values():
                 self._stand_in.show_pool(pool)
         if self._roster.listed or self._roster.count is not None:
-            self._stand_in.show("dagbag_size", len(self._roster.listed))
+            self._stand_in.show("dagbag_size", self._roster.count or len(self._roster.listed))

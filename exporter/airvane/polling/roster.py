@@ -9,7 +9,8 @@ from datetime import timedelta
 
 from airvane.polling.api import Shifted
 from airvane.polling.budget import Budget
-from airvane.polling.client import Forbidden, Unreadable
+from airvane.polling.client import Forbidden, Missing, Unreadable
+from airvane.polling.families import FAILING
 from airvane.polling.rows import DagRow
 from airvane.polling.site import Site
 from airvane.state.dag_families import SEEN
@@ -40,20 +41,29 @@ class Roster:
         self._budget = Budget(site.clock, most=20, each_second=0.2)
         self.was_read = bool(self.listed)
         self._asked_about: set[str] = set()
+        self._unreadable: set[str] = set()
         self._just_removed: set[str] = set()
 
+    @property
+    def is_failing(self) -> bool:
+        return "dags" in self._site.read_by(FAILING, "resource")
+
     async def poll(self) -> None:
-        listed, is_whole = dict[str, Dag](), True
+        site, listed, count, is_whole = self._site, dict[str, Dag](), 0, True
+        skipped_before = site.api.skipped["dags"]
         try:
-            async for row in self._site.api.dags():
-                listed[row.dag_id] = self._take(row)
-                await self._site.pace.keep()
+            async for row in site.api.dags():
+                with site.one_row("dags", row.dag_id):
+                    listed[row.dag_id] = self._take(row)
+                count += 1
+                await site.pace.keep()
         except Shifted:
             is_whole = False
-        await self._find_removed(listed, is_whole=is_whole)
+        skipped = site.api.skipped["dags"] - skipped_before
+        unread = await self._find_removed(listed, is_whole=is_whole, has_gaps=skipped > 0)
         self.was_read = True
         if is_whole:
-            self.listed, self.count = list(listed.values()), len(listed)
+            self.listed, self.count = [*listed.values(), *unread], count + skipped
 
     async def introduce(self, dag: Dag, *, again: bool = False) -> None:
         """Reads a DAG that has a run and is not in the list yet, so that its team is known before it can fail."""
@@ -117,10 +127,15 @@ class Roster:
         site.dags.save(dag)
         return dag
 
-    async def _find_removed(self, listed: Collection[str], *, is_whole: bool) -> None:
-        """A DAG also drops out of the list when the login loses sight of it, so each is asked for by name."""
+    async def _find_removed(self, listed: Collection[str], *, is_whole: bool, has_gaps: bool) -> list[Dag]:
+        """A DAG also drops out of the list when the login loses sight of it, so each is asked for by name.
+
+        Gives those that may only have been skipped, if the list `has_gaps`. What is known of them stands.
+        """
         site = self._site
         gone, unlisted = await self._absent(listed)
+        self._unreadable &= {dag.dag_id for dag in gone}
+        gone.sort(key=lambda dag: dag.dag_id in self._unreadable)  # So that they keep no other from being asked for.
         for dag in gone[:_ASKED_AT_ONCE] + unlisted[:_ASKED_AT_ONCE]:
             self._asked_about.add(dag.dag_id)
             try:
@@ -129,16 +144,19 @@ class Roster:
                 if not listed:
                     raise
                 site.dags.unlist(dag)
-            except Unreadable:
+            except Unreadable as error:
+                if has_gaps and not isinstance(error, Missing):
+                    self._unreadable.add(dag.dag_id)
                 # One that only the stream knows may be another Airflow's, and its failure must not be hidden.
-                if is_whole and dag.listing:
+                elif is_whole and dag.listing:
                     self._remove(dag)
-        if is_whole and all(dag.removed for dag in gone[:_ASKED_AT_ONCE]):
+        if is_whole and not has_gaps and all(dag.removed for dag in gone[:_ASKED_AT_ONCE]):
             async for dag in site.pace.each(gone):
                 self._remove(dag)
         removed, self._just_removed = self._just_removed, set()
         if removed := {dag_id async for dag_id in site.pace.each(removed) if dag_id not in listed}:
             await self._forget_series(removed)
+        return [dag for dag in gone if has_gaps and dag.listing and not dag.removed]
 
     async def _absent(self, listed: Collection[str]) -> tuple[list[Dag], list[Dag]]:
         """Those that were listed before; and those that never were nor were asked for, failing ones first."""

@@ -2,29 +2,38 @@
 
 import math
 from datetime import datetime
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 import msgspec
 
 Row = TypeVar("Row")
 
 
-class Page(msgspec.Struct, Generic[Row]):
-    """Each list has a key of its own, and all are read alike."""
+class Page(msgspec.Struct):
+    """Each list has a key of its own, and all are read alike. Each row is decoded apart, so none spoils another."""
 
     total_entries: int
-    dags: list[Row] = []
-    dag_runs: list[Row] = []
-    task_instances: list[Row] = []
-    pools: list[Row] = []
-    import_errors: list[Row] = []
-    event_logs: list[Row] = []
-    dag_bundles: list[Row] = []
+    dags: list[msgspec.Raw] = []
+    dag_runs: list[msgspec.Raw] = []
+    task_instances: list[msgspec.Raw] = []
+    pools: list[msgspec.Raw] = []
+    import_errors: list[msgspec.Raw] = []
+    event_logs: list[msgspec.Raw] = []
+    dag_bundles: list[msgspec.Raw] = []
 
     @property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[msgspec.Raw]:
         lists = self.dags, self.dag_runs, self.task_instances, self.pools, self.import_errors, self.event_logs
         return next(filter(None, lists), self.dag_bundles)
+
+
+def decode_row(raw: msgspec.Raw, kind: type[Row]) -> Row:
+    """Nearly every column of Airflow's may be null, which is read as if the field were left out."""
+    try:
+        return msgspec.json.decode(raw, type=kind)
+    except msgspec.ValidationError:
+        fields = msgspec.json.decode(raw, type=dict[str, object])
+        return msgspec.convert({name: value for name, value in fields.items() if value is not None}, kind)
 
 
 class Status(msgspec.Struct):

@@ -40,7 +40,8 @@ class Runs:
 
     async def poll(self) -> None:
         site = self._site
-        if not self._roster.was_read:  # A failure must not be found before its DAG's team.
+        # A failure must not be found before its DAG's team. With no list to be had, each DAG is asked for by name.
+        if not (self._roster.was_read or self._roster.is_failing):
             for doubt in site.doubts():
                 await self._roster.introduce(doubt.dag)
             return
@@ -51,13 +52,15 @@ class Runs:
             self._failed_in_backlog = {}
         doubts = [doubt for doubt in site.doubts() if site.clock.listened - doubt.heard >= _COMMITTED_WITHIN]
         for doubt in doubts[:_CHECKS_AT_ONCE]:
+            skipped = site.api.skipped["history"]
             try:
                 await self._read_history(doubt.dag)
                 await self._roster.refresh(doubt.dag)
             except Unreadable:
                 site.dags.settle(doubt, believed=True)
             else:
-                site.dags.settle(doubt, believed=doubt.dag.listing is None)
+                # A row that was skipped may be the very run.
+                site.dags.settle(doubt, believed=doubt.dag.listing is None or site.api.skipped["history"] > skipped)
 
     def tick(self) -> None:
         # A failure in a backlog may have been put right by a run further on.
@@ -78,7 +81,7 @@ class Runs:
             if dag.dag_id in with_open_runs or dags.profile_of(dag).critical
         ]
         for dag in (urgent or unread)[:_HISTORIES_AT_ONCE]:
-            with contextlib.suppress(Unreadable):
+            with contextlib.suppress(Unreadable), self._site.one_row("history", dag.dag_id):
                 await self._read_history(dag)
             dag.history_read = True
             dags.save(dag)

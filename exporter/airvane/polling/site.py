@@ -1,6 +1,7 @@
 """What all the polls of one deployment share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -10,6 +11,7 @@ from airvane.polling import families
 from airvane.polling.api import Api
 from airvane.polling.links import Links
 from airvane.polling.readings import Readings, Sample
+from airvane.refusals import Reason, Refusals, Refused
 from airvane.settings.deployments import Deployment
 from airvane.state.clock import Clock
 from airvane.state.components import SCHEDULER
@@ -31,6 +33,25 @@ class Site:
     """Gives exact ids to the reader of StatsD names."""
     began: float
     """When this deployment was first given a login. What happened before is history."""
+    refusals: Refusals
+
+    def __post_init__(self) -> None:
+        self.api.on_skip = self._count_skipped
+
+    @contextmanager
+    def one_row(self, resource: str, dag_id: str | None) -> Iterator[None]:
+        """A row for which there is no room, or whose values make no sense, is skipped and counted."""
+        try:
+            yield
+        except Refused as refused:
+            self.refusals.add(refused.reason, f"the DAG {dag_id}, from the API of {self.name}")
+        except (ValueError, TypeError, OverflowError) as error:
+            self.api.skip(resource, f"{type(error).__name__}, for the DAG {dag_id}")
+
+    def _count_skipped(self, resource: str, why: str) -> None:
+        # Airflow 2.11 and 3.0 cannot give a pool with no limit. It is never full, so no alert is lost with it.
+        if (resource, why) != ("pools", "HTTP 500"):
+            self.refusals.add(Reason.MALFORMED, f"a row of {resource} from the API of {self.name} ({why})")
 
     @property
     def pace(self) -> Pace:
@@ -58,6 +79,7 @@ class Site:
         return max(0.0, self.clock.wall - self.ours(moment)) if moment else 0.0
 
     def dag(self, dag_id: str) -> Dag:
+        """Raises `Refused` for a new DAG at the limit of series."""
         return self.dags.get(self.name, dag_id) or self.dags.see(self.name, dag_id, spelt_exactly=True)
 
     def doubts(self) -> list[Doubt]:

@@ -77,7 +77,7 @@ class StandIn:
 
     def _count(self, event: Event) -> None:
         ids = {"dag_id": event.dag_id or "", "task_id": event.task_id or "", "queue": event.queue or ""}
-        if self._site.dag(ids["dag_id"]).removed:
+        if (dag := self._site.dags.get(self._site.name, ids["dag_id"])) is None or dag.removed:
             return
         duration = max(0.0, event.duration or 0.0)
         if event.kind == "run":

@@ -40,13 +40,14 @@ class Tries:
         running: set[object] = set()
         async for task in self._site.pace.each(open_tasks):
             key = task.key, task.try_number
-            if task.try_number > 1:
-                await self._take_earlier(task)
-                looked_behind.add(key)
-            if task.state in {"running", "deferred"} and task.start_date:
-                running.add(key)
-                if key not in self._running and self._site.ours(task.start_date) >= self._site.began:
-                    self._site.publish(task_event(self._site, task, "running", Cause()))
+            with self._site.one_row("open_tasks", task.dag_id):
+                if task.try_number > 1:
+                    looked_behind.add(key)
+                    await self._take_earlier(task)
+                if task.state in {"running", "deferred"} and task.start_date:
+                    running.add(key)
+                    if key not in self._running and self._site.ours(task.start_date) >= self._site.began:
+                        self._site.publish(task_event(self._site, task, "running", Cause()))
         self._looked_behind, self._running = looked_behind, running
 
     async def _take(self, task: TaskRow) -> None:

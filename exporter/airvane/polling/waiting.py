@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from airvane.polling import families
 from airvane.polling.api import Shifted
+from airvane.polling.client import PollError
 from airvane.polling.lateness import Lateness
 from airvane.polling.readings import Sample
 from airvane.polling.rows import PoolRow, TaskRow
@@ -20,6 +21,7 @@ _REQUEUED_AFTER = 120.0
 class Waiting:
     def __init__(self, site: Site, tries: Tries, lateness: Lateness, executor_is_full: Callable[[], bool]) -> None:
         self.pools: dict[str, PoolRow] = {}
+        self._pools_are_stale = False
         self._site = site
         self._tries = tries
         self._lateness = lateness
@@ -30,7 +32,12 @@ class Waiting:
         self._unexplained_since: dict[object, float] | None = None
 
     async def poll_pools(self) -> None:
-        self.pools = {pool.name: pool async for pool in self._site.api.pools()}
+        try:
+            self.pools = {pool.name: pool async for pool in self._site.api.pools()}
+        except PollError:
+            self._pools_are_stale = bool(self.pools)
+            raise
+        self._pools_are_stale = False
         for name in self.pools:
             self._site.reveal({"pool": name})
 
@@ -53,7 +60,8 @@ class Waiting:
     async def _show(self, awaited: list[TaskRow]) -> None:
         await self._show_waits(awaited)
         await self._show_unserved_queues(awaited)
-        await self._show_not_queued(awaited)
+        if not self._pools_are_stale:  # A pool may have filled up since.
+            await self._show_not_queued(awaited)
 
     def _wait_of(self, task: TaskRow) -> float | None:
         site = self._site
@@ -119,10 +127,11 @@ class Waiting:
             # The API does not show a task's own limit, so another instance at work is taken for one.
             if task.state != "scheduled" or (task.dag_id, task.task_id) in siblings:
                 continue
-            pool, dag = self.pools.get(task.pool), site.dag(task.dag_id)
+            pool, dag = self.pools.get(task.pool), site.dags.get(site.name, task.dag_id)
             has_slots = pool is not None and pool.open >= task.pool_slots
             if (
                 has_slots
+                and dag
                 and dag.active
                 and dag.listing
                 and of_dag[task.dag_id] < (dag.listing.max_active_tasks or math.inf)
