@@ -75,8 +75,8 @@ services:
       AIRVANE_CONFIG: /etc/airvane/airvane/airvane.yml
       # For `docker compose exec bridge airvane doctor`, and `status` and `test-page`.
       AIRVANE_BRIDGE_URL: http://127.0.0.1:9102
-      AIRVANE_PROMETHEUS_URL: http://prometheus:9090
-      AIRVANE_ALERTMANAGER_URL: http://alertmanager:9093
+      AIRVANE_PROMETHEUS_URL: http://viewer:9090
+      AIRVANE_ALERTMANAGER_URL: http://viewer:9093
     command:
       - --statsd.listen-udp=:8125
       - --statsd.listen-tcp=:8125
@@ -103,16 +103,25 @@ services:
       test: [CMD, python, -m, airvane.stack.probe, "9102", /-/ready]
 
   # Serves the runbooks that pages link to, and prints every page: `docker compose logs viewer`.
+  # It also serves the ports of Prometheus and Alertmanager, and keeps other sites' pages out of them.
   viewer:
     <<: *confined
     build: *build
-    # It needs no setting, and so gets no secret.
-    entrypoint: [airvane, viewer]
+    # Not the bridge's user, so that it can read no secret of airvane.yml.
+    user: "10002:10002"
+    working_dir: /
+    entrypoint: [sh, /etc/airvane/compose/follow.sh, TERM, /etc/airvane/viewer, airvane, viewer]
     command:
+      - --config=/etc/airvane/viewer/airvane.yml
+      - --proxies=/etc/airvane/viewer/proxies.json
       - --web.listen-address=:9103
-      - --prometheus.url=http://prometheus:9090
+      - --prometheus.url=http://127.0.0.1:9090
     ports:
       - ${AIRVANE_HOST:-127.0.0.1}:${AIRVANE_VIEWER_PORT:-9103}:9103
+      - ${AIRVANE_HOST:-127.0.0.1}:${AIRVANE_PROMETHEUS_PORT:-9090}:9090
+      - ${AIRVANE_HOST:-127.0.0.1}:${AIRVANE_ALERTMANAGER_PORT:-9093}:9093
+    volumes:
+      - config:/etc/airvane:ro
     healthcheck:
       <<: *health
       test: [CMD, python, -m, airvane.stack.probe, "9103", /-/healthy]
@@ -126,14 +135,14 @@ services:
       - --config.file=/etc/airvane/prometheus/prometheus.yml
       - --storage.tsdb.path=/prometheus
       - --log.level=warn
-    ports:
-      - ${AIRVANE_HOST:-127.0.0.1}:${AIRVANE_PROMETHEUS_PORT:-9090}:9090
     volumes:
       - config:/etc/airvane:ro
       - prometheus:/prometheus
     healthcheck:
       <<: *health
-      test: [CMD, wget, -q, -Y, "off", -O, /dev/null, "http://127.0.0.1:9090/-/ready"]
+      test: >-
+        wget -q -Y off -O /dev/null http://127.0.0.1:9090/-/ready
+        --header "Authorization: $$(cat /etc/airvane/prometheus/authorization)"
 
   alertmanager:
     <<: *confined
@@ -144,14 +153,14 @@ services:
       - --config.file=/etc/airvane/alertmanager/alertmanager.yml
       - --storage.path=/alertmanager
       - --log.level=warn
-    ports:
-      - ${AIRVANE_HOST:-127.0.0.1}:${AIRVANE_ALERTMANAGER_PORT:-9093}:9093
     volumes:
       - config:/etc/airvane:ro
       - alertmanager:/alertmanager
     healthcheck:
       <<: *health
-      test: [CMD, wget, -q, -Y, "off", -O, /dev/null, "http://127.0.0.1:9093/-/ready"]
+      test: >-
+        wget -q -Y off -O /dev/null http://127.0.0.1:9093/-/ready
+        --header "Authorization: $$(cat /etc/airvane/alertmanager/authorization)"
 
   grafana:
     <<: *service

@@ -1,4 +1,4 @@
-# Airvane's set-up for Prometheus. `airvane render` fills in the addresses, the rule files and the stores.
+# Airvane's set-up for Prometheus. `airvane render` fills in the addresses, the rule files, the stores and any login.
 global:
   scrape_interval: 15s
   evaluation_interval: 5s
@@ -9,7 +9,8 @@ remote_write: $remote_write
 
 alerting:
   alertmanagers:
-    - static_configs:
+    - basic_auth: $login
+      static_configs:
         - targets: [$alertmanager]
 
 scrape_configs:
@@ -33,9 +34,13 @@ scrape_configs:
         labels: {instance: bridge}
 
   - job_name: prometheus
+    basic_auth: $login
     static_configs:
       - targets: [$prometheus]
+        labels: {instance: $prometheus_instance}
 
   - job_name: alertmanager
+    basic_auth: $login
     static_configs:
       - targets: [$alertmanager]
+        labels: {instance: $alertmanager_instance}

@@ -24,6 +24,7 @@ spec:
           args:
             - --web.listen-address=:9103
             - $prometheus_flag
+            - $link_flag
           ports:
             - {name: http, containerPort: 9103, protocol: TCP}
           resources:

@@ -18,12 +18,14 @@ from airvane.locations import SHIPPED
 from tests.compose import stand_ins
 from tests.compose.engine import Engine, install_tools, let_containers_reach, running_engine
 from tests.doctor.visits import HEALTHY_LINES, sending
+from tests.support.other_site import assert_closed, other_site
 from tests.support.receivers import webhook_receiver
 from tests.support.waiting import until
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1500)]
 
 SERVERS = ("bridge", "viewer", "prometheus", "alertmanager", "grafana")
+PROXIED = {"prometheus": 9090, "alertmanager": 9093}
 PUBLISHED = ("127.0.0.1", 8125)
 BRIDGE_ADDRESS = "10.213.125.10"
 MAPPING = "mappings: [{match: airflow.dagrun.duration.failed.*, name: old_failures, labels: {dag_id: $1}}]"
@@ -116,11 +118,11 @@ def exported(name, port=9102, **labels):
 def test_a_fresh_clone_comes_up_healthy_on_loopback_with_no_server_as_root(project):
     for service in SERVERS:
         container = project.inspect(service)
-        bindings = [binding for port in container["HostConfig"]["PortBindings"].values() for binding in port]
+        bindings = [binding for port in (container["HostConfig"]["PortBindings"] or {}).values() for binding in port]
 
         assert container["State"]["Health"]["Status"] == "healthy"
         assert container["HostConfig"]["RestartPolicy"]["Name"] == "unless-stopped"
-        assert {binding["HostIp"] for binding in bindings} == {"127.0.0.1"}
+        assert {binding["HostIp"] for binding in bindings} == (set() if service in PROXIED else {"127.0.0.1"})
         assert project.compose("exec", service, "id", "-u").stdout.strip() != "0"
 
     def jobs_up():
@@ -141,6 +143,21 @@ def test_a_datagram_to_the_published_port_ends_as_a_page_whose_runbook_is_served
     assert alert["annotations"]["dashboard_url"].startswith("http://localhost:3000/d/")
     # An alert that finds no Alertmanager is sent again only a minute later.
     assert exported("prometheus_notifications_dropped_total", port=9090) == 0
+
+
+def test_another_sites_page_can_use_neither_a_published_port_nor_a_containers_own(project):
+    def address_of(service):
+        return project.inspect(service)["NetworkSettings"]["Networks"]["airvane_stack"]["IPAddress"]
+
+    with other_site() as site:
+        for name, port in PROXIED.items():
+            for address in ("127.0.0.1", address_of("viewer"), address_of(name)):
+                assert_closed(site, name, port, address)
+        site.follow_link("http://localhost:9093/-/ready")
+        assert site.silence("", by="a person") == 200
+
+    silences = requests.get("http://127.0.0.1:9093/api/v2/silences", timeout=30).json()
+    assert [silence["createdBy"] for silence in silences if silence["comment"] == "-"] == ["a person"]
 
 
 def test_two_senders_to_the_published_port_stay_two_sources(project, sender):
@@ -208,7 +225,8 @@ def test_a_second_up_applies_a_private_airvane_yml_with_no_restart_and_each_comm
     assert json.loads(status)["prometheus_answered"]
     assert "secret-path" not in doctor + status + project.compose("logs").stdout
     assert {service: project.started_at(service) for service in started} == started
-    for service in ("bridge", "grafana"):
+    assert "Permission denied" in project.compose("exec", "viewer", "ls", "/etc/airvane/airvane", check=False).stdout
+    for service in ("bridge", "viewer", "grafana"):
         peek = project.compose("exec", service, "cat", "/etc/airvane/alertmanager/alertmanager.yml", check=False)
         assert "Permission denied" in peek.stdout
 

@@ -38,6 +38,24 @@ def test_under_compose_the_bridge_gets_the_same_settings_without_the_environment
     assert settings.write_token.reveal() == "from a file"
 
 
+def test_a_second_render_changes_no_login_and_so_reloads_nothing(tmp_path):
+    first = compose_folders(None, tmp_path, {})
+    write_folders(tmp_path, first)
+
+    assert compose_folders(None, tmp_path, {}) == first
+    assert compose_folders(None, tmp_path / "other", {})["login"] != first["login"]
+
+
+def test_the_viewer_gets_the_links_and_no_secret_of_the_settings(tmp_path):
+    (tmp_path / "airvane.yml").write_text("write_token: very-secret\nlinks: {viewer: 'https://ops.example.com'}")
+
+    files = compose_folders(None, tmp_path, {"AIRVANE_ALERTMANAGER_PORT": "7093"})["viewer"].files
+
+    links = parse_settings(files["airvane.yml"]).links
+    assert (links.viewer, links.alertmanager) == ("https://ops.example.com", "http://localhost:7093")
+    assert "very-secret" not in "".join(files.values())
+
+
 def test_under_compose_pages_link_to_the_published_addresses(tmp_path):
     folders = compose_folders(None, tmp_path, {"AIRVANE_HOST": "192.0.2.7", "AIRVANE_GRAFANA_PORT": "3300"})
 

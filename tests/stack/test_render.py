@@ -102,6 +102,23 @@ def test_grafana_opens_on_the_overview_with_no_login_and_finds_the_dashboards(tm
     assert (folder / "dashboards/overview.json").read_text() == (SHIPPED / "dashboards/json/overview.json").read_text()
 
 
+@pytest.mark.parametrize(
+    ("settings_yaml", "domain"),
+    [
+        ("", "localhost"),
+        ("links: {grafana: 'https://example.com:8443/g'}", "example.com"),
+        ("listen: {host: '::1'}", "["),
+    ],
+)
+def test_grafana_answers_only_by_the_name_in_its_links_and_checks_every_write(tmp_path, settings_yaml, domain):
+    render(tmp_path, settings_yaml)
+
+    ini = configparser.ConfigParser(interpolation=None)
+    ini.read(tmp_path / "out/grafana/grafana.ini")
+    assert (ini["server"]["domain"].strip('"'), ini["server"]["enforce_domain"]) == (domain, "true")
+    assert ini["security"]["csrf_always_check"] == "true"
+
+
 def test_a_file_of_the_users_is_never_replaced(tmp_path):
     theirs = tmp_path / "out/alertmanager/alertmanager.yml"
     theirs.parent.mkdir(parents=True)

@@ -59,7 +59,7 @@ def test_every_address_that_is_printed_answers(stack):
         assert requests.get(url, timeout=30).ok
 
 
-def test_nothing_listens_but_on_loopback_at_the_ports_that_were_asked_for(stack):
+def test_nothing_listens_but_on_loopback_and_ports_that_were_not_asked_for_need_a_login(stack):
     listening = {
         tuple(connection.laddr)
         for process in stack.descendants()
@@ -67,7 +67,13 @@ def test_nothing_listens_but_on_loopback_at_the_ports_that_were_asked_for(stack)
         if not connection.raddr
     }
 
-    assert listening == {("127.0.0.1", port) for key, port in stack.ports.items() if key != "grafana"}
+    asked_for = {("127.0.0.1", port) for key, port in stack.ports.items() if key != "grafana"}
+    assert asked_for <= listening
+    # The inner ports of Prometheus and Alertmanager.
+    assert [requests.get(f"http://{host}:{port}/", timeout=30).status_code for host, port in listening - asked_for] == [
+        401
+    ] * 2
+    assert {host for host, _ in listening} == {"127.0.0.1"}
 
 
 def test_a_failed_dag_is_paged_in_the_terminal_and_the_log(stack):

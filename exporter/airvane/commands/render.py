@@ -73,7 +73,8 @@ def command(  # noqa: PLR0913 - one for each option
         folders = kubernetes_folders(config_path, folder, cluster)
     else:
         settings = load_settings(config_path)
-        folders = render(settings, folder, Addresses.on_one_machine(settings.listen), grafana=not no_grafana)
+        addresses = Addresses.on_one_machine(settings.listen, proxied=False)
+        folders = render(settings, folder, addresses, grafana=not no_grafana)
     write_folders(folder, folders)
     for name, written in folders.items():
         count, privacy = len(written.files), ", readable by you alone" * written.has_secrets

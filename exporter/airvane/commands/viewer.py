@@ -38,6 +38,7 @@ def command(
 ) -> None:
     """Serve the dashboards and the runbooks, with no Grafana, and print each page."""
     import asyncio
+    import contextlib
     import socket
 
     from airvane.locations import SHIPPED
@@ -48,6 +49,7 @@ def command(
     from airvane.settings.values import Url
     from airvane.sources.sockets import Address, bind
     from airvane.viewer.app import serve_until_stopped, viewer_app
+    from airvane.viewer.proxy import looking_after_servers
 
     settings = load_settings(config_path)
     listen = settings.listen
@@ -61,7 +63,8 @@ def command(
     app = viewer_app(prometheus, SHIPPED / "dashboards/json", SHIPPED / "alert_rules/runbooks")
     app.add_routes(page_log.routes())
     sockets = bind(address, socket.SOCK_STREAM, "the viewer")
-    asyncio.run(serve_until_stopped(app, sockets, [f"//{address}", *filter(None, [link])], proxies))
+    alongside = looking_after_servers(proxies, settings) if proxies else contextlib.nullcontext()
+    asyncio.run(serve_until_stopped(app, sockets, [f"//{address}", *filter(None, [link])], alongside))
 
 
 def _parsed(parse: Callable[[str], _Value], text: str, option: str) -> _Value:

@@ -9,6 +9,7 @@ import yaml
 from airvane.errors import UserError
 from airvane.paging.links import PublicLinks
 from airvane.paging.messages import templates
+from airvane.paging.outage import INHIBIT_RULE
 from airvane.paging.receivers import receiver_configs
 from airvane.paging.routing import NOBODY, PAGE_LOG, routing_tree, time_intervals
 from airvane.settings import Settings
@@ -38,6 +39,7 @@ def alertmanager_files(settings: Settings, links: PublicLinks, *, page_log_url: 
     config = {
         "templates": [_TEMPLATES],
         "route": routing_tree(receivers),
+        "inhibit_rules": [INHIBIT_RULE],
         "time_intervals": time_intervals(receivers),
         "receivers": [
             {"name": NOBODY},

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from airvane.paging.secrets import secret_hider
 from airvane.settings import Settings
-from airvane.settings.network import address_to_reach, host_and_port
+from airvane.settings.network import host_and_port
 from airvane.stack.preflight import recent_enough
 from airvane.stack.render import Addresses
 from airvane.stack.supervisor import Child
@@ -28,7 +28,7 @@ def stack_children(settings: Settings, config_path: Path | None, state_dir: Path
         ),
     ]
 
-    def server(name: str, port: int, storage_flag: str) -> Child:
+    def server(name: str, storage_flag: str) -> Child:
         return Child(
             name,
             [
@@ -36,9 +36,10 @@ def stack_children(settings: Settings, config_path: Path | None, state_dir: Path
                 f"@{files / name / 'flags'}",
                 f"--config.file={files / name / name}.yml",
                 f"{storage_flag}={state_dir / name}",
-                f"--web.listen-address={host_and_port(listen.host, port)}",
+                f"--web.listen-address={addresses.direct(name)}",
             ],
-            ready_url=f"http://{address_to_reach(listen.host, port)}/-/ready",
+            ready_url=f"http://{addresses.direct(name)}/-/ready",
+            ready_headers={"Authorization": addresses.proxied.authorization} if addresses.proxied else {},
             hide_secrets=secret_hider(settings),
         )
 
@@ -56,11 +57,12 @@ def stack_children(settings: Settings, config_path: Path | None, state_dir: Path
                 *config,
                 f"--web.listen-address={host_and_port(listen.host, listen.viewer)}",
                 f"--prometheus.url=http://{addresses.prometheus}",
+                f"--proxies={files / 'viewer/proxies.json'}",
             ],
             ready_url=f"http://{addresses.viewer}/-/healthy",
             shows_output=True,
         ),
-        server("prometheus", listen.prometheus, "--storage.tsdb.path"),
-        server("alertmanager", listen.alertmanager, "--storage.path"),
+        server("prometheus", "--storage.tsdb.path"),
+        server("alertmanager", "--storage.path"),
     )
     return {child.name: child for child in children}

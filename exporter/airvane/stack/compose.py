@@ -16,13 +16,18 @@ from airvane.settings import Settings, load_settings
 from airvane.settings.loading import DEFAULT_FILE
 from airvane.settings.network import Host, Listen, address_to_reach, is_loopback
 from airvane.stack.folders import Folder, lasting_secret, write_folders
+from airvane.stack.proxied import Proxied, ProxiedServer
 from airvane.stack.render import Addresses, render
 from airvane.stack.settings_copy import settings_copy
 from airvane.stack.supervisor import say
 
-_ADDRESSES = Addresses("bridge:9102", "viewer:9103", "prometheus:9090", "alertmanager:9093")
+# On Linux a browser reaches every container by its address, so these two need a login though they are not published.
+_PROXIED = {
+    name: ProxiedServer("", port, inner=f"{name}:{port}", instance=f"{name}:{port}")
+    for name, port in (("prometheus", 9090), ("alertmanager", 9093))
+}
 # The user of the image that reads each folder.
-_OWNERS = {"airvane": 10001, "prometheus": 65534, "alertmanager": 65534, "grafana": 472, "demo": 50000}
+_OWNERS = {"airvane": 10001, "viewer": 10002, "prometheus": 65534, "alertmanager": 65534, "grafana": 472, "demo": 50000}
 # The variable that stands for each key of `listen`, since Compose publishes ports before airvane.yml is read.
 _VARIABLES = {
     "host": "AIRVANE_HOST",
@@ -55,8 +60,11 @@ def compose_folders(config_path: Path | None, root: Path, environ: Mapping[str, 
         "events.trusted_networks": [*map(str, settings.events.trusted_networks), _this_machine(published, environ)],
     }
     copy = settings_copy(config_path, replaced, check=_refuse_localhost)
+    password = lasting_secret(root / "login/password")
+    addresses = Addresses("bridge:9102", "viewer:9103", "viewer:9090", "viewer:9093", Proxied(_PROXIED, password))
     return {
-        **render(msgspec.structs.replace(settings, listen=published), root, _ADDRESSES, grafana=True),
+        "login": Folder({"password": password}, has_secrets=True),
+        **render(msgspec.structs.replace(settings, listen=published), root, addresses, grafana=True),
         "airvane": Folder(copy, has_secrets=True),
         "compose": Folder({"follow.sh": (SHIPPED / "config/compose/follow.sh").read_text(encoding="utf-8")}),
     }

@@ -44,11 +44,16 @@ def kubernetes_folders(config_path: Path | None, root: Path, cluster: Cluster) -
             "remote_write: with --kubernetes the Prometheus is yours, so this would be ignored. "
             "Set `remoteWrite` on your Prometheus, and remove it from the settings."
         )
-    plain = render(settings, root, Addresses.on_one_machine(settings.listen), grafana=False)
+    plain = render(settings, root, Addresses.on_one_machine(settings.listen, proxied=False), grafana=False)
     prometheus, alertmanager = plain["prometheus"].files, plain["alertmanager"].files
     manifests = {
         "bridge.yml": _bridge(settings, config_path, cluster),
-        "viewer.yml": _shipped("viewer.yml", image=cluster.image, prometheus_flag=_prometheus_flag(settings)),
+        "viewer.yml": _shipped(
+            "viewer.yml",
+            image=cluster.image,
+            prometheus_flag=_prometheus_flag(settings),
+            link_flag=f"--web.external-url={public_links(settings, grafana=False).viewer}",
+        ),
         "service-monitor.yml": [_service_monitor(prometheus["prometheus.yml"])],
         "rules.yml": [_rules(prometheus)],
         "dashboards.yml": _dashboards(settings),

@@ -66,7 +66,7 @@ class Proxied:
             Proxy(name, server.host, server.port, links[name], f"http://{server.inner}", self.authorization)
             for name, server in self.servers.items()
         ]
-        return msgspec.json.encode(proxies).decode()
+        return msgspec.json.encode(proxies, enc_hook=str).decode()
 
 
 @functools.cache

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from string import Template
 from typing import Self
+from urllib.parse import urlsplit
 
 from airvane.locations import SHIPPED
 from airvane.paging.alertmanager import alertmanager_files
@@ -14,7 +15,9 @@ from airvane.paging.rules import DEFAULT_LINKS, rule_files
 from airvane.settings import Settings
 from airvane.settings.network import Listen, address_to_reach
 from airvane.stack import own_stack, remote_write
+from airvane.stack.disk import size_flag
 from airvane.stack.folders import Folder, lasting_secret
+from airvane.stack.proxied import Proxied, ProxiedServer, inner_address, password_of_this_process
 
 _RETENTION = "35d"
 
@@ -27,30 +30,49 @@ class Addresses:
     viewer: str
     prometheus: str
     alertmanager: str
+    # None where the user starts the programs, and so the last two addresses are the servers' own.
+    proxied: Proxied | None = None
 
     @classmethod
-    def on_one_machine(cls, listen: Listen) -> Self:
-        return cls(
+    def on_one_machine(cls, listen: Listen, *, proxied: bool = True) -> Self:
+        ports = {"prometheus": listen.prometheus, "alertmanager": listen.alertmanager}
+        public = {name: address_to_reach(listen.host, port) for name, port in ports.items()}
+        addresses = cls(
             bridge=address_to_reach(listen.host_of_bridge, listen.bridge),
             viewer=address_to_reach(listen.host, listen.viewer),
-            prometheus=address_to_reach(listen.host, listen.prometheus),
-            alertmanager=address_to_reach(listen.host, listen.alertmanager),
+            prometheus=public["prometheus"],
+            alertmanager=public["alertmanager"],
         )
+        if not proxied:
+            return addresses
+        servers = {name: ProxiedServer(listen.host, ports[name], inner_address(name), public[name]) for name in ports}
+        return replace(addresses, proxied=Proxied(servers, password_of_this_process()))
+
+    def direct(self, name: str) -> str:
+        """Of Prometheus or Alertmanager, with no proxy between."""
+        return self.proxied.servers[name].inner if self.proxied else getattr(self, name)
+
+    def instance(self, name: str) -> str:
+        return self.proxied.servers[name].instance if self.proxied else getattr(self, name)
 
 
 def render(settings: Settings, root: Path, addresses: Addresses, *, grafana: bool) -> dict[str, Folder]:
     """What belongs under `root`. Without Grafana, pages link to the viewer's dashboards."""
     links = public_links(settings, grafana=grafana)
     folders = {
-        "prometheus": _prometheus(settings, links, addresses),
+        "prometheus": _prometheus(settings, links, addresses, root),
         "alertmanager": _alertmanager(settings, links, addresses),
     }
+    if addresses.proxied:
+        folders["viewer"] = _viewer(settings, links, addresses, addresses.proxied)
+        for name in addresses.proxied.servers:
+            folders[name] = _with_login(folders[name], addresses.proxied, root.absolute() / name)
     if grafana:
         folders["grafana"] = _grafana(links, addresses, root.absolute() / "grafana")
     return folders
 
 
-def _prometheus(settings: Settings, links: PublicLinks, addresses: Addresses) -> Folder:
+def _prometheus(settings: Settings, links: PublicLinks, addresses: Addresses, root: Path) -> Folder:
     rules = {f"rules/{name}": text for name, text in rule_files(settings, links).items()}
     stores, certificates = remote_write.remote_write_configs(settings)
     config = filled_yaml(
@@ -58,11 +80,14 @@ def _prometheus(settings: Settings, links: PublicLinks, addresses: Addresses) ->
         remote_write=stores,
         rule_files=sorted(rules),
         bridge=addresses.bridge,
-        prometheus=addresses.prometheus,
-        alertmanager=addresses.alertmanager,
+        prometheus=addresses.direct("prometheus"),
+        alertmanager=addresses.direct("alertmanager"),
+        prometheus_instance=addresses.instance("prometheus"),
+        alertmanager_instance=addresses.instance("alertmanager"),
+        login=addresses.proxied and addresses.proxied.basic_auth,
     )
     # The resend delay stays at a minute: Alertmanager holds an alert for four of them, which must outlast a restart.
-    flags = _flags(links.prometheus, [f"--storage.tsdb.retention.time={_RETENTION}"])
+    flags = _flags(links.prometheus, [f"--storage.tsdb.retention.time={_RETENTION}", size_flag(settings, root)])
     others = {"scrape.yml": own_stack.scrape_file(config), "flags": flags, **rules, **certificates}
     return Folder({"prometheus.yml": config, **others}, has_secrets=remote_write.has_secrets(settings), plain=others)
 
@@ -81,6 +106,26 @@ def _alertmanager(settings: Settings, links: PublicLinks, addresses: Addresses) 
     return Folder({**files, "flags": _flags(links.alertmanager, flags)}, has_secrets=True, plain=templates)
 
 
+def _with_login(folder: Folder, proxied: Proxied, path: Path) -> Folder:
+    files = {
+        "flags": f"{folder.files['flags']}--web.config.file={path / 'web.yml'}\n",
+        "web.yml": proxied.web_config(),
+        # For the health checks of Compose.
+        "authorization": proxied.authorization,
+    }
+    return replace(folder, files={**folder.files, **files}, has_secrets=True)
+
+
+def _viewer(settings: Settings, links: PublicLinks, addresses: Addresses, proxied: Proxied) -> Folder:
+    # Grafana passes on a browser's headers, to the address that it was given.
+    urls = {name: [getattr(links, name), f"http://{getattr(addresses, name)}"] for name in proxied.servers}
+    people = {"viewer": links.viewer, "prometheus": links.prometheus, "alertmanager": links.alertmanager}
+    # All the settings that it needs, for where it must not see the rest.
+    own = {"links": {**people, "grafana": links.dashboards}, "alerts": settings.alerts}
+    files = {"proxies.json": proxied.proxies_file(urls), "airvane.yml": json.dumps(own).replace("${", "$${")}
+    return Folder(files, has_secrets=True)
+
+
 def _flags(public_url: str, others: Iterable[str]) -> str:
     """A file that both programs read when given `@FILE` as an argument."""
     # A path in the public address would otherwise move the API too, from under the programs that call it.
@@ -96,8 +141,10 @@ def dashboard_files(links: PublicLinks) -> dict[str, str]:
 
 def _grafana(links: PublicLinks, addresses: Addresses, folder: Path) -> Folder:
     dashboards = {f"dashboards/{name}": text for name, text in dashboard_files(links).items()}
+    # Grafana cuts a request's host at the first colon before it compares, even in an IPv6 address.
+    domain = urlsplit(links.dashboards).netloc.rpartition("@")[2].partition(":")[0]
     files = {
-        "grafana.ini": _filled("grafana/grafana.ini", root_url=links.dashboards, folder=str(folder)),
+        "grafana.ini": _filled("grafana/grafana.ini", root_url=links.dashboards, domain=domain, folder=str(folder)),
         "provisioning/datasources/airvane.yml": filled_yaml(
             "grafana/datasources.yml",
             prometheus_url=f"http://{addresses.prometheus}",

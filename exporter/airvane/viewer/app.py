@@ -5,6 +5,7 @@ import signal
 import socket
 import time
 from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
 from http import HTTPStatus
 from importlib.resources import files
 from pathlib import Path
@@ -21,7 +22,6 @@ from airvane.clients.server import NoAnswer
 from airvane.errors import UserError
 from airvane.viewer import contents, pages
 from airvane.viewer.model import Dashboard, QueryPanel, load_dashboards
-from airvane.viewer.proxy import serving_proxies
 from airvane.viewer.selection import Selection, select
 
 HOME = "airvane-overview"
@@ -119,13 +119,16 @@ def viewer_app(prometheus_url: str, dashboards: Path, runbooks: Path) -> web.App
 
 
 async def serve_until_stopped(
-    app: web.Application, sockets: Sequence[socket.socket], links: Sequence[str], proxies: Path | None
+    app: web.Application,
+    sockets: Sequence[socket.socket],
+    links: Sequence[str],
+    alongside: AbstractAsyncContextManager[None],
 ) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     # A query is dropped when its reader goes away, and does not hold up a stop.
-    async with serving_proxies(proxies), serving(app, sockets, lambda: links, handler_cancellation=True):
+    async with alongside, serving(app, sockets, lambda: links, handler_cancellation=True):
         await stop.wait()
 
 

@@ -14,9 +14,13 @@ from aiohttp import hdrs, web
 from yarl import URL
 
 from airvane.base.http_server import serving
+from airvane.clients.alertmanager import Alertmanager
+from airvane.clients.prometheus import Prometheus
 from airvane.errors import UserError
+from airvane.settings import Settings
 from airvane.sources.sockets import Address, bind
 from airvane.stack.proxied import Proxy
+from airvane.viewer.hold import holding_alerts
 
 # Lists of what passes, so that no cookie, no login and no permission for other origins does.
 _OF_THE_BODY = (hdrs.CONTENT_TYPE, hdrs.CONTENT_LENGTH, hdrs.CONTENT_ENCODING)
@@ -24,14 +28,21 @@ _ASKED = (*_OF_THE_BODY, hdrs.ACCEPT, hdrs.ACCEPT_ENCODING, hdrs.IF_MODIFIED_SIN
 _ANSWERED = (*_OF_THE_BODY, hdrs.CACHE_CONTROL, hdrs.LAST_MODIFIED, hdrs.LOCATION, hdrs.VARY)
 # In another site's frame, a click could be steered onto the button that silences.
 _NO_FRAME = {"X-Frame-Options": "SAMEORIGIN"}
+_HOLD_TIMEOUT = aiohttp.ClientTimeout(total=30)
 
 
 @contextlib.asynccontextmanager
-async def serving_proxies(path: Path | None) -> AsyncIterator[None]:
+async def looking_after_servers(proxies_file: Path, settings: Settings) -> AsyncIterator[None]:
+    """What the viewer does only where Prometheus and Alertmanager are the stack's own."""
+    proxies = {proxy.name: proxy for proxy in _read(proxies_file)}
     async with contextlib.AsyncExitStack() as stack:
-        for proxy in _read(path) if path else ():
+        for proxy in proxies.values():
             await stack.enter_async_context(_serving(proxy))
-        yield
+        login = {hdrs.AUTHORIZATION: proxies["prometheus"].authorization}
+        session = await stack.enter_async_context(aiohttp.ClientSession(headers=login, timeout=_HOLD_TIMEOUT))
+        prometheus = Prometheus(session, proxies["prometheus"].target)
+        async with holding_alerts(prometheus, Alertmanager(session, proxies["alertmanager"].target), settings):
+            yield
 
 
 def _read(path: Path) -> list[Proxy]:
