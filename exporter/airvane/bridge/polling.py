@@ -19,6 +19,7 @@ from airvane.polling.reports import Reports
 from airvane.settings import Settings
 from airvane.settings.deployments import Deployment
 from airvane.state.dag_record import Dag
+from airvane.state.eviction import Eviction
 from airvane.state.families import Derived, label_text
 from airvane.state.ledger import Records
 from airvane.status.model import Background, Change
@@ -34,6 +35,7 @@ class Polling(Part):
         self._core = core
         self._readings = Readings(core.store, core.dags)
         self._reports = Reports(core.store, core.dags)
+        self._eviction = Eviction(core.store, core.dags)
         self._began = Records(core.store.ledger, "polled since", float)
         self._tasks: dict[Poller, asyncio.Task[None]] | None = None
         self.derived = [
@@ -43,6 +45,7 @@ class Polling(Part):
             Derived(families.LAST_SUCCESS, self._last_successes),
         ]
         core.dags.ask_api = self._ask_api
+        core.dags.needed_by.append(self._running_dags)
 
     def links(self, deployment: str) -> Links | None:
         return self.pollers[deployment].site.links if deployment in self.pollers else None
@@ -78,6 +81,7 @@ class Polling(Part):
 
     def tick(self, seconds: float) -> None:  # noqa: ARG002
         self._core.dags.tick()
+        self._eviction.tick()
         self._reports.tick()
         for poller in self.pollers.values():
             poller.tick()
@@ -108,7 +112,8 @@ class Polling(Part):
             name, deployment, api, core.clock, core.dags, self._readings, core.publish, reveal, began, core.refusals
         )
         stand_in = StandIn(site, core.store.ledger, core.effects, core.components, core.refusals)
-        return Poller(site, core.store, self._reports, stand_in, functools.partial(self._executor_is_full, name))
+        executor_is_full = functools.partial(self._executor_is_full, name)
+        return Poller(site, core.store, self._reports, stand_in, self._eviction, executor_is_full)
 
     def _run_pollers(self) -> None:
         if self._tasks is None:
@@ -129,6 +134,10 @@ class Polling(Part):
 
     def _ask_api(self, dag: Dag) -> bool:
         return dag.deployment in self.pollers and self.pollers[dag.deployment].hurry()
+
+    def _running_dags(self) -> Iterator[tuple[str, str]]:
+        for name in self.pollers:
+            yield from ((name, run.labels["dag_id"]) for run in self._readings.get(name, families.OPEN_RUN))
 
     def _executor_is_full(self, deployment: str) -> bool:
         store, own = self._core.store, label_text(deployment=deployment)

@@ -21,6 +21,7 @@ from airvane.polling.site import Site
 from airvane.polling.stand_in import StandIn
 from airvane.polling.tries import Tries
 from airvane.polling.waiting import Waiting
+from airvane.state.eviction import Eviction
 from airvane.state.store import Store
 
 _LOOK_EVERY = 0.25
@@ -29,14 +30,20 @@ _POOLS_HOLD_FOR = 90.0
 
 
 class Poller:
-    def __init__(
-        self, site: Site, store: Store, reports: Reports, stand_in: StandIn, executor_is_full: Callable[[], bool]
+    def __init__(  # noqa: PLR0913, PLR0917
+        self,
+        site: Site,
+        store: Store,
+        reports: Reports,
+        stand_in: StandIn,
+        eviction: Eviction,
+        executor_is_full: Callable[[], bool],
     ) -> None:
         self.site = site
         self._stand_in = stand_in
         self._health = Health(site)
         self._shown_at = -math.inf
-        self._roster = roster = Roster(site, store)
+        self._roster = roster = Roster(site, store, eviction)
         self._imports = Imports(site, store.ledger, stand_in)
         causes, lateness = Causes(site), Lateness(site, roster)
         runs, tries = (

@@ -13,22 +13,21 @@ from airvane.polling.client import Forbidden, Missing, Unreadable
 from airvane.polling.families import FAILING
 from airvane.polling.rows import DagRow
 from airvane.polling.site import Site
-from airvane.state.dag_families import SEEN
-from airvane.state.dag_profiles import read_tags
+from airvane.state.dag_profiles import Tagged, read_tags
 from airvane.state.dag_record import Dag, Listing
+from airvane.state.eviction import Eviction, series_of_dags
 from airvane.state.families import label_text
 from airvane.state.store import Store, Table
 
 _ASKED_AT_ONCE = 5
 _WAITS_FOR_ASSETS = re.compile(r"(Partitioned )?(Asset|Dataset)( and .*)?")
-_DAG_LABELS = re.compile(r'deployment="(?:[^"\\]|\\.)*",dag_id="((?:[^"\\]|\\.)*)"')
 _SERIES_AT_ONCE = 200
 
 _log = logging.getLogger(__name__)
 
 
 class Roster:
-    def __init__(self, site: Site, store: Store) -> None:
+    def __init__(self, site: Site, store: Store, eviction: Eviction) -> None:
         self.count: int | None = None
         """DAGs in the last whole list."""
         self.listed: list[Dag] = [
@@ -38,6 +37,7 @@ class Roster:
         """For each DAG whose next run was due and not created when it was last read: when that was."""
         self._site = site
         self._store = store
+        self._eviction = eviction
         self._budget = Budget(site.clock, most=20, each_second=0.2)
         self.was_read = bool(self.listed)
         self._asked_about: set[str] = set()
@@ -54,7 +54,8 @@ class Roster:
         try:
             async for row in site.api.dags():
                 with site.one_row("dags", row.dag_id):
-                    listed[row.dag_id] = self._take(row)
+                    if site.dags.knows(site.name, row.dag_id) or self._has_place_for(row):
+                        listed[row.dag_id] = self._take(row)
                 count += 1
                 await site.pace.keep()
         except Shifted:
@@ -62,6 +63,9 @@ class Roster:
         skipped = site.api.skipped["dags"] - skipped_before
         unread = await self._find_removed(listed, is_whole=is_whole, has_gaps=skipped > 0)
         self.was_read = True
+        self._asked_about -= {
+            dag_id async for dag_id in site.pace.each(list(self._asked_about)) if not site.dags.knows(site.name, dag_id)
+        }
         if is_whole:
             self.listed, self.count = [*listed.values(), *unread], count + skipped
 
@@ -84,9 +88,13 @@ class Roster:
         else:
             self._take(row)
 
-    def _take(self, row: DagRow) -> Dag:
+    def _has_place_for(self, row: DagRow) -> bool:
+        listing, tagged = self._listing(row)
+        dag = Dag(self._site.name, row.dag_id, claims=tagged.claims, listing=listing, paused=bool(row.is_paused))
+        return self._eviction.has_place_for(dag)
+
+    def _listing(self, row: DagRow) -> tuple[Listing, Tagged]:
         site = self._site
-        dag = site.dags.see(site.name, row.dag_id, spelt_exactly=True)
         tags = tuple(sorted(sys.intern(tag.name) for tag in row.tags or ()))
         tagged, schedule = read_tags(tags, row.owners), _schedule(row)
         due = row.next_dagrun_run_after or row.next_dagrun_create_after
@@ -103,14 +111,19 @@ class Roster:
             file=row.fileloc,
             schedule=schedule and sys.intern(schedule),
         )
-        paused = bool(row.is_paused)
-        if not paused and not by_assets and listing.next_due and listing.next_due < site.clock.wall:
+        return listing, tagged
+
+    def _take(self, row: DagRow) -> Dag:
+        site = self._site
+        dag = site.dags.see(site.name, row.dag_id, spelt_exactly=True)
+        (listing, tagged), paused = self._listing(row), bool(row.is_paused)
+        if not paused and listing.driven_by != "assets" and listing.next_due and listing.next_due < site.clock.wall:
             self.past_due_at[dag.dag_id] = site.clock.wall
         else:
             self.past_due_at.pop(dag.dag_id, None)
         if listing == dag.listing and paused == dag.paused and not dag.removed:
             return dag
-        if tagged.unreadable and (dag.listing is None or dag.listing.tags != tags):
+        if tagged.unreadable and (dag.listing is None or dag.listing.tags != listing.tags):
             _log.warning(
                 "The DAG %s has the tag %r, which is ignored. An impact is critical, high, normal or low, "
                 "and a deadline is like 90m or 2h.",
@@ -178,16 +191,10 @@ class Roster:
         self._site.dags.save(dag)
 
     async def _forget_series(self, dag_ids: set[str]) -> None:
-        own = label_text(deployment=self._site.name)
+        keys = {label_text(deployment=self._site.name, dag_id=dag_id) for dag_id in dag_ids}
         doomed: list[tuple[Table, str]] = []
-        for table in list(self._store.tables.values()):
-            if table.family and table.family is not SEEN and table.family.labels[:1] == ("dag_id",):
-                async for block in self._site.pace.each(list(table.blocks.values())):
-                    doomed += [
-                        (table, text)
-                        for text in block.labels
-                        if text and text.startswith(own) and (ids := _DAG_LABELS.match(text)) and ids[1] in dag_ids
-                    ]
+        async for found in self._site.pace.each(series_of_dags(self._store, keys)):
+            doomed += [(table, labels) for _, table, labels in found]
         for start in range(0, len(doomed), _SERIES_AT_ONCE):
             self._store.forget(doomed[start : start + _SERIES_AT_ONCE])
             await self._site.pace.give_way()

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Samples = Iterator[tuple[str, float]]
 
 # With nothing but the stream, a paused or removed DAG looks like one that has not run yet. A weekly one has by then.
-_LAST_RUN_MATTERS_FOR = 8 * 86400.0
+LAST_RUN_MATTERS_FOR = 8 * 86400.0
 
 
 class DagSeries:
@@ -54,7 +54,7 @@ class DagSeries:
         return self._values[family].copy().items()
 
     def _is_recent(self, dag: Dag) -> bool:
-        return dag.last_ended > self._clock.wall - _LAST_RUN_MATTERS_FOR
+        return dag.last_ended > self._clock.wall - LAST_RUN_MATTERS_FOR
 
     def _alert_labels(self, dag: Dag, detail: dict[str, str]) -> str:
         return ",".join(filter(None, (self._dags.alert_profile(dag.deployment, dag.dag_id), label_text(**detail))))

@@ -1,6 +1,6 @@
 """Each known DAG, and how the stream, the API and the plugin come to one account of its runs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
@@ -37,6 +37,8 @@ class Dags:
     def __init__(self, store: Store) -> None:
         self.settings = Settings()
         self.on_new: list[Callable[[Dag], None]] = []
+        self.needed_by: list[Callable[[], Iterable[tuple[str, str]]]] = []
+        """Each gives the deployment and id of DAGs that must not be evicted."""
         self.ask_api: Callable[[Dag], bool] = lambda _dag: False
         """Asks for a prompt poll about that DAG, and says whether an answer can be expected."""
         self.doubts: dict[str, Doubt] = {}

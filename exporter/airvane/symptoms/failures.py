@@ -53,6 +53,7 @@ class Failures(Symptom):
         self._open = {key: failure for key, failure in self._records.by_key.items() if failure.ended is None}
         self._ended = deque(key for key in self._records.by_key if key not in self._open)
         self._lap: list[str] = []
+        dags.needed_by.append(lambda: ((each.deployment, each.dag_id) for each in self._open.values()))
 
     def tick(self, seconds: float) -> None:  # noqa: ARG002
         self._lap = self._lap or list(self._open)
@@ -71,7 +72,8 @@ class Failures(Symptom):
         """Called for each open failure in turn, every few seconds."""
 
     def _has_lapsed(self, failure: Failure) -> bool:
-        if self.has_api(failure.deployment) and (dag := self._dags.get(failure.deployment, failure.dag_id)):
+        dag = self._dags.get(failure.deployment, failure.dag_id)
+        if self.has_api(failure.deployment) and dag and not dag.removed:
             # The DAG goes on running without this task or check.
             return dag.last_ended - failure.latest > _MATTERS_FOR
         return self._clock.wall - failure.latest > _MATTERS_FOR
