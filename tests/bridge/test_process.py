@@ -155,6 +155,27 @@ def test_sighup_reloads_and_a_bad_file_leaves_the_old_settings(real):
     assert "Did you mean 'queued_for'?" in real.log()
 
 
+@pytest.mark.parametrize("text", ["", "# deployments:\n", "---\n"])
+def test_an_empty_file_at_sighup_is_refused_and_braces_ask_for_the_defaults(tmp_path, text):
+    with running_bridge(tmp_path, "thresholds: {queued_for: 2m}") as real:
+        for settings, is_current in ((text, False), ("{}", True)):
+            real.config.write_text(settings)
+            real.process.send_signal(signal.SIGHUP)
+            scrape = real.scrape_when(lambda now, to=is_current: now.value("airvane_settings_current") == to, "SIGHUP")
+
+            assert (scrape.value("airvane_threshold", threshold="queued_for") == 120) != is_current
+        assert "holds no settings" in real.log()
+
+
+def test_a_stopping_bridge_reads_what_has_been_sent_over_tcp(real):
+    with socket.create_connection(("127.0.0.1", real.statsd_port)) as tcp:
+        tcp.sendall(b"airflow.asset.updates:1|c\n" * 100_000)
+        real.stop()
+    real.start()
+
+    assert real.scrape().total(UPDATES) == 100_000
+
+
 def test_the_two_tiers_make_up_the_whole_and_gzip_changes_nothing(real):
     real.send(FAILURE, "scheduler_heartbeat:1|c", "pool.open_slots,pool_name=etl:1|g")
     plain = requests.get(f"{real.url}/metrics?tier=bulk", headers={"Accept-Encoding": "identity"}, timeout=30)

@@ -4,14 +4,17 @@ import asyncio
 import logging
 import signal
 import socket
+import threading
 from collections.abc import Callable, Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from airvane.bridge import web as pages
 from airvane.bridge.core import Core
 from airvane.bridge.garbage import FullCollections
+from airvane.control import BridgeIsReady, Channel, Outcome, Reload, StatsdSockets, ask_for_reload
 from airvane.errors import UserError
 from airvane.pacing import Pace
 from airvane.refusals import Reason
@@ -23,11 +26,17 @@ from airvane.sources.udp import WANTED_BUFFER, UdpListener
 from airvane.state.clock import Clock
 from airvane.state.expiry import sweep
 from airvane.state.folder import opened_state
+from airvane.state.store import Store
 
 _log = logging.getLogger(__name__)
 
 _SAVE_EVERY = 0.05
 _SWEEP_EVERY = 600.0
+# At a stop, TCP connections are read until all have been quiet for the first of these, or for the second in all.
+_QUIET_SECONDS = 0.1
+_LONGEST_DRAIN = 5.0
+# A batch from `airvane up`. An address is bytes on Linux, and elsewhere a tuple.
+_WAITING_BATCH: Any = tuple[list[bytes], list[bytes | tuple[str | int, ...]]] | None
 
 
 @dataclass(frozen=True)
@@ -36,23 +45,27 @@ class Addresses:
     tcp: Sequence[Address]
     http: Sequence[Address]
     udp_buffer_bytes: int = WANTED_BUFFER
+    # The state folder of the `airvane up` that holds the StatsD sockets, if one does.
+    held_by: Path | None = None
 
 
 class Service:
-    def __init__(self, core: Core, load: Callable[[], Settings]) -> None:
+    def __init__(self, core: Core, load: Callable[[Settings], Settings]) -> None:
         self._core = core
         self._load = load
         self._udp: list[UdpListener] = []
         self._loop = asyncio.get_running_loop()
+        self._is_in_stack = False
+        self._tcp_reads = 0
         self._save_pending = False
         self._saved_at = 0.0
         self._garbage = FullCollections()
 
     async def run(self, addresses: Addresses) -> None:
-        stop = asyncio.Event()
+        stop, self._is_in_stack = asyncio.Event(), bool(addresses.held_by)
         for number in (signal.SIGINT, signal.SIGTERM):
             self._loop.add_signal_handler(number, stop.set)
-        self._loop.add_signal_handler(signal.SIGHUP, self._reload)
+        self._loop.add_signal_handler(signal.SIGHUP, self._hang_up, addresses.held_by)
         async with AsyncExitStack() as stack:
             stack.callback(self._core.statsd.tick, closing=True)
             await self._listen_for_statsd(addresses, stack)
@@ -71,19 +84,53 @@ class Service:
                     chore.cancel()
 
     async def _listen_for_statsd(self, addresses: Addresses, stack: AsyncExitStack) -> None:
-        for address in addresses.udp:
-            for udp in bind(address, socket.SOCK_DGRAM, "StatsD over UDP"):
-                self._udp.append(UdpListener(udp, self._feed, addresses.udp_buffer_bytes))
-                stack.callback(self._udp[-1].close)
+        if addresses.held_by:
+            every_tcp = self._take_over(addresses.held_by, addresses.udp_buffer_bytes, stack)
+        else:
+            for address in addresses.udp:
+                for udp in bind(address, socket.SOCK_DGRAM, "StatsD over UDP"):
+                    self._read_udp(udp, addresses.udp_buffer_bytes, 0, stack)
+            every_tcp = [tcp for each in addresses.tcp for tcp in bind(each, socket.SOCK_STREAM, "StatsD over TCP")]
         connections = Connections(
-            self._feed,
+            self._feed_from_tcp,
             lambda: self._core.settings.limits.line_bytes,
             lambda: self._core.refusals.add(Reason.CONNECTION_LIMIT, "a TCP connection"),
         )
-        for address in addresses.tcp:
-            for tcp in bind(address, socket.SOCK_STREAM, "StatsD over TCP"):
-                server = await self._loop.create_server(lambda: LineStream(connections), sock=tcp)
-                stack.callback(server.close)
+        for tcp in every_tcp:
+            server = await self._loop.create_server(lambda: LineStream(connections), sock=tcp, backlog=socket.SOMAXCONN)
+            stack.callback(server.close)
+        stack.push_async_callback(self._drain_tcp, every_tcp if addresses.held_by else [])
+
+    def _take_over(self, state_dir: Path, buffer_bytes: int, stack: AsyncExitStack) -> list[socket.socket]:
+        """Reads the UDP sockets of `airvane up`, starting with what it kept while no bridge ran. Gives the TCP ones."""
+        channel = Channel.to_stack(state_dir)
+        # Its closing tells `airvane up` to read them itself, so it comes after theirs.
+        stack.enter_context(channel.socket)
+        channel.send(BridgeIsReady())
+        lent, sockets = channel.receive_with_sockets(StatsdSockets)
+        for udp, counted_drops in zip(sockets, lent.counted_drops, strict=False):
+            self._read_udp(udp, buffer_bytes, counted_drops, stack)
+        while batch := channel.receive(_WAITING_BATCH):
+            self._feed(zip(*batch, strict=True))
+        self._loop.add_reader(channel.socket, self._answer, channel)
+        stack.callback(self._loop.remove_reader, channel.socket)
+        return sockets[len(lent.counted_drops) :]
+
+    def _read_udp(self, udp: socket.socket, buffer_bytes: int, counted_drops: int, stack: AsyncExitStack) -> None:
+        self._udp.append(UdpListener(udp, self._feed, buffer_bytes, counted_drops))
+        stack.callback(self._udp[-1].close)
+
+    async def _drain_tcp(self, for_the_next_bridge: list[socket.socket]) -> None:
+        for tcp in for_the_next_bridge:
+            self._loop.remove_reader(tcp)
+        reads, deadline = -1, self._loop.time() + _LONGEST_DRAIN
+        while reads != self._tcp_reads and self._loop.time() < deadline:
+            reads = self._tcp_reads
+            await asyncio.sleep(_QUIET_SECONDS)
+
+    def _feed_from_tcp(self, packets: Packets) -> None:
+        self._tcp_reads += 1
+        self._feed(packets)
 
     def _feed(self, packets: Packets) -> None:
         self._core.clock.read()
@@ -115,26 +162,56 @@ class Service:
             await Pace().finish(sweep(self._core.store, self._core.settings.limits))
             self._garbage.collect_if_grown()
 
-    def _reload(self) -> None:
+    def _hang_up(self, stack_folder: Path | None) -> None:
+        if stack_folder:
+            # This bridge reads a copy of the settings, which only `airvane up` can renew.
+            threading.Thread(target=self._have_stack_reload, args=(stack_folder,), daemon=True).start()
+        else:
+            self._reload()
+
+    def _have_stack_reload(self, state_dir: Path) -> None:
+        try:
+            ask_for_reload(state_dir, Reload())
+        except UserError as error:
+            self._loop.call_soon_threadsafe(self._note_refusal, error)
+
+    def _answer(self, channel: Channel) -> None:
+        try:
+            channel.receive(Reload)
+            channel.send(self._reload())
+        except ConnectionError:  # `airvane up` was killed, and SIGTERM follows.
+            self._loop.remove_reader(channel.socket)
+
+    def _reload(self) -> Outcome:
         old = self._core.settings
         try:
-            settings = self._load()
+            settings = self._load(old)
             self._core.configure(settings)
         except UserError as error:
             if self._core.settings is not old:  # A part refused them, after others had taken them.
                 self._core.configure(old)
-            _log.error("The settings were not reloaded, and the old ones hold: %s", error.message)
-            self._core.own.settings_are_current = False
-            return
-        if settings.listen != old.listen:
+            self._note_refusal(error)
+            return Outcome(error.message, is_refusal=True)
+        if settings.listen != old.listen and not self._is_in_stack:
             _log.warning("A change to `listen` takes effect at the next start.")
         self._core.own.settings_are_current = True
         _log.info("The settings were reloaded.")
+        return Outcome()
+
+    def _note_refusal(self, error: UserError) -> None:
+        _log.error("The settings were not reloaded, and the old ones hold: %s", error.message)
+        self._core.own.settings_are_current = False
+
+
+def try_settings(settings: Settings) -> None:
+    """Raises the `UserError` that would stop a start, such as for a missing file. Nothing is stored or sent."""
+    with closing(Store(None, Clock())) as store:
+        Core(store, settings)
 
 
 async def run_bridge(
     settings: Settings,
-    load: Callable[[], Settings],
+    load: Callable[[Settings], Settings],
     state_dir: Path,
     addresses: Addresses,
     prepare: Callable[[Core], None],

@@ -33,10 +33,10 @@ class _Files:
         self._mapping_path = mapping_path
         self._mapped: MappedExporter | None = None
 
-    def load(self) -> "Settings":
-        from airvane.settings import load_settings
+    def load(self, in_force: "Settings | None" = None) -> "Settings":
+        from airvane.settings.loading import read_settings
 
-        settings = load_settings(self._config_path)
+        settings = read_settings(self._config_path, in_force=in_force).settings
         if self._mapping_path:
             from airvane.mapping.rules import Rules
 
@@ -78,6 +78,7 @@ class _Files:
     "--log.level", "log_level", type=click.Choice(["debug", "info", "warn", "error"]), default="info", show_default=True
 )
 @click.option("--check-config", is_flag=True, help="Check the settings and the mapping file, and exit.")
+@click.option("--in-stack", is_flag=True, hidden=True)
 @other_exporter_flags
 def command(  # noqa: PLR0913
     *,
@@ -91,6 +92,7 @@ def command(  # noqa: PLR0913
     read_buffer: int | None,
     log_level: str,
     check_config: bool,
+    in_stack: bool,
 ) -> None:
     """Run the bridge alone: StatsD and OTLP in, /metrics out.
 
@@ -101,7 +103,7 @@ def command(  # noqa: PLR0913
     import asyncio
     import logging
 
-    from airvane.bridge.service import Addresses, run_bridge
+    from airvane.bridge.service import Addresses, run_bridge, try_settings
     from airvane.logs import start_logging
     from airvane.sources.udp import WANTED_BUFFER
 
@@ -111,6 +113,8 @@ def command(  # noqa: PLR0913
     files = _Files(config_path, mapping_path)
     settings = files.load()
     if check_config:
+        if in_stack:
+            try_settings(settings)
         click.echo("The settings and the mapping file are valid." if mapping_path else "The settings are valid.")
         return
     host = "" if all_interfaces else settings.listen.host_of_bridge
@@ -120,6 +124,7 @@ def command(  # noqa: PLR0913
         tcp=statsd if tcp is None else tcp,
         http=[Address(host, settings.listen.bridge)] if http is None else http,
         udp_buffer_bytes=read_buffer or WANTED_BUFFER,
+        held_by=state_dir if in_stack else None,
     )
 
     def prepare(core: "Core") -> None:

@@ -14,7 +14,6 @@ def command(*, config_path: Path | None, state_dir: Path, no_grafana: bool) -> N
 
     Starts the bridge, Prometheus, Alertmanager and the dashboards, and prints each page. Ctrl-C stops them all.
     """
-    from airvane.settings import load_settings
     from airvane.stack.local import run_stack
 
-    run_stack(load_settings(config_path), config_path, state_dir, use_grafana=not no_grafana)
+    run_stack(config_path, state_dir, use_grafana=not no_grafana)

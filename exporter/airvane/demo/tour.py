@@ -39,7 +39,7 @@ Open the dashboards, and watch this terminal for pages:
 def run_demo(config_path: Path, state_dir: Path) -> None:
     port, passwords = _free_port(), new_passwords()
     url = f"http://{LOOPBACK}:{port}"
-    # In the environment, since the bridge reads the same file.
+    # In the environment, since the stack reads the file again.
     os.environ.update(demo_variables(url, url, passwords[READER]))
     settings = load_settings(config_path)
     demo_dir = state_dir.absolute() / "demo"
@@ -52,7 +52,7 @@ def run_demo(config_path: Path, state_dir: Path) -> None:
         folder.mkdir(mode=0o700)
         home = AirflowHome(installation, folder / "airflow", port, passwords)
         _set_up(home, settings)
-        run_stack(settings, config_path, folder, [_child(home, name) for name in home.needed_components])
+        run_stack(config_path, folder, [_child(home, name) for name in home.needed_components])
 
 
 def _check_ports(listen: Listen, config_path: Path) -> None:

@@ -10,11 +10,12 @@ from typing import Any, Literal, Union, get_args, get_origin
 import msgspec
 import yaml
 
+from airvane.base.yaml_text import Unquoted
 from airvane.errors import UserError
 from airvane.settings.model import Settings
 from airvane.settings.suggestions import suggestion
 from airvane.settings.values import Section
-from airvane.settings.verbatim import Unquoted, Verbatim
+from airvane.settings.verbatim import Verbatim
 
 DEFAULT_FILE = Path("airvane.yml")
 
@@ -29,23 +30,56 @@ class SettingsError(UserError):
     pass
 
 
+class SettingsFile(msgspec.Struct, frozen=True):
+    """One reading of the file."""
+
+    path: Path
+    exists: bool
+    settings: Settings
+    # None if it holds nothing but comments.
+    root: yaml.Node | None
+    # The environment variables that it refers to.
+    variables: Mapping[str, str]
+    # The values that are paths, made absolute.
+    paths: Mapping[yaml.Node, Path]
+
+
 def load_settings(path: Path | None) -> Settings:
     """The settings in `path`. With no path: those in airvane.yml if it is there, else the defaults."""
-    if path is None and not DEFAULT_FILE.exists():
-        if (near_miss := DEFAULT_FILE.with_suffix(".yaml")).exists():  # Else its receivers would silently get nothing.
-            raise SettingsError(f"rename {near_miss} to {DEFAULT_FILE}, or name it with --config")
-        return Settings()
+    return read_settings(path).settings
+
+
+def read_settings(
+    path: Path | None, environ: Mapping[str, str] = os.environ, *, in_force: Settings | None = None
+) -> SettingsFile:
+    """At a reload, give the settings `in_force`: a file that is half saved must not end them."""
+    exists = bool(path) or DEFAULT_FILE.exists()
+    # Else its receivers would silently get nothing.
+    if not exists and (near_miss := DEFAULT_FILE.with_suffix(".yaml")).exists():
+        raise SettingsError(f"rename {near_miss} to {DEFAULT_FILE}, or name it with --config")
     path = path or DEFAULT_FILE
     try:
-        return parse_settings(path.read_bytes(), path)
+        file = _parse(path.read_bytes() if exists else b"", path, environ)
     except OSError as error:
         raise SettingsError(f"cannot read {path}: {error.strerror}") from None
+    if file.root is None and in_force not in (None, Settings()):
+        raise SettingsError(
+            f"{path} {'holds no settings' if exists else 'is missing'}, which would end all that are in force. "
+            "To go back to the defaults, write {} in it."
+        )
+    return msgspec.structs.replace(file, exists=exists)
 
 
 def parse_settings(text: str | bytes, path: Path = DEFAULT_FILE, environ: Mapping[str, str] = os.environ) -> Settings:
+    return _parse(text, path, environ).settings
+
+
+def _parse(text: str | bytes, path: Path, environ: Mapping[str, str]) -> SettingsFile:
+    reader = _Reader(path, environ)
     try:
         root = yaml.compose(text, yaml.SafeLoader)
-        settings: Settings = _Reader(path, environ).read(root, Settings, "") if root else Settings()
+        root = root if root and root.tag != _NULL else None
+        settings: Settings = reader.read(root, Settings, "") if root else Settings()
     except yaml.MarkedYAMLError as error:
         # PyYAML's own message quotes the line, which may hold a secret.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -58,7 +92,7 @@ def parse_settings(text: str | bytes, path: Path = DEFAULT_FILE, environ: Mappin
         raise SettingsError(f"{path}: save it as UTF-8 text: {error.reason} at byte {error.position}") from None
     except RecursionError:
         raise SettingsError(f"{path}: an alias refers to itself, or the nesting is too deep") from None
-    return settings
+    return SettingsFile(path, exists=True, settings=settings, root=root, variables=reader.variables, paths=reader.paths)
 
 
 class _Reader:
@@ -67,6 +101,8 @@ class _Reader:
     def __init__(self, path: Path, environ: Mapping[str, str]) -> None:
         self._path = path
         self._environ = environ
+        self.variables: dict[str, str] = {}
+        self.paths: dict[yaml.Node, Path] = {}
 
     def read(self, node: yaml.Node, kind: Any, key: str) -> Any:  # noqa: ANN401
         origin, arguments = get_origin(kind), get_args(kind)
@@ -146,7 +182,8 @@ class _Reader:
         if kind is Path:
             if not text.strip():
                 raise ValueError("is empty")
-            return (self._path.parent / Path(text.strip()).expanduser()).absolute()
+            self.paths[node] = (self._path.parent / Path(text.strip()).expanduser()).absolute()
+            return self.paths[node]
         if hasattr(kind, "parse"):
             return kind.parse(text)
         if kind is bool or get_origin(kind) is Literal:
@@ -170,6 +207,7 @@ class _Reader:
                 raise ValueError(f"cannot read {name}: {error.strerror}") from None
         if not self._environ.get(name):
             raise ValueError(f"the environment variable {name} is not set")
+        self.variables[name] = self._environ[name]
         return self._environ[name]
 
     def _error(self, node: yaml.Node, key: str, problem: str) -> SettingsError:

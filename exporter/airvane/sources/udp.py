@@ -39,13 +39,23 @@ _SO_MEMINFO = 55
 _MEMINFO = struct.Struct("9I")
 
 
+def kernel_drops(udp: socket.socket) -> int:
+    """Datagrams that have found the buffer full. Only Linux tells."""
+    if sys.platform != "linux":
+        return 0
+    drops: int = _MEMINFO.unpack(udp.getsockopt(socket.SOL_SOCKET, _SO_MEMINFO, _MEMINFO.size))[-1]
+    return drops
+
+
 class UdpListener:
-    def __init__(self, udp: socket.socket, feed: Callable[[Packets], None], buffer_bytes: int) -> None:
+    def __init__(
+        self, udp: socket.socket, feed: Callable[[Packets], None], buffer_bytes: int, counted_drops: int = 0
+    ) -> None:
         self._socket = udp
         self._read = batch_reader(udp)
         self._feed = feed
         self._loop = asyncio.get_running_loop()
-        self._drops = 0
+        self._drops = counted_drops
         # A batch waits as one object. Thousands of small ones would lie all over memory, and be slow to reach.
         self._queue: deque[bytes] = deque()
         self._reading = threading.Lock()
@@ -78,10 +88,7 @@ class UdpListener:
             return self._bytes_queued - before
 
     def new_kernel_drops(self) -> int:
-        """Datagrams that found the buffer full since the last call. Only Linux tells."""
-        if sys.platform != "linux":
-            return 0
-        drops: int = _MEMINFO.unpack(self._socket.getsockopt(socket.SOL_SOCKET, _SO_MEMINFO, _MEMINFO.size))[-1]
+        drops = kernel_drops(self._socket)
         new, self._drops = (drops - self._drops) % 2**32, drops
         return new
 

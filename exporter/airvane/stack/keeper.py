@@ -37,6 +37,7 @@ def keep(grace: float, argv: list[str]) -> int:
         sys.stderr.write(f"cannot run {argv[0]}: {error.strerror}\n")
         return _CANNOT_RUN
     signal.signal(signal.SIGTERM, lambda *_: _signal_group(program.pid, signal.SIGTERM))
+    signal.signal(signal.SIGHUP, lambda *_: _signal_group(program.pid, signal.SIGHUP))
     threading.Thread(target=_stop_when_told, args=(program.pid, grace), daemon=True).start()
     while (ended := os.wait())[0] != program.pid:
         pass

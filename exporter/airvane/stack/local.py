@@ -1,51 +1,43 @@
 """The whole stack as processes on this machine."""
 
+import functools
 from collections.abc import Sequence
 from pathlib import Path
 
-from airvane.paging.alertmanager import refuse_unsupported_receivers
 from airvane.paging.links import public_links
 from airvane.settings import Settings
-from airvane.settings.loading import DEFAULT_FILE
+from airvane.settings.loading import DEFAULT_FILE, read_settings
 from airvane.settings.network import host_and_port
-from airvane.stack.children import stack_children
+from airvane.stack.control_server import ControlServer
 from airvane.stack.folders import write_folders
-from airvane.stack.grafana import find_grafana, grafana_child
-from airvane.stack.preflight import check_ports, refuse_lost_tenant, sole_use_of
-from airvane.stack.render import Addresses, render
+from airvane.stack.grafana import find_grafana
+from airvane.stack.plan import make_plan
+from airvane.stack.preflight import check_ports, sole_use_of
+from airvane.stack.reloading import Reloader
 from airvane.stack.supervisor import Child, say, supervising
 
 
 def run_stack(
-    settings: Settings,
-    config_path: Path | None,
-    state_dir: Path,
-    extra_children: Sequence[Child] = (),
-    *,
-    use_grafana: bool = True,
+    config_path: Path | None, state_dir: Path, extra_children: Sequence[Child] = (), *, use_grafana: bool = True
 ) -> None:
     """Runs until a stop signal. The extra children start in turn, each once all before it are ready."""
     state_dir = state_dir.absolute()
-    listen, files = settings.listen, state_dir / "config"
+    file, files = read_settings(config_path), state_dir / "config"
     with sole_use_of(state_dir):
         grafana = find_grafana() if use_grafana else None
-        check_ports(listen, grafana=bool(grafana))
-        children = stack_children(settings, config_path, state_dir, files)
-        refuse_unsupported_receivers(settings, Path(children["alertmanager"].argv[0]))
-        refuse_lost_tenant(settings.remote_write, Path(children["prometheus"].argv[0]))
-        if grafana:
-            children["grafana"] = grafana_child(*grafana, listen, files / "grafana", state_dir / "grafana")
-        write_folders(files, render(settings, files, Addresses.on_one_machine(listen), grafana=bool(grafana)))
+        check_ports(file.settings.listen, grafana=bool(grafana))
+        plan_for = functools.partial(make_plan, state_dir=state_dir, grafana=grafana)
+        plan, control = plan_for(file), ControlServer()
+        write_folders(files, plan.folders)
 
-        with supervising(state_dir / "logs") as supervisor:
-            prometheus = children.pop("prometheus")
-            supervisor.start(*children.values())
-            # Last, so that its first scrape does not find the bridge down.
-            supervisor.start(prometheus)
-            say(_summary(settings, config_path, state_dir, grafana=bool(grafana)))
+        with control.serving(state_dir), supervising(state_dir / "logs") as supervisor:
+            control.statsd.hold(file.settings.listen)
+            plan.start(supervisor, set(plan.children))
+            say(_summary(file.settings, config_path, state_dir, grafana=bool(grafana)))
             for child in extra_children:
                 supervisor.start(child)
-            supervisor.watch()
+            reloader = Reloader(file, plan, plan_for, files, supervisor, control)
+            supervisor.watch(lambda: control.answer_reloads(reloader.reload))
 
 
 def _summary(settings: Settings, config_path: Path | None, state_dir: Path, *, grafana: bool) -> str:
@@ -69,4 +61,6 @@ def _summary(settings: Settings, config_path: Path | None, state_dir: Path, *, g
         if receivers
         else f"Pages appear here only: to send them on, add `notify` to {where}."
     )
-    return f"Airvane is running.\n\n{table}\n{pages} Ctrl-C stops.\n"
+    return (
+        f"Airvane is running.\n\n{table}\n{pages}\n`airvane reload` applies a change to the settings. Ctrl-C stops.\n"
+    )

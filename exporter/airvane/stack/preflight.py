@@ -7,7 +7,7 @@ import os
 import re
 import socket
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from airvane.errors import UserError
@@ -42,8 +42,8 @@ def sole_use_of(state_dir: Path) -> Iterator[None]:
         yield
 
 
-def check_ports(listen: Listen, *, grafana: bool) -> None:
-    """Names every port that cannot be had, so that one edit fixes them all."""
+def check_ports(listen: Listen, *, grafana: bool, held: Collection[int] = ()) -> None:
+    """Names every port that cannot be had, so that one edit fixes them all. Of those `held`, only the host is tried."""
     problems: dict[str, None] = {}
     for key, port in listen.ports():
         if key == "grafana" and not grafana:
@@ -51,8 +51,8 @@ def check_ports(listen: Listen, *, grafana: bool) -> None:
         host_key = "bridge_host" if key in _BRIDGE_KEYS and listen.bridge_host else "host"
         host = getattr(listen, host_key)
         try:
-            _try_binding(host, port, socket.SOCK_STREAM)
-            if key == "statsd":
+            _try_binding(host, 0 if port in held else port, socket.SOCK_STREAM)
+            if key == "statsd" and port not in held:
                 _try_binding(host, port, socket.SOCK_DGRAM)
         except OSError as error:
             if error.errno == errno.EADDRINUSE:

@@ -5,14 +5,16 @@ import http.client
 import logging
 import logging.handlers
 import os
+import re
 import signal
 import subprocess
 import sys
 import threading
 import time
+import urllib.parse
 import urllib.request
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
@@ -32,6 +34,8 @@ _FIRST_DELAY_SECONDS = 1
 _LONGEST_DELAY_SECONDS = 30
 # A child that ran this long was not failing at start, so its next restart is prompt again.
 _STEADY_SECONDS = 60
+_RELOADS_WITHIN_SECONDS = 60
+_RELOAD_METRIC = re.compile(r"^[a-z]+_config_last_reload_(successful|success_timestamp_seconds) (\S+)$", re.MULTILINE)
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 _WITHOUT_PROXY = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -70,15 +74,59 @@ def say(text: str) -> None:
 class Supervisor:
     def __init__(self, log_dir: Path) -> None:
         self._log_dir = log_dir
-        self._kept: list[_Kept] = []
+        self._kept: dict[str, _Kept] = {}
         self._stop_asked = False
 
     def start(self, *children: Child) -> None:
-        """Starts these together, and returns when all are ready."""
-        starting = [_Kept(child, self._log_dir / f"{child.name}.log") for child in children]
-        self._kept += starting
+        """Starts these together, and returns when all are ready. Raises a `UserError` if one ends first."""
+        self._wait_until_ready(self._spawn(children))
+
+    def resume(self, *children: Child) -> None:
+        """Starts children that have run before, so one that ends is only restarted."""
+        starting = self._spawn(children)
         for kept in starting:
-            kept.spawn()
+            kept.has_started = True
+        deadline = time.monotonic() + _RELOADS_WITHIN_SECONDS
+        while (starting := [kept for kept in starting if not kept.check_ready()]) and time.monotonic() < deadline:
+            self._tick()
+
+    def stop(self, names: Collection[str]) -> None:
+        stopping = [self._kept.pop(name) for name in names if name in self._kept]
+        for kept in stopping:
+            kept.tell_to_stop()
+        for kept in stopping:
+            kept.close()
+
+    def reload(self, name: str) -> bool:
+        """Has Prometheus or Alertmanager read its files again. False if it is in no state to; raises if it refuses."""
+        kept = self._kept[name]
+        # Until it is ready, SIGHUP may end it.
+        if not (kept.check_ready() and (before := kept.last_reload())):
+            return False
+        kept.hang_up()
+        deadline = time.monotonic() + _RELOADS_WITHIN_SECONDS
+        while time.monotonic() < deadline:
+            self._tick()
+            if not (now := kept.last_reload()):
+                return False
+            if now["successful"] == "1" and now != before:
+                return True
+            if now != before:
+                self._tick()  # For its log to arrive.
+                raise UserError(f"{name} refused the settings:{kept.quoted_log()}")
+        return False
+
+    def also_hide(self, name: str, hide_secrets: Callable[[str], str]) -> None:
+        """The old secrets stay hidden too, since a page that is under way may still fail."""
+        self._kept[name].hiders.append(hide_secrets)
+
+    def _spawn(self, children: Sequence[Child]) -> list["_Kept"]:
+        for child in children:
+            self._kept[child.name] = _Kept(child, self._log_dir / f"{child.name}.log")
+            self._kept[child.name].spawn()
+        return [self._kept[child.name] for child in children]
+
+    def _wait_until_ready(self, starting: list["_Kept"]) -> None:
         slow_at = time.monotonic() + _SLOW_START_SECONDS
         while starting := [kept for kept in starting if not kept.check_ready()]:
             if time.monotonic() > slow_at:
@@ -86,25 +134,23 @@ class Supervisor:
                 slow_at += 6 * _SLOW_START_SECONDS
             self._tick()
 
-    def watch(self) -> None:
+    def watch(self, at_each_tick: Callable[[], None] = lambda: None) -> None:
         """Ends only by raising `Stopped`."""
         while True:
             self._tick()
+            at_each_tick()
 
     def ask_to_stop(self) -> None:
         self._stop_asked = True
 
     def stop_children(self) -> None:
-        for kept in self._kept:
-            kept.tell_to_stop()
-        for kept in self._kept:
-            kept.close()
+        self.stop(list(self._kept))
 
     def _tick(self) -> None:
         time.sleep(_TICK_SECONDS)
         if self._stop_asked:
             raise Stopped
-        for kept in self._kept:
+        for kept in self._kept.values():
             kept.tend()
 
 
@@ -135,6 +181,7 @@ class _Kept:
 
     def __init__(self, child: Child, log_path: Path) -> None:
         self.child = child
+        self.hiders = [child.hide_secrets]
         self._log_path = log_path
         self._log = logging.handlers.RotatingFileHandler(
             log_path, maxBytes=LOG_FILE_BYTES, backupCount=_OLDER_LOG_FILES, encoding="utf-8"
@@ -142,7 +189,7 @@ class _Kept:
         self._last_lines: deque[str] = deque(maxlen=_QUOTED_LINES)
         self._readers: list[threading.Thread] = []
         self._process: subprocess.Popen[bytes] | None = None
-        self._has_started = False
+        self.has_started = False
         self._spawned_at = 0.0
         self._restart_at = 0.0
         self._delay = _FIRST_DELAY_SECONDS
@@ -172,16 +219,34 @@ class _Kept:
             reader.start()
 
     def check_ready(self) -> bool:
-        if self.child.ready_url:
-            try:
-                request = urllib.request.Request(self.child.ready_url, headers=dict(self.child.ready_headers))  # noqa: S310
-                _WITHOUT_PROXY.open(request, timeout=2).close()
-            except (OSError, http.client.HTTPException):
-                return False
-        self._has_started = True
+        if self.child.ready_url and self._get(self.child.ready_url) is None:
+            return False
+        self.has_started = True
         if self.child.ready_message:
             say(self.child.ready_message)
         return True
+
+    def last_reload(self) -> dict[str, str]:
+        """Whether it succeeded, and when one last did. Empty with no answer."""
+        return dict(
+            _RELOAD_METRIC.findall(self._get(urllib.parse.urljoin(self.child.ready_url or "", "/metrics")) or "")
+        )
+
+    def hang_up(self) -> None:
+        self._last_lines.clear()
+        if self._process:
+            self._process.send_signal(signal.SIGHUP)
+
+    def quoted_log(self) -> str:
+        return "".join(f"\n  {line}" for line in list(self._last_lines)) + f"\nSee {self._log_path}"
+
+    def _get(self, url: str) -> str | None:
+        request = urllib.request.Request(url, headers=dict(self.child.ready_headers))  # noqa: S310
+        try:
+            with _WITHOUT_PROXY.open(request, timeout=2) as answer:
+                return str(answer.read().decode())
+        except (OSError, http.client.HTTPException):
+            return None
 
     def tend(self) -> None:
         now = time.monotonic()
@@ -190,11 +255,8 @@ class _Kept:
                 self.spawn()
         elif (status := self._process.poll()) is not None:
             self._reap()
-            if not self._has_started:
-                quoted = "".join(f"\n  {line}" for line in self._last_lines)
-                raise UserError(
-                    f"{self.child.name} could not start: it {_ending(status)}.{quoted}\nSee {self._log_path}"
-                )
+            if not self.has_started:
+                raise UserError(f"{self.child.name} could not start: it {_ending(status)}.{self.quoted_log()}")
             if now - self._spawned_at > _STEADY_SECONDS:
                 self._delay = _FIRST_DELAY_SECONDS
             news = f"{self.child.name} {_ending(status)}; restarting it in {self._delay} s."
@@ -223,7 +285,9 @@ class _Kept:
     def _read(self, pipe: IO[bytes], shown: bool) -> None:  # noqa: FBT001
         with pipe:
             while raw := pipe.readline(_LINE_BYTES):
-                line = self.child.hide_secrets(raw.decode(errors="replace").rstrip("\n"))
+                line = raw.decode(errors="replace").rstrip("\n")
+                for hide_secrets in self.hiders:
+                    line = hide_secrets(line)
                 self._last_lines.append(line)
                 self._record(line)
                 if shown:

@@ -1,0 +1,99 @@
+"""The StatsD sockets of `airvane up`, which outlast each bridge. Between two bridges, datagrams wait here."""
+
+import contextlib
+import select
+import socket
+import threading
+import time
+from collections import deque
+
+import msgspec
+
+from airvane.control import Channel, StatsdSockets
+from airvane.settings.network import Listen
+from airvane.sources.datagrams import batch_reader
+from airvane.sources.sockets import Address, bind
+from airvane.sources.udp import WANTED_BUFFER, kernel_drops
+
+# Some 500,000 of Airflow's datagrams. Past it they wait in the kernel, which counts those that it drops.
+_MOST_BYTES = 64 * 1024 * 1024
+_LOOK_EVERY = 0.01
+
+
+class _Udp:
+    def __init__(self, udp: socket.socket) -> None:
+        self.socket = udp
+        self.read = batch_reader(udp)
+        self.counted_drops = 0
+        with contextlib.suppress(OSError):  # Where Linux caps the size, macOS refuses it.
+            udp.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, WANTED_BUFFER)
+
+
+class StatsdPorts:
+    def __init__(self) -> None:
+        self._udp: dict[Address, list[_Udp]] = {}
+        self._tcp: dict[Address, list[socket.socket]] = {}
+        self._waiting: deque[bytes] = deque()
+        self._waiting_bytes = 0
+        self._changing = threading.Lock()
+        self._has_no_bridge = threading.Event()
+        self._has_no_bridge.set()
+        threading.Thread(target=self._keep_collecting, daemon=True).start()
+
+    def hold(self, listen: Listen | None) -> None:
+        """These ports and no others. One that is held already stays open."""
+        wanted = [Address(listen.host_of_bridge, port) for port in listen.statsd] if listen else []
+        with self._changing:
+            if self._has_no_bridge.is_set():
+                self._collect()
+            # Closed first, since the same port may be wanted on another address.
+            for address in self._udp.keys() - wanted:
+                for udp in self._udp.pop(address):
+                    udp.socket.close()
+            for address in self._tcp.keys() - wanted:
+                for tcp in self._tcp.pop(address):
+                    tcp.close()
+            for address in wanted:
+                if address not in self._udp:
+                    self._udp[address] = [_Udp(udp) for udp in bind(address, socket.SOCK_DGRAM, "StatsD over UDP")]
+                if address not in self._tcp:
+                    self._tcp[address] = bind(address, socket.SOCK_STREAM, "StatsD over TCP")
+
+    def lend(self, bridge: Channel) -> None:
+        """The bridge reads the sockets from now until `take_back`."""
+        with self._changing:
+            self._has_no_bridge.clear()
+            every_udp = self._every_udp()
+            sockets = [*(udp.socket for udp in every_udp), *(tcp for each in self._tcp.values() for tcp in each)]
+            bridge.send(StatsdSockets([udp.counted_drops for udp in every_udp]), sockets)
+            while self._waiting:
+                batch = self._waiting.popleft()
+                self._waiting_bytes -= len(batch)
+                bridge.send(msgspec.Raw(batch))
+            bridge.send(None)
+
+    def take_back(self) -> None:
+        with self._changing:
+            for udp in self._every_udp():
+                udp.counted_drops = kernel_drops(udp.socket)
+            self._has_no_bridge.set()
+
+    def _every_udp(self) -> list[_Udp]:
+        return [udp for each in self._udp.values() for udp in each]
+
+    def _keep_collecting(self) -> None:
+        """The kernel's usual buffer holds a few hundred datagrams, and a bridge takes seconds to start."""
+        while self._has_no_bridge.wait():
+            with self._changing:
+                if self._has_no_bridge.is_set():
+                    self._collect()
+                watched = [udp.socket for udp in self._every_udp() if self._waiting_bytes < _MOST_BYTES]
+            with contextlib.suppress(OSError, ValueError):  # `hold` has closed one.
+                select.select(watched, (), (), _LOOK_EVERY)
+            time.sleep(0.001)  # Makes batches, and leaves the lock to the others.
+
+    def _collect(self) -> None:
+        for udp in self._every_udp():
+            while self._waiting_bytes < _MOST_BYTES and (batch := udp.read())[0]:
+                self._waiting.append(msgspec.msgpack.encode(batch))
+                self._waiting_bytes += len(self._waiting[-1])
