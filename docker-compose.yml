@@ -52,6 +52,7 @@ services:
       - {path: .env, required: false}
     environment:
       - AIRVANE_CONFIG
+      - AIRVANE_DEMO_CONFIG
       - AIRVANE_HOST
       - AIRVANE_BRIDGE_HOST
       - AIRVANE_STATSD_PORT
@@ -178,7 +179,7 @@ services:
       <<: *health
       test: [CMD, wget, -q, -Y, "off", -O, /dev/null, "http://127.0.0.1:3000/api/health"]
 
-  # Asks `settings` for the demo's logins and, if there is no airvane.yml, for the demo's settings.
+  # Asks `settings` for the demo's logins and settings, in place of airvane.yml.
   demo-settings:
     profiles: [demo]
     build: *build
@@ -201,6 +202,9 @@ services:
       - bash
       - -ec
       - |
+        # Compose leaves it running after an `up` without the profile, when its DAGs would page real receivers.
+        until [ -e /etc/airvane/demo/in-force ]; do sleep 1; done
+        (while [ -e /etc/airvane/demo/in-force ]; do sleep 1; done; kill -s KILL $$$$) &
         # Its components must agree on these keys, and would each make up their own.
         export AIRFLOW__API_AUTH__JWT_SECRET=$$(head -c 64 /dev/urandom | base64 -w 0)
         export AIRFLOW__API__SECRET_KEY=$$(head -c 32 /dev/urandom | base64 -w 0)

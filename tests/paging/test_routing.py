@@ -49,6 +49,13 @@ def test_an_alert_goes_to_the_page_log_and_to_everyone_whom_it_fits(tmp_path, re
     assert routed(tmp_path, SETTINGS, labels, release) == {"airvane:log", *expected}
 
 
+@pytest.mark.parametrize(("name", "expected"), [("prod", "airvane:nobody"), ("demo", "webhook")])
+def test_the_demos_alerts_page_only_those_whose_settings_name_the_demo(tmp_path, name, expected):
+    settings = f"deployments: {{{name}: {{}}}}\nnotify: {{{HOOK}}}"
+
+    assert routed(tmp_path, settings, "severity=critical deployment=demo") == {"airvane:log", expected}
+
+
 def test_info_is_sent_nowhere(tmp_path):
     assert routed(tmp_path, SETTINGS, "severity=info team=finance") == {"airvane:nobody"}
 

@@ -42,7 +42,7 @@ def test_every_route_to_a_receiver_of_the_users_gives_it_half_a_minute(tmp_path)
 
     def intervals(route, inherited):
         interval = route.get("group_interval", inherited)
-        if not route["receiver"].startswith("airvane:") and "test_receiver" not in str(route.get("matchers")):
+        if not route["receiver"].startswith("airvane:"):
             yield interval
         for child in route.get("routes", ()):
             yield from intervals(child, interval)

@@ -6,6 +6,7 @@ from tests.paging.servers import running_alertmanager
 from tests.support.newer_programs import RELEASES
 from tests.support.ports import free_port
 from tests.support.receivers import webhook_receiver
+from tests.support.waiting import until
 
 
 def run(tmp_path, settings, url, *labels):
@@ -15,7 +16,8 @@ def run(tmp_path, settings, url, *labels):
 
 
 @pytest.mark.parametrize("release", RELEASES)
-def test_it_tells_receivers_of_one_kind_apart_and_resolves_its_page(tmp_path, release):
+def test_it_tells_receivers_of_one_kind_apart_and_resolves_its_page(tmp_path, release, monkeypatch):
+    monkeypatch.setattr("airvane.paging.routing._GROUP_INTERVAL", "5s")
     with webhook_receiver(status=404) as revoked, webhook_receiver() as finance, webhook_receiver() as sales:
         settings = f"""
         notify:
@@ -26,6 +28,7 @@ def test_it_tells_receivers_of_one_kind_apart_and_resolves_its_page(tmp_path, re
         with running_alertmanager(tmp_path, settings, release) as alertmanager:
             result = run(tmp_path, settings, alertmanager.url, "team=finance", "dag=orders")
             stale = run(tmp_path, "", alertmanager.url)
+            until(lambda: len(finance.pages) > 1, "the resolution")
 
     assert result.output.splitlines() == [
         "Test page for severity=critical deployment=default team=finance dag_id=orders",
@@ -39,6 +42,20 @@ def test_it_tells_receivers_of_one_kind_apart_and_resolves_its_page(tmp_path, re
     assert titles == ["CRITICAL: Test page: orders", "RESOLVED: Test page: orders"]
     assert not sales.pages
     assert "has other receivers than these settings" in stale.output
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", RELEASES)
+def test_slow_receivers_get_the_test_page_once_and_a_failing_one_is_still_told_apart(tmp_path, release):
+    with webhook_receiver(delay=12) as slow, webhook_receiver(503) as down, webhook_receiver(delay=25) as slower:
+        settings = "notify:" + "".join(f'\n  - webhook: {{url: "{each.url}"}}' for each in (slow, down, slower))
+        with running_alertmanager(tmp_path, settings, release) as alertmanager:
+            result = run(tmp_path, settings, alertmanager.url)
+            until(lambda: len(slow.pages) > 1 and len(slower.pages) > 1, "the resolutions")
+
+    assert [line.endswith("  delivered") for line in result.output.splitlines()[1:]] == [True, False, True, True]
+    for each in (slow, slower):
+        assert [page["status"] for page in each.pages] == ["firing", "resolved"]
 
 
 def test_it_succeeds_when_everyone_gets_the_page_and_fails_when_nobody_would(tmp_path):

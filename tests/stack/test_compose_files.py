@@ -1,13 +1,10 @@
 """What Compose's `settings` service writes for the other containers."""
 
-import json
-
 import pytest
 
 from airvane.errors import UserError
 from airvane.settings import load_settings, parse_settings
-from airvane.stack import compose
-from airvane.stack.compose import compose_folders, render_for_compose
+from airvane.stack.compose import compose_folders
 from airvane.stack.folders import write_folders
 
 
@@ -141,30 +138,6 @@ def test_an_address_that_people_open_may_be_localhost(tmp_path):
     )
 
     assert settings.deployments["localhost"].public_url == "http://localhost:8080"
-
-
-def test_the_demos_settings_hold_only_for_the_demo_profile_and_never_over_the_users(tmp_path, monkeypatch):
-    monkeypatch.setattr(compose, "_OWNERS", {})
-    for name in ("URL", "PUBLIC_URL", "PASSWORD"):
-        monkeypatch.setenv(f"DEMO_AIRFLOW_{name}", "")
-    volume = tmp_path / "volume"
-    volume.mkdir()
-
-    def up(*, demo):
-        if demo:
-            (volume / "demo-is-wanted").touch()
-        render_for_compose(None, volume)
-        return load_settings(volume / "airvane/airvane.yml").deployments
-
-    first = up(demo=True)["demo"]
-    assert first.password.reveal() == json.loads((volume / "demo/passwords.json").read_text())[first.username]
-    assert (first.url, first.public_url) == ("http://airflow:8080", "http://localhost:8080")
-    assert up(demo=False) == {}
-    assert up(demo=True) == {"demo": first}
-
-    (tmp_path / "airvane.yml").write_text("deployments: {prod: {}}\nwrite_token: theirs")
-    assert list(up(demo=True)) == ["prod"]
-    assert (volume / "demo/token").read_text() == "theirs"
 
 
 def test_a_token_file_is_never_copied_since_the_copy_would_expire(tmp_path):

@@ -4,8 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
-import yaml
-
+from airvane.base.yaml_text import dumped
 from airvane.errors import UserError
 from airvane.paging.links import PublicLinks
 from airvane.paging.messages import templates
@@ -13,32 +12,17 @@ from airvane.paging.outage import INHIBIT_RULE
 from airvane.paging.receivers import receiver_configs
 from airvane.paging.routing import NOBODY, PAGE_LOG, routing_tree, time_intervals
 from airvane.settings import Settings
+from airvane.settings.deployments import deployment_names
 from airvane.settings.notify import INTEGRATIONS, by_name
-from airvane.settings.verbatim import Unquoted
 
 _TEMPLATES = "airvane.tmpl"
-_NUMBER_OR_TRUTH = re.compile(r"-?\d+(\.\d+)?|true|false|yes|no|on|off", re.IGNORECASE)
-
-
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: object) -> bool:  # noqa: ARG002
-        return True
-
-    def represent_text(self, text: str) -> yaml.Node:
-        if isinstance(text, Unquoted) and _NUMBER_OR_TRUTH.fullmatch(text):
-            tag = self.resolve(yaml.ScalarNode, text, (True, False))
-            return self.represent_scalar(tag, str(text))
-        return self.represent_str(str(text))
-
-
-_Dumper.add_multi_representer(str, _Dumper.represent_text)
 
 
 def alertmanager_files(settings: Settings, links: PublicLinks, *, page_log_url: str) -> dict[str, str]:
     receivers = by_name(settings.notify)
     config = {
         "templates": [_TEMPLATES],
-        "route": routing_tree(receivers),
+        "route": routing_tree(receivers, deployment_names(settings.deployments)),
         "inhibit_rules": [INHIBIT_RULE],
         "time_intervals": time_intervals(receivers),
         "receivers": [
@@ -47,8 +31,7 @@ def alertmanager_files(settings: Settings, links: PublicLinks, *, page_log_url: 
             *({"name": name} | receiver_configs(receiver, links) for name, receiver in receivers.items()),
         ],
     }
-    text = yaml.dump(config, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000)
-    return {"alertmanager.yml": text, _TEMPLATES: templates()}
+    return {"alertmanager.yml": dumped(config), _TEMPLATES: templates()}
 
 
 def refuse_unsupported_receivers(settings: Settings, alertmanager: Path) -> None:

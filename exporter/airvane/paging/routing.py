@@ -32,11 +32,11 @@ _SURGE_INTERVALS = {"critical": "30m", "warning": "1h"}
 _TO_A_SWITCH: Route = {"matchers": [f'alertname="{WATCHDOG}"'], "group_interval": "30s", "repeat_interval": "45s"}
 
 
-def routing_tree(receivers: dict[str, Receiver], deployments: Collection[str] = (DEMO_DEPLOYMENT,)) -> Route:
+def routing_tree(receivers: dict[str, Receiver], deployments: Collection[str]) -> Route:
     switches = [name for name, receiver in receivers.items() if receiver.watchdog]
     receivers = {name: receiver for name, receiver in receivers.items() if name not in switches}
     routes: list[Route] = [
-        {"matchers": [f"{TEST_LABEL}={_quoted(name)}"], "receiver": name, "group_wait": "0s", "group_interval": "1s"}
+        {"matchers": [f"{TEST_LABEL}={_quoted(name)}"], "receiver": name, "group_wait": "0s"}
         for name in (PAGE_LOG, *receivers)
     ]
     routes += [_TO_A_SWITCH | {"receiver": name, "continue": True} for name in switches]

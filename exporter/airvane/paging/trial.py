@@ -18,11 +18,8 @@ from airvane.paging.routing import NOBODY, PAGE_LOG, TEST_LABEL
 from airvane.settings import Settings
 from airvane.settings.notify import Receiver, by_name
 
-_FIRING_SECONDS = 3
-# The test's route looks for a resolution every second.
-_RESOLVING_SECONDS = 1.5
-# Alertmanager gives up after ten.
-_PATIENCE_SECONDS = 30
+# Alertmanager gives up after 30.
+_PATIENCE_SECONDS = 40
 _POLL_SECONDS = 0.1
 _DELIVERED = "delivered"
 
@@ -47,6 +44,7 @@ async def send_test_page(settings: Settings, url: str, labels: dict[str, str]) -
                     if receiver and receiver.working_hours and labels["severity"] == "warning":
                         said += " (a real ticket waits for its working hours)"
                 click.echo(f"  {name if receiver else 'page log':<{max(map(len, [*receivers, 'page log']))}}  {said}")
+            await page.end_delivered(in_seconds=0)
     except NoAnswer as error:
         raise UserError(f"cannot use the Alertmanager at {url}. Is the stack running? {error}") from None
     if routed.isdisjoint(receivers):
@@ -59,6 +57,7 @@ class _TestPage:
     def __init__(self, alertmanager: Alertmanager, labels: dict[str, str], dashboards_url: str) -> None:
         self._alertmanager = alertmanager
         self._url = alertmanager.url
+        self._delivered: list[dict[str, str]] = []
         self._labels = {"alertname": "AirvaneTestPage", **labels, "test": uuid.uuid4().hex[:8]}
         self._annotations = {
             "summary": "Test page",
@@ -86,18 +85,24 @@ class _TestPage:
         return {receiver.name for receiver in found[0].receivers}
 
     async def deliver(self, name: str, integrations: list[str]) -> str:
+        # Earlier pages go on firing, or their resolutions would be counted as this page.
+        await self.end_delivered(in_seconds=2 * _PATIENCE_SECONDS)
         before = await self._counts(integrations)
-        await self._alertmanager.fire(self._labels | {TEST_LABEL: name}, self._annotations, seconds=_FIRING_SECONDS)
-        # The resolution must have gone before the next receiver's turn.
-        resolved = asyncio.create_task(asyncio.sleep(_FIRING_SECONDS + _RESOLVING_SECONDS))
+        labels = self._labels | {TEST_LABEL: name}
+        # It ends before Alertmanager's next try, whose failure would be counted as the next receiver's.
+        await self._alertmanager.fire(labels, self._annotations, seconds=3)
         try:
             async with asyncio.timeout(_PATIENCE_SECONDS):
                 verdict = await self._verdict(integrations, before)
         except TimeoutError:
-            verdict = f"NOT delivered in {_PATIENCE_SECONDS} s. Is there a silence that fits it?"
-        if name != PAGE_LOG:
-            await resolved
+            return f"NOT delivered in {_PATIENCE_SECONDS} s. Is there a silence that fits it?"
+        if verdict == _DELIVERED:
+            self._delivered.append(labels)
         return verdict
+
+    async def end_delivered(self, *, in_seconds: float) -> None:
+        for labels in self._delivered:
+            await self._alertmanager.fire(labels, self._annotations, seconds=in_seconds)
 
     async def _verdict(self, integrations: list[str], before: Counter[str]) -> str:
         last: Counter[str] = Counter()

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import msgspec
 
-from airvane.demo.login import DEMO_SETTINGS, READER, demo_variables
+from airvane.demo.login import READER, demo_variables
 from airvane.errors import UserError
 from airvane.locations import SHIPPED
 from airvane.settings import Settings, load_settings
-from airvane.settings.loading import DEFAULT_FILE
 from airvane.settings.network import Host, Listen, address_to_reach, is_loopback
+from airvane.stack.compose_demo import IN_FORCE, demo_settings, stop_demo
 from airvane.stack.folders import Folder, lasting_secret, write_folders
 from airvane.stack.proxied import Proxied, ProxiedServer
 from airvane.stack.render import Addresses, render
@@ -45,7 +45,9 @@ _OPENED_BY_PEOPLE = re.compile(r"links\.|.*(public_url|client_url|link|href)$")
 def render_for_compose(config_path: Path | None, root: Path) -> None:
     is_demo = (root / _DEMO_MARK).exists()
     (root / _DEMO_MARK).unlink(missing_ok=True)
-    folders = _demo_folders(config_path, root) if is_demo else compose_folders(config_path, root, os.environ)
+    folders = _demo_folders(root) if is_demo else compose_folders(config_path, root, os.environ)
+    if not is_demo:
+        stop_demo(root)
     write_folders(root, {name: dataclasses.replace(folders[name], owner=_OWNERS.get(name)) for name in folders})
     say("The settings are valid.")
 
@@ -70,19 +72,19 @@ def compose_folders(config_path: Path | None, root: Path, environ: Mapping[str, 
     }
 
 
-def _demo_folders(config_path: Path | None, root: Path) -> dict[str, Folder]:
-    """The demo's settings never take the place of the user's, which would switch off the paging of a real stack."""
+def _demo_folders(root: Path) -> dict[str, Folder]:
+    config_path = demo_settings(root, os.environ)
     passwords = {user: lasting_secret(root / "demo" / f"{user}-password") for user in ("admin", READER)}
     host, port = os.environ.get("AIRVANE_HOST") or "localhost", os.environ.get("AIRVANE_AIRFLOW_PORT") or "8080"
     public_url = f"http://{address_to_reach(host.strip('[]'), int(port))}"
     os.environ.update(demo_variables("http://airflow:8080", public_url, passwords[READER]))
-    config_path = config_path or (DEFAULT_FILE if DEFAULT_FILE.exists() else DEMO_SETTINGS)
     token = load_settings(config_path).write_token
     files = {
         **{f"{user}-password": password for user, password in passwords.items()},
         "passwords.json": json.dumps(passwords),
         "public-url": public_url,
         "token": token.reveal() if token else "",
+        IN_FORCE: "",
     }
     return {**compose_folders(config_path, root, os.environ), "demo": Folder(files, has_secrets=True)}
 

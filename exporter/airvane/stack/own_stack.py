@@ -5,6 +5,7 @@ from typing import Any
 
 import yaml
 
+from airvane.base.yaml_text import dumped
 from airvane.paging.routing import NOBODY, PAGE_LOG
 
 Config = dict[str, Any]
@@ -48,16 +49,6 @@ def routes_file(alertmanager_yml: str, alerts: Iterable[str]) -> str:
         ],
     }
     return _ROUTES_HEADING + dumped({key: value for key, value in part.items() if value})
-
-
-def dumped(document: object) -> str:
-    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000)
-
-
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: object) -> bool:  # noqa: ARG002
-        """An anchor could clash with one in the file that this is pasted into."""
-        return True
 
 
 def _nested(route: Config) -> Config:

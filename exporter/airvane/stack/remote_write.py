@@ -16,7 +16,7 @@ _TENANT_HEADERS = ("X-Scope-OrgID", "THANOS-TENANT")
 _NAME_FILE = "name-in-stores"
 
 
-def remote_write_configs(settings: Settings, folder: Path = Path()) -> tuple[list[dict[str, Any]], dict[str, str]]:
+def remote_write_configs(settings: Settings, folder: Path) -> tuple[list[dict[str, Any]], dict[str, str]]:
     """The entries of prometheus.yml, and the files that belong beside it in `folder`."""
     deployments = deployment_names(settings.deployments)
     configs, files = [], {}

@@ -74,7 +74,7 @@ def render(settings: Settings, root: Path, addresses: Addresses, *, grafana: boo
 
 def _prometheus(settings: Settings, links: PublicLinks, addresses: Addresses, root: Path) -> Folder:
     rules = {f"rules/{name}": text for name, text in rule_files(settings, links).items()}
-    stores, certificates = remote_write.remote_write_configs(settings)
+    stores, for_stores = remote_write.remote_write_configs(settings, root / "prometheus")
     config = filled_yaml(
         "prometheus.yml",
         remote_write=stores,
@@ -88,7 +88,7 @@ def _prometheus(settings: Settings, links: PublicLinks, addresses: Addresses, ro
     )
     # The resend delay stays at a minute: Alertmanager holds an alert for four of them, which must outlast a restart.
     flags = _flags(links.prometheus, [f"--storage.tsdb.retention.time={_RETENTION}", size_flag(settings, root)])
-    others = {"scrape.yml": own_stack.scrape_file(config), "flags": flags, **rules, **certificates}
+    others = {"scrape.yml": own_stack.scrape_file(config), "flags": flags, **rules, **for_stores}
     return Folder({"prometheus.yml": config, **others}, has_secrets=remote_write.has_secrets(settings), plain=others)
 
 
