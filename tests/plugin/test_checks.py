@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from airvane_airflow import DataCheckFailed, check_data, current, describing
+from airvane_airflow import DataCheckFailed, check_data, current, events
 
 NOW = datetime(2025, 3, 10, 12, tzinfo=UTC)
 DAY = timedelta(days=1)
@@ -12,7 +12,7 @@ DAY = timedelta(days=1)
 @pytest.fixture(autouse=True)
 def in_a_task(reported, task_instance, monkeypatch):
     current.task_instance = task_instance
-    monkeypatch.setattr(describing, "now", lambda: NOW)
+    monkeypatch.setattr(events, "now", lambda: NOW)
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,7 @@ def test_as_a_task_starts_its_dags_notifier_is_announced_and_no_template_is_run(
 def test_a_notifier_never_raises_once_it_is_made(reported, caplog):
     AirvaneNotifier("info")({})
 
-    assert "Airvane could not report a notice" in caplog.text
+    assert "Airvane could not report a notifier override" in caplog.text
 
 
 def test_an_unknown_severity_is_refused_with_the_choices():

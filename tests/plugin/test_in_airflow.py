@@ -213,7 +213,7 @@ def test_a_notifiers_severity_is_known_before_the_failure_and_its_wording_follow
     }
 
 
-def test_a_missed_sla_or_deadline_is_reported_with_its_notice(airflow, recorder):
+def test_a_missed_sla_or_deadline_is_reported_with_its_notifier_override(airflow, recorder):
     if airflow.home.installation.is_airflow_2:
         kind, ids = "sla_miss", {"task_id": "dawdle", "logical_date": "2025-10-28T00:00:00+00:00"}
     else:
@@ -256,7 +256,7 @@ def test_a_running_task_that_someone_clears_is_neither_failed_nor_killed(airflow
     assert recorder.find(run_id=run_id, state="failed") == recorder.find(run_id=run_id, killed=True) == []
 
 
-def test_a_rehearsal_reports_nothing(airflow, recorder):
+def test_airflow_tasks_test_reports_nothing(airflow, recorder):
     before = recorder.find(dag_id="by_hand")
 
     airflow.cli("tasks", "test", "by_hand", "work")

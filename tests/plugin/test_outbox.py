@@ -15,7 +15,7 @@ import pytest
 import trustme
 
 from airvane_airflow import outbox as outbox_module
-from airvane_airflow import reporting, settings, shelf
+from airvane_airflow import reporting, settings, spool
 from airvane_airflow.destination import Destination
 from airvane_airflow.outbox import Outbox
 from airvane_airflow.settings import connection_url
@@ -48,22 +48,22 @@ def outbox_to():
 
 @pytest.fixture
 def patient(monkeypatch):
-    monkeypatch.setattr(outbox_module, "PATIENCE", 60)
+    monkeypatch.setattr(outbox_module, "FLUSH_TIMEOUT", 60)
 
 
 def check(state, **fields):
     return run(state, kind="data_check", at=datetime.now(UTC).isoformat(), task_id="load", check="rows") | fields
 
 
-def run_script(script, url, shelf=None):
+def run_script(script, url, spool=None):
     start = f"""
         import multiprocessing, os, sys
         from pathlib import PosixPath
         sys.path.insert(0, {str(HERE.parents[1] / "plugin" / "src")!r})
         from airvane_airflow import outbox as module
         from airvane_airflow.destination import Destination
-        module.PATIENCE = 60
-        outbox = module.Outbox(lambda: Destination({url!r}, shelf={shelf!r}))
+        module.FLUSH_TIMEOUT = 60
+        outbox = module.Outbox(lambda: Destination({url!r}, spool={spool!r}))
     """
     subprocess.run([sys.executable, "-c", textwrap.dedent(start) + textwrap.dedent(script)], check=True, timeout=120)
 
@@ -133,7 +133,7 @@ def test_the_bridges_full_disk_keeps_no_newer_event_from_its_alerts_and_loses_no
         resource.prlimit(bridge.process.pid, resource.RLIMIT_FSIZE, (20_000, resource.RLIM_INFINITY))
         for event in [*tasks(450), check("failed")]:
             outbox.put(event)
-        bridge.scrape_when(lambda scrape: scrape.select("airflow_data_check_passed"), "the last event to be heard")
+        bridge.scrape_when(lambda scrape: scrape.select("airflow_data_check_passed"), "the last event to be received")
         until(lambda: outbox._waiting == 451, "all to be kept")  # noqa: SLF001
 
         resource.prlimit(bridge.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
@@ -144,13 +144,13 @@ def test_the_bridges_full_disk_keeps_no_newer_event_from_its_alerts_and_loses_no
 def test_checks_outlive_a_process_that_ends_while_the_bridge_is_down(tmp_path, outbox_to):
     bridge, folder = Bridge(tmp_path), tmp_path / "unsent"
     for events in ([run(), check("failed"), check("failed", check="mended")], [check("success", check="mended")]):
-        run_script("".join(f"outbox.put({event})\n" for event in events), bridge.url, shelf=folder)
+        run_script("".join(f"outbox.put({event})\n" for event in events), bridge.url, spool=folder)
     assert len(list(folder.iterdir())) == 2
     (folder / "0-cut-short.json").write_text("[{")
 
     try:
         bridge.start()
-        outbox_to(lambda: Destination(bridge.url, shelf=folder)).put(run(run_id="later"))
+        outbox_to(lambda: Destination(bridge.url, spool=folder)).put(run(run_id="later"))
         until(lambda: not list(folder.iterdir()), "the folder to be emptied")
         scrape = bridge.scrape()
     finally:
@@ -161,22 +161,22 @@ def test_checks_outlive_a_process_that_ends_while_the_bridge_is_down(tmp_path, o
 
 
 def test_the_folder_keeps_the_newest_until_the_bridge_takes_them(tmp_path, recorder, monkeypatch):
-    monkeypatch.setattr(shelf, "MOST_FILES", 3)
+    monkeypatch.setattr(spool, "MOST_FILES", 3)
     for number in range(5):
-        shelf.put(tmp_path, str(number), [{"kind": "sla_miss", "try_number": number}, {"kind": "task"}])
+        spool.put(tmp_path, str(number), [{"kind": "sla_miss", "try_number": number}, {"kind": "task"}])
     recorder.status = 503
     with pytest.raises(ConnectionError):
-        shelf.send_some(tmp_path, Destination(recorder.url))
+        spool.send_some(tmp_path, Destination(recorder.url))
 
     recorder.status = 200
 
-    assert [shelf.send_some(tmp_path, Destination(recorder.url)) for _ in range(2)] == [True, False]
+    assert [spool.send_some(tmp_path, Destination(recorder.url)) for _ in range(2)] == [True, False]
     assert [event["try_number"] for event in recorder.events] == [4, 3, 2]
 
 
 def test_a_folder_that_cannot_be_written_harms_nothing(tmp_path, recorder, outbox_to, caplog, patient):
     recorder.status = 503
-    outbox = outbox_to(lambda: Destination(recorder.url, shelf=tmp_path / "no/logs"))
+    outbox = outbox_to(lambda: Destination(recorder.url, spool=tmp_path / "no/logs"))
     outbox.put(check("failed"))
 
     outbox.flush()
@@ -199,7 +199,7 @@ def test_a_tasks_forked_child_never_uses_its_channel_to_the_supervisor(monkeypat
 
 @pytest.mark.parametrize("what", ["answer", "handshake", "name server", "secrets backend"])
 def test_nothing_that_hangs_holds_up_a_hook_or_the_end_of_a_task(recorder, outbox_to, monkeypatch, caplog, what):
-    monkeypatch.setattr(outbox_module, "PATIENCE", 0.05)
+    monkeypatch.setattr(outbox_module, "FLUSH_TIMEOUT", 0.05)
     monkeypatch.setattr("airvane_airflow.destination._TIMEOUT", None)
     recorder.answering.clear()
     released = threading.Event()
@@ -217,7 +217,7 @@ def test_nothing_that_hangs_holds_up_a_hook_or_the_end_of_a_task(recorder, outbo
         outbox.put({"state": "success"})
 
         outbox.flush()
-        monkeypatch.setattr(outbox_module, "PATIENCE", None)
+        monkeypatch.setattr(outbox_module, "FLUSH_TIMEOUT", None)
         outbox.flush()
 
     released.set()
@@ -225,7 +225,7 @@ def test_nothing_that_hangs_holds_up_a_hook_or_the_end_of_a_task(recorder, outbo
 
 
 def test_a_refused_connection_ends_the_wait_at_once(outbox_to, monkeypatch, caplog):
-    monkeypatch.setattr(outbox_module, "PATIENCE", None)
+    monkeypatch.setattr(outbox_module, "FLUSH_TIMEOUT", None)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{closed.getsockname()[1]}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta, timezone
 from typing import SupportsFloat
 
-from airvane_airflow import current, describing
+from airvane_airflow import current, events
 from airvane_airflow.reporting import report
 from airvane_airflow.safety import log, masked, never_raising
 
@@ -88,10 +88,10 @@ def _report(name: str, findings: _Findings, found: str) -> None:
         log.warning("The check %s failed: %s", name, found)
     if current.task_instance is None:
         log.warning("The check %s is not reported to Airvane, since it was made outside a task's own process", name)
-    elif not current.is_rehearsal(current.task_instance):
+    elif not current.is_test_mode(current.task_instance):
         state = "success" if findings.passed else "failed"
         what = {"check": name, "state": state, "summary": masked(found), "measured": findings.measured}
-        report({"kind": "data_check", "at": describing.now(), **describing.task_fields(current.task_instance), **what})
+        report({"kind": "data_check", "at": events.now(), **events.task_fields(current.task_instance), **what})
 
 
 def _compare_rows(findings: _Findings, loaded: object, expected: object, tolerance: object) -> None:
@@ -128,7 +128,7 @@ def _measure_age(findings: _Findings, newest: object, max_age: object) -> None:
     if newest is None:
         findings.add("There is no record at all", passed=False, max_age_seconds=limit)
         return
-    age = max(0.0, describing.now().timestamp() - _moment(newest).timestamp())
+    age = max(0.0, events.now().timestamp() - _moment(newest).timestamp())
     sentence = f"The newest record is {_span(age)} old, and may be {_span(limit)}"
     findings.add(sentence, passed=age <= limit, age_seconds=age, max_age_seconds=limit)
 

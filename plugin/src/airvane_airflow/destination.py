@@ -17,7 +17,7 @@ Event = dict[str, object]
 DEFAULT_PORT = 9102
 BATCH = 200
 _PATH = "/v1/events"
-_HEARD = "Airvane-Heard"
+_RECEIVED_HEADER = "Airvane-Heard"
 _TIMEOUT = 10
 _LONGEST_ANSWER = 1 << 20
 # Sending the same events again would get the same answer.
@@ -43,7 +43,7 @@ class Destination:
     ca_file: str = ""
     common: Mapping[str, object] = field(default_factory=dict)
     """Fields that every event gets."""
-    shelf: Path | None = None
+    spool: Path | None = None
     """The folder for what a process could not send before it ended."""
 
     def __post_init__(self) -> None:
@@ -78,7 +78,7 @@ class Destination:
             reason = f"it answered {response.status} {' '.join(answer.split()):.200}"
             if response.status in _FINAL:
                 raise Rejected(reason, len(events))
-            raise (NotStored if response.getheader(_HEARD) else ConnectionError)(reason)
+            raise (NotStored if response.getheader(_RECEIVED_HEADER) else ConnectionError)(reason)
         try:
             refused = json.loads(answer)["refused"]
         except (ValueError, LookupError, TypeError):

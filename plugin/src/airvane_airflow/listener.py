@@ -4,7 +4,7 @@ from typing import Any
 
 import pluggy
 
-from airvane_airflow import current, describing, notifier, rows, settings
+from airvane_airflow import current, events, notifier, rows, settings
 from airvane_airflow.reporting import outbox, report
 from airvane_airflow.safety import never_raising
 
@@ -50,7 +50,7 @@ def on_task_instance_running(task_instance: object) -> None:
     current.task_instance = task_instance
     _report_task(task_instance, "running")
     with never_raising("a task's notifiers"):
-        if not current.is_rehearsal(task_instance):
+        if not current.is_test_mode(task_instance):
             notifier.announce(task_instance)
 
 
@@ -73,10 +73,10 @@ def on_task_instance_failed(task_instance: object, error: BaseException | str | 
 
 def _report_run(dag_run: Any, state: str, message: str) -> None:
     with never_raising("a run"):
-        report(describing.run_event(dag_run, state, message))
+        report(events.run_event(dag_run, state, message))
 
 
 def _report_task(task_instance: Any, state: str, error: BaseException | str | None = None) -> None:
     with never_raising("a task"):
-        if describing.has_known_position(task_instance) and not current.is_rehearsal(task_instance):
-            report(describing.task_event(task_instance, state, error))
+        if events.has_known_position(task_instance) and not current.is_test_mode(task_instance):
+            report(events.task_event(task_instance, state, error))

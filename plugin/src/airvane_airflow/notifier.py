@@ -4,7 +4,7 @@ import re
 from collections.abc import Generator, Mapping
 from typing import Any
 
-from airvane_airflow import current, describing
+from airvane_airflow import current, events
 from airvane_airflow.destination import Event
 from airvane_airflow.reporting import lookup, report
 from airvane_airflow.safety import log, masked, never_raising
@@ -39,7 +39,7 @@ class AirvaneNotifier:
         return f"AirvaneNotifier(severity={self.severity!r}, summary={self.summary!r})"
 
     def __call__(self, *arguments: Any) -> None:
-        with never_raising("a notice"):
+        with never_raising("a notifier override"):
             if len(arguments) == 1:
                 self._notify(arguments[0])
                 return
@@ -57,7 +57,7 @@ class AirvaneNotifier:
         self._report(about, ids, None if _TEMPLATE.search(summary or "") else summary)
 
     async def _notify_from_triggerer(self) -> None:
-        with never_raising("a notice"):
+        with never_raising("a notifier override"):
             # Reading a Connection waits for the triggerer's loop, so it must not happen on it.
             from asgiref.sync import sync_to_async
 
@@ -67,13 +67,13 @@ class AirvaneNotifier:
     def _notify(self, context: Mapping[str, Any]) -> None:
         if "deadline" in context:
             run = context["dag_run"]
-            about, ids = "deadline_miss", describing.run_fields({**run, "run_id": run["dag_run_id"]})
+            about, ids = "deadline_miss", events.run_fields({**run, "run_id": run["dag_run_id"]})
         elif "reason" in context:
-            about, ids = "run", describing.run_fields({"dag_id": context["dag"].dag_id, "run_id": context["run_id"]})
-        elif current.is_rehearsal(context["ti"]):
+            about, ids = "run", events.run_fields({"dag_id": context["dag"].dag_id, "run_id": context["run_id"]})
+        elif current.is_test_mode(context["ti"]):
             return
         else:
-            about, ids = "task", describing.task_fields(context["ti"])
+            about, ids = "task", events.task_fields(context["ti"])
             ids["state"] = "failed" if context["ti"].state == "failed" else None
         self._report(about, ids, self._render(ids, context))
 
@@ -98,7 +98,7 @@ class AirvaneNotifier:
     def _report(self, about: str, ids: Event, summary: str | None) -> None:
         if self.severity or summary:
             words = {"severity": self.severity, "summary": summary and masked(summary)}
-            report({"kind": "notice", "at": describing.now(), "about": about, **ids, **words})
+            report({"kind": "notice", "at": events.now(), "about": about, **ids, **words})
 
 
 def announce(task_instance: Any) -> None:
@@ -107,9 +107,9 @@ def announce(task_instance: Any) -> None:
     A DAG's callback runs seconds after the failure, and a killed task's may never run. An alert whose severity
     changed after it was sent would page a second time.
     """
-    ids = describing.task_fields(task_instance)
-    for about, holder in (("run", describing.dag_of(task_instance)), ("task", task_instance.task)):
+    ids = events.task_fields(task_instance)
+    for about, holder in (("run", events.dag_of(task_instance)), ("task", task_instance.task)):
         callbacks = holder.on_failure_callback
         for callback in callbacks if isinstance(callbacks, list | tuple) else [callbacks]:
             if isinstance(callback, AirvaneNotifier):
-                callback.announce(about, ids if about == "task" else describing.run_fields(ids))
+                callback.announce(about, ids if about == "task" else events.run_fields(ids))

@@ -9,25 +9,25 @@ import threading
 import time
 from collections.abc import Callable
 
-from airvane_airflow import shelf
+from airvane_airflow import spool
 from airvane_airflow.destination import BATCH, Destination, Event, NotStored, Rejected
 from airvane_airflow.safety import log, never_raising
 
 CAPACITY = 10_000
-PATIENCE = 0.8
+FLUSH_TIMEOUT = 0.8
 """The longest that a process which is ending waits for its events to be sent, in seconds."""
 
 _POLL_EVERY = 0.2
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 10.0
-_SHELF_EVERY = 20.0
+_SPOOL_EVERY = 20.0
 _LOOK_UP_EVERY = 60.0
-_COMPLAIN_EVERY = 60.0
-_FORK_PATIENCE = 0.5
+_WARN_EVERY = 60.0
+_FORK_TIMEOUT = 0.5
 
 
 class Outbox:
     _gave_up: bool
-    _hurry: bool
+    _is_flushing: bool
     _in_flight: list[Event]
 
     def __init__(self, look_up: Callable[[], Destination], capacity: int = CAPACITY) -> None:
@@ -45,28 +45,28 @@ class Outbox:
             self._drop_excess()
             if not self._has_thread:
                 self._start_thread()
-        if (self._problem or self._dropped) and time.monotonic() > self._complained_at + _COMPLAIN_EVERY:
-            self._complain()
+        if (self._problem or self._dropped) and time.monotonic() > self._warned_at + _WARN_EVERY:
+            self._warn()
 
     def flush(self) -> None:
-        """Waits until all is sent, a fresh attempt has failed, or patience runs out. It gives up only once."""
+        """Waits until all is sent, a fresh attempt has failed, or the time-out has passed. It gives up only once."""
         with self._changed:
             had_given_up = self._gave_up
             if not had_given_up:
                 # An attempt that is under way may have begun before the bridge came back.
                 last_attempt = self._failures + (2 if self._in_flight else 1)
-                self._hurry = True
+                self._is_flushing = True
                 self._changed.notify_all()
-                self._changed.wait_for(lambda: not self._waiting or self._failures >= last_attempt, PATIENCE)
-                self._hurry = False
+                self._changed.wait_for(lambda: not self._waiting or self._failures >= last_attempt, FLUSH_TIMEOUT)
+                self._is_flushing = False
                 self._gave_up = bool(self._waiting)
-                self._shelved_as = f"{time.time_ns()}-{os.getpid()}"
+                self._spool_name = f"{time.time_ns()}-{os.getpid()}"
             unsent = [*self._not_stored, *self._in_flight, *self._events]
         if not had_given_up and (unsent or self._dropped):
-            self._complain()
-        if self._destination and (folder := self._destination.shelf):
+            self._warn()
+        if self._destination and (folder := self._destination.spool):
             with never_raising("its last events"):
-                if (kept := shelf.put(folder, self._shelved_as, unsent)) and not had_given_up:
+                if (kept := spool.put(folder, self._spool_name, unsent)) and not had_given_up:
                     log.warning("Airvane keeps %d of them in %s, to be sent when the bridge is back", kept, folder)
 
     @property
@@ -83,9 +83,9 @@ class Outbox:
         self._not_stored: collections.deque[Event] = collections.deque()
         self._in_flight = []
         self._failures = self._dropped = 0
-        self._has_thread = self._hurry = self._gave_up = False
+        self._has_thread = self._is_flushing = self._gave_up = False
         self._problem = ""
-        self._complained_at = self._look_up_began = self._shelf_seen_at = float("-inf")
+        self._warned_at = self._look_up_began = self._spool_seen_at = float("-inf")
 
     def _drop_excess(self) -> None:
         while len(self._not_stored) + len(self._events) > self._capacity:
@@ -99,16 +99,16 @@ class Outbox:
         atexit.register(self.flush)
         multiprocessing.util.Finalize(None, self.flush, exitpriority=0)
 
-    def _complain(self) -> None:
+    def _warn(self) -> None:
         """Never on the sending thread, which a fork could catch holding a logger's lock."""
-        self._complained_at = time.monotonic()
+        self._warned_at = time.monotonic()
         dropped, self._dropped = self._dropped, 0
         problem = self._problem or "The bridge has not answered in time"
         log.warning("Airvane has not sent %d events, and has dropped %d. %s", self._waiting, dropped, problem)
 
     def _let_look_up_end(self) -> None:
         """A look-up imports modules and takes the locks of loggers and pools, which a child would inherit held."""
-        self._not_looking_up.wait(max(0, self._look_up_began + _FORK_PATIENCE - time.monotonic()))
+        self._not_looking_up.wait(max(0, self._look_up_began + _FORK_TIMEOUT - time.monotonic()))
 
     def _send_for_ever(self) -> None:
         pause = _FIRST_PAUSE
@@ -128,31 +128,31 @@ class Outbox:
                     self._events.extendleft(reversed(self._not_stored))
                     self._not_stored.clear()
                     continue
-                is_heard = isinstance(failure, NotStored)
-                if is_heard and source is self._events:
+                is_received = isinstance(failure, NotStored)
+                if is_received and source is self._events:
                     self._not_stored.extend(batch)
                 else:
                     source.extendleft(reversed(batch))
                 self._drop_excess()
                 self._failures += 1
-                self._shelf_seen_at = float("-inf")
-                self._pause(pause, until_news=is_heard)
+                self._spool_seen_at = float("-inf")
+                self._pause(pause, until_new_events=is_received)
                 pause = min(2 * pause, _LONGEST_PAUSE)
 
-    def _pause(self, seconds: float, *, until_news: bool) -> None:
+    def _pause(self, seconds: float, *, until_new_events: bool) -> None:
         end = time.monotonic() + seconds
-        while time.monotonic() < end and not self._hurry and not (until_news and self._events):
+        while time.monotonic() < end and not self._is_flushing and not (until_new_events and self._events):
             self._changed.wait(_POLL_EVERY)
-        self._hurry = False
+        self._is_flushing = False
 
     def _idle(self) -> None:
         destination = self._destination
-        if destination and destination.shelf and time.monotonic() > self._shelf_seen_at + _SHELF_EVERY:
+        if destination and destination.spool and time.monotonic() > self._spool_seen_at + _SPOOL_EVERY:
             # They stay where they are, and whoever left them has logged why.
             with contextlib.suppress(Exception):
-                if shelf.send_some(destination.shelf, destination):
+                if spool.send_some(destination.spool, destination):
                     return
-            self._shelf_seen_at = time.monotonic()
+            self._spool_seen_at = time.monotonic()
         with self._changed:
             if not self._events:
                 self._changed.wait(_POLL_EVERY)

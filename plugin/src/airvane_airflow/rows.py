@@ -6,7 +6,7 @@ Missed SLAs and deadlines have no hook, and Airflow 3's hook for import errors n
 import functools
 from typing import Any
 
-from airvane_airflow import describing, settings
+from airvane_airflow import events, settings
 from airvane_airflow.notifier import AirvaneNotifier
 from airvane_airflow.reporting import report
 from airvane_airflow.safety import error_text, never_raising
@@ -49,7 +49,7 @@ def _on_deadline(deadline: object, value: object, *_: object) -> None:
         row = vars(deadline)
         # 3.4 marks the row as missed, and 3.1 marks its callback as queued.
         if value in (True, "queued") and row.get("dagrun") is not None:
-            run = describing.run_fields(vars(row["dagrun"]))
+            run = events.run_fields(vars(row["dagrun"]))
             _announce_notifier(row, run)
             report({"kind": "deadline_miss", "at": row["deadline_time"], **run})
 

@@ -37,8 +37,8 @@ def look_up_destination() -> Destination:
     deployment = str(extra.get("deployment") or _option("deployment"))
     name = {"deployment": deployment} if deployment else {"statsd_prefix": _option("statsd_prefix", section="metrics")}
     ca_file = str(extra.get("ca_file") or _option("ca_file"))
-    shelf = Path(_option("base_log_folder", section="logging"), ".airvane-unsent").expanduser()
-    return Destination(url, token, ca_file, {**name, "base_url": base_url()}, shelf)
+    spool = Path(_option("base_log_folder", section="logging"), ".airvane-unsent").expanduser()
+    return Destination(url, token, ca_file, {**name, "base_url": base_url()}, spool)
 
 
 def connection_url(connection: Any) -> str:

@@ -176,8 +176,8 @@ def _dag_fields(dag: Any) -> Event:
 
 def _schedule(timetable: Any) -> str | None:
     # In a task's process, Airflow 3.4's timetables have no summary.
-    told = (getattr(timetable, name, None) for name in ("summary", "expression", "delta"))
-    schedule = str(next(filter(None, told), _SCHEDULES.get(type(timetable).__name__)))
+    values = (getattr(timetable, name, None) for name in ("summary", "expression", "delta"))
+    schedule = str(next(filter(None, values), _SCHEDULES.get(type(timetable).__name__)))
     return None if schedule == "None" else schedule
 
 

@@ -1,4 +1,4 @@
-"""Events that Airflow's API cannot tell of wait in a folder when their process ends before the bridge takes them.
+"""Events that Airflow's REST API does not list wait in a folder when their process ends before the bridge takes them.
 
 Any later process that sees the folder sends them. If two do, the bridge keeps one.
 """
@@ -13,12 +13,12 @@ from airvane_airflow.destination import BATCH, Destination, Event, Rejected, enc
 
 MOST_FILES = 10_000
 
-_TOLD_BY_NOTHING_ELSE = {"data_check", "sla_miss", "deadline_miss"}
+_NOT_IN_THE_REST_API = {"data_check", "sla_miss", "deadline_miss"}
 
 
 def put(folder: Path, name: str, events: Iterable[Event]) -> int:
     """Says how many it kept. Names sort by age, and the same name replaces its file."""
-    kept = [event for event in events if (event.get("about") or event.get("kind")) in _TOLD_BY_NOTHING_ELSE]
+    kept = [event for event in events if (event.get("about") or event.get("kind")) in _NOT_IN_THE_REST_API]
     if kept:
         with contextlib.suppress(FileExistsError):
             folder.mkdir()
