@@ -3,7 +3,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from airvane_airflow import current, reporting, settings
+from airvane_airflow import current, reporting, safety, settings
+
+
+@pytest.fixture(autouse=True)
+def nothing_logged_yet(monkeypatch):
+    monkeypatch.setattr(safety, "_warned_at", {})
 
 
 @pytest.fixture
@@ -16,6 +21,7 @@ def reported(monkeypatch):
     monkeypatch.setattr(settings, "base_url", lambda: "https://airflow.example.com")
     monkeypatch.setattr(reporting.outbox, "put", events.append)
     monkeypatch.setattr(current, "task_instance", None)
+    monkeypatch.setattr(current, "held_errors", [])
     return events
 
 

@@ -2,13 +2,14 @@
 
 import inspect
 import sys
+from types import ModuleType
 
 import pytest
 
-from airvane_airflow import AirvaneNotifier, listener
+from airvane_airflow import AirvaneNotifier, listener, settings
 from airvane_airflow.safety import LONGEST_TEXT
 
-HOOKS = [hook for hook in vars(listener).values() if hasattr(hook, "airflow_impl")]
+HOOKS = [form for forms in listener.HOOKS.values() for form in forms]
 
 
 @pytest.mark.parametrize("hook", HOOKS, ids=lambda hook: hook.__name__)
@@ -16,6 +17,25 @@ def test_no_hook_raises_whatever_it_is_given(reported, hook):
     hook(*[object()] * len(inspect.signature(hook).parameters))
 
     assert reported == []
+
+
+def test_a_hook_that_fails_for_every_run_logs_once(reported, caplog):
+    for _ in range(3):
+        listener.on_dag_run_success(object())
+
+    assert len(caplog.records) == 1
+
+
+@pytest.mark.parametrize(("decided", "state"), [("up_for_retry", "retrying"), ("failed", "failed")])
+def test_a_failure_waits_until_airflow_2_has_decided_on_a_retry(reported, task_instance, monkeypatch, decided, state):
+    monkeypatch.setattr(settings, "is_airflow_2", lambda: True)
+    listener.on_task_instance_running(task_instance)
+
+    listener.on_task_instance_failed(task_instance, ValueError("no"))
+    task_instance.state = decided
+    listener.before_stopping()
+
+    assert [(it["state"], it.get("error")) for it in reported] == [("running", None), (state, "ValueError: no")]
 
 
 def test_airflows_own_time_out_passes_through_a_hook(reported, task_instance):
@@ -43,6 +63,14 @@ def test_a_secret_is_masked_before_a_long_error_is_cut(reported, task_instance):
 
 def test_without_a_masker_an_error_is_withheld(reported, task_instance, monkeypatch):
     monkeypatch.delitem(sys.modules, "airflow.sdk._shared.secrets_masker")
+
+    listener.on_task_instance_failed(task_instance, ValueError("hunter2"))
+
+    assert "withheld" in reported[0]["error"]
+
+
+def test_a_masker_that_has_changed_loses_the_error_and_not_the_failure(reported, task_instance, monkeypatch):
+    monkeypatch.setitem(sys.modules, "airflow._shared.secrets_masker", ModuleType("changed"))
 
     listener.on_task_instance_failed(task_instance, ValueError("hunter2"))
 

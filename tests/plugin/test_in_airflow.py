@@ -284,8 +284,11 @@ def test_with_the_bridge_hanging_a_dag_succeeds_and_its_run_and_its_check_arrive
     recorder.wait_for(kind="data_check", run_id=run_id, state="failed", deployment="prod")
 
 
-def test_only_the_sending_thread_queries_airflows_database(airflow):
-    assert set((airflow.home.folder / "queries.txt").read_text().split()) == {"airvane"}
+def test_no_hook_queries_airflows_database(airflow):
+    noted = set((airflow.home.folder / "queries.txt").read_text().splitlines())
+
+    assert {"on_dag_run_failed", "on_task_instance_failed", "after_insert", "query by airvane"} <= noted
+    assert not [line for line in noted if line.startswith("query in")]
 
 
 def test_no_hook_failed_and_every_event_is_one_that_the_bridge_reads(airflow, recorder):

@@ -15,18 +15,18 @@ _UV = "uv==0.14.0"
 
 
 @dataclass(frozen=True)
-class _Release:
+class Release:
     # Nothing published later is installed, so every installation gets the same versions.
     packages_as_of: str
     newest_python: tuple[int, int]
 
 
-_RELEASES = {
-    "2.11.2": _Release("2026-03-20T00:00:00Z", (3, 12)),
-    "3.1.8": _Release("2026-03-20T00:00:00Z", (3, 13)),
-    "3.4.1": _Release("2027-01-01T00:00:00Z", (3, 14)),
+RELEASES = {
+    "2.11.2": Release("2026-03-20T00:00:00Z", (3, 12)),
+    "3.1.8": Release("2026-03-20T00:00:00Z", (3, 13)),
+    "3.4.1": Release("2027-01-01T00:00:00Z", (3, 14)),
 }
-VERSIONS = tuple(_RELEASES)
+VERSIONS = tuple(RELEASES)
 NEWEST = VERSIONS[-1]
 
 
@@ -46,7 +46,7 @@ class Installation:
 
 def install_airflow(version: str, packages: Sequence[str] = ()) -> Installation:
     """Each set of extra `packages` (requirements, or `-e FOLDER`) gets its own environment."""
-    release = _RELEASES[version]
+    release = RELEASES[version]
     requirements = [f"apache-airflow[statsd]=={version}", *sorted(set(packages))]
     if sys.version_info[:2] <= release.newest_python:
         python = str(Path(sys.executable).resolve())

@@ -98,7 +98,8 @@ def task_fields(task_instance: Any) -> Event:
         "task_id": row["task_id"],
         "map_index": map_index,
         "iteration": iteration,
-        "try_number": row["try_number"],
+        # Before 2.10 the column's attribute is private.
+        "try_number": row["try_number" if "try_number" in row else "_try_number"],
         "log_url": _log_url(row, map_index),
     }
 

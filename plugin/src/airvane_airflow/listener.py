@@ -1,17 +1,15 @@
-"""Airflow's hooks. No argument has a default and none is `session`, so that they fit every version."""
+"""Airflow's hooks. Each takes as few arguments as it can, and none has a default, for which pluggy passes no value."""
 
+from collections.abc import Callable
 from typing import Any
-
-import pluggy
 
 from airvane_airflow import current, events, notifier, rows, settings
 from airvane_airflow.reporting import outbox, report
 from airvane_airflow.safety import never_raising
 
-hookimpl = pluggy.HookimplMarker("airflow")
+_AFTER_FAILURE = {"failed": "failed", "up_for_retry": "retrying", "restarting": "retrying"}
 
 
-@hookimpl
 def on_starting(component: object) -> None:
     with never_raising("import errors, or missed SLAs and deadlines"):
         settings.base_url()
@@ -19,33 +17,33 @@ def on_starting(component: object) -> None:
             rows.watch()
 
 
-@hookimpl
 def before_stopping() -> None:
-    with never_raising("a skipped task"):
+    with never_raising("the end of a task"):
         task_instance, current.task_instance = current.task_instance, None
-        # Airflow 2 has no hook for a task that skips itself.
-        if task_instance is not None and settings.is_airflow_2() and vars(task_instance).get("state") == "skipped":
-            _report_task(task_instance, "skipped")
+        held_errors, current.held_errors = current.held_errors, []
+        if task_instance is not None and settings.is_airflow_2():
+            state = vars(task_instance).get("state")
+            # Airflow 2 has no hook for a task that skips itself.
+            if state == "skipped":
+                _report_task(task_instance, "skipped")
+            elif held_errors and state in _AFTER_FAILURE:
+                _report_task(task_instance, _AFTER_FAILURE[state], held_errors[0])
     with never_raising("its last events"):
         outbox.flush()
 
 
-@hookimpl
-def on_dag_run_running(dag_run: object, msg: str) -> None:
-    _report_run(dag_run, "running", msg)
+def on_dag_run_running(dag_run: object) -> None:
+    _report_run(dag_run, "running")
 
 
-@hookimpl
-def on_dag_run_success(dag_run: object, msg: str) -> None:
-    _report_run(dag_run, "success", msg)
+def on_dag_run_success(dag_run: object) -> None:
+    _report_run(dag_run, "success")
 
 
-@hookimpl
 def on_dag_run_failed(dag_run: object, msg: str) -> None:
     _report_run(dag_run, "failed", msg)
 
 
-@hookimpl
 def on_task_instance_running(task_instance: object) -> None:
     current.task_instance = task_instance
     _report_task(task_instance, "running")
@@ -54,24 +52,42 @@ def on_task_instance_running(task_instance: object) -> None:
             notifier.announce(task_instance)
 
 
-@hookimpl
 def on_task_instance_success(task_instance: object) -> None:
     _report_task(task_instance, "success")
 
 
-@hookimpl
 def on_task_instance_skipped(task_instance: object) -> None:
     _report_task(task_instance, "skipped")
 
 
-@hookimpl
 def on_task_instance_failed(task_instance: object, error: BaseException | str | None) -> None:
     with never_raising("a failed task"):
-        will_retry = vars(task_instance).get("state") in ("up_for_retry", "restarting")
-        _report_task(task_instance, "retrying" if will_retry else "failed", error)
+        state = vars(task_instance).get("state", "")
+        if state in _AFTER_FAILURE or not settings.is_airflow_2():
+            _report_task(task_instance, _AFTER_FAILURE.get(state, "failed"), error)
+        elif task_instance is current.task_instance:
+            # Airflow 2.9 calls this before it decides on a retry, and a try that will be retried must not page.
+            current.held_errors.append(error)
 
 
-def _report_run(dag_run: Any, state: str, message: str) -> None:
+HOOKS: dict[str, list[Callable[..., None]]] = {
+    "on_starting": [on_starting],
+    "before_stopping": [before_stopping],
+    "on_dag_run_running": [on_dag_run_running],
+    "on_dag_run_success": [on_dag_run_success],
+    "on_dag_run_failed": [on_dag_run_failed, lambda dag_run: on_dag_run_failed(dag_run, "")],
+    "on_task_instance_running": [on_task_instance_running],
+    "on_task_instance_success": [on_task_instance_success],
+    "on_task_instance_skipped": [on_task_instance_skipped],
+    "on_task_instance_failed": [
+        on_task_instance_failed,
+        lambda task_instance: on_task_instance_failed(task_instance, None),
+    ],
+}
+"""The forms of each hook, the fullest first. Airflow 2.9 gives no `error`."""
+
+
+def _report_run(dag_run: Any, state: str, message: str = "") -> None:
     with never_raising("a run"):
         report(events.run_event(dag_run, state, message))
 

@@ -4,30 +4,46 @@ Missed SLAs and deadlines have no hook, and Airflow 3's hook for import errors n
 """
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 from airvane_airflow import events, settings
 from airvane_airflow.notifier import AirvaneNotifier
 from airvane_airflow.reporting import report
-from airvane_airflow.safety import error_text, never_raising
+from airvane_airflow.safety import error_text, log, never_raising
 
 
 @functools.cache
 def watch() -> None:
-    from airflow.models.errors import ParseImportError
-    from sqlalchemy import event
+    misses = ("missed SLAs", _watch_slas) if settings.is_airflow_2() else ("missed deadlines", _watch_deadlines)
+    for what, start in (("import errors", _watch_import_errors), misses):
+        try:
+            from sqlalchemy.event import listen
 
-    event.listen(ParseImportError, "after_insert", _on_import_error)
-    if settings.is_airflow_2():
-        from airflow.models.slamiss import SlaMiss
+            start(listen)
+        except Exception as error:  # noqa: BLE001
+            log.warning("Airvane's plugin does not report %s on this version of Airflow: %r", what, error)
 
-        event.listen(SlaMiss, "after_insert", _on_sla_miss)
-    else:
-        from airflow.models.deadline import Deadline
 
-        # Airflow 3.0 has neither, and no deadlines.
-        if mark := next((name for name in ("missed", "callback_state") if hasattr(Deadline, name)), None):
-            event.listen(getattr(Deadline, mark), "set", _on_deadline)
+def _watch_import_errors(listen: Callable[..., None]) -> None:
+    from airflow.models import errors
+
+    # The first is its name since 2.10.
+    listen(getattr(errors, "ParseImportError", None) or errors.ImportError, "after_insert", _on_import_error)
+
+
+def _watch_slas(listen: Callable[..., None]) -> None:
+    from airflow.models.slamiss import SlaMiss
+
+    listen(SlaMiss, "after_insert", _on_sla_miss)
+
+
+def _watch_deadlines(listen: Callable[..., None]) -> None:
+    from airflow.models.deadline import Deadline
+
+    # Airflow 3.0 has neither, and no deadlines.
+    if mark := next((name for name in ("missed", "callback_state") if hasattr(Deadline, name)), None):
+        listen(getattr(Deadline, mark), "set", _on_deadline)
 
 
 def _on_import_error(_mapper: object, _connection: object, import_error: object) -> None:

@@ -3,12 +3,17 @@
 import contextlib
 import logging
 import sys
+import time
 import traceback
 from collections.abc import Iterator
 
 log = logging.getLogger("airvane_airflow")
 
 LONGEST_TEXT = 4000
+
+# An Airflow whose objects have changed fails the same hook for every task.
+_WARN_EVERY = 3600.0
+_warned_at: dict[str, float] = {}
 
 # Airflow 3 has two maskers, each with secrets of its own. One that was never imported holds none.
 _MASKERS = (
@@ -25,13 +30,15 @@ def never_raising(what: str) -> Iterator[None]:
     try:
         yield
     except Exception:
-        log.warning("Airvane could not report %s", what, exc_info=True)
+        if what not in _warned_at or time.monotonic() > _warned_at[what] + _WARN_EVERY:
+            _warned_at[what] = time.monotonic()
+            log.warning("Airvane could not report %s. It logs this at most once an hour", what, exc_info=True)
 
 
 def masked(text: str) -> str:
     """Masks before it shortens, since half a secret would not be recognised."""
     maskers = [module for name in _MASKERS if (module := sys.modules.get(name))]
-    if not maskers:
+    if not maskers or not all(hasattr(masker, "redact") for masker in maskers):
         return "(withheld: Airflow's secrets masker was not found)"
     for masker in maskers:
         text = masker.redact(text)
