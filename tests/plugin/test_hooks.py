@@ -61,6 +61,16 @@ def test_a_secret_is_masked_before_a_long_error_is_cut(reported, task_instance):
     assert set(error.removeprefix("ValueError: ").removesuffix(" at last")) == set("*.\n")
 
 
+@pytest.mark.parametrize("after", [" and so on", "\nand so on"])
+def test_the_cut_never_keeps_a_value_without_its_name(reported, task_instance, after):
+    for length in range(LONGEST_TEXT // 2 - 40, LONGEST_TEXT // 2):
+        rest = (after * LONGEST_TEXT)[:length]
+        listener.on_task_instance_failed(task_instance, f"{'word ' * LONGEST_TEXT}password: s3cret{rest}")
+
+    assert all("password: s3cret" in it["error"] or "cret" not in it["error"] for it in reported)
+    assert all("and so on" in it["error"] for it in reported)
+
+
 def test_without_a_masker_an_error_is_withheld(reported, task_instance, monkeypatch):
     monkeypatch.delitem(sys.modules, "airflow.sdk._shared.secrets_masker")
 

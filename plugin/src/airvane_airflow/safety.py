@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import re
 import sys
 import time
 import traceback
@@ -46,7 +47,10 @@ def masked(text: str) -> str:
         return text
     # A message begins with its cause, and a traceback ends with it.
     half = LONGEST_TEXT // 2 - 3
-    return f"{text[:half]}\n...\n{text[-half:]}"
+    # The bridge knows a secret by the name before it, so neither part may end or begin between the two.
+    head, tail = re.sub(r"\S{1,200}\Z", "", text[:half]), text[-half:]
+    tail = tail.partition("\n")[2] or re.sub(r"\A(?:.{0,200}\s|.{200})", "", tail)
+    return f"{head}\n...\n{tail}"
 
 
 def error_text(error: BaseException | str) -> str:
