@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from contextlib import closing
 from datetime import UTC, datetime
 
 import click
@@ -10,12 +11,14 @@ from click.testing import CliRunner
 
 from airvane.cli import main
 from airvane.events.model import Event
+from airvane.meaning.catalog import METRICS
 from airvane.status.commands import clear_command
 from airvane.status.facts import Facts, RuleAlert, series_in
 from airvane.status.text import text_of
 from airvane.status.triage import report_of
 from airvane.status.words import span
 from tests.support.bridge import running_bridge
+from tests.support.core import SimulatedBridge
 from tests.support.fake_api_bridge import polled_bridge
 from tests.support.ports import free_port
 
@@ -136,6 +139,52 @@ async def test_the_plugin_names_a_broken_file_that_the_api_hides(watched):
     bridge.send("dag_processing.import_errors:1|g")
     await bridge.run_for(2)
     assert status(bridge)[1].endswith("DAG files\n  new.py fails to import: SyntaxError")
+
+
+async def test_untagged_metrics_are_each_shown_once_with_no_command(watched):
+    api, bridge = watched
+    api.fail("orders")
+    await bridge.run_for(30)
+    bridge.send("callback_failed:1|c", "zombies_killed:1|c", "sla_missed:1|c")
+    await bridge.run_for(70)
+    names = ("AirflowCallbacksFailing", "AirflowTasksKilled", "AirflowDeadlineMissed")
+
+    verdict, text = status(bridge, *({"alertname": name, "deployment": "prod"} for name in names))
+
+    assert verdict == "dags"
+    assert text.startswith("prod: at least one DAG is in trouble")
+    for problem in ("a callback raised", "a task was killed", "missed a deadline"):
+        assert text.count(f"A DAG that the metric does not name: {problem}") == 1
+    assert all(command.endswith(" orders") for command in text.partition("Commands\n")[2].splitlines())
+
+
+@pytest.mark.parametrize("value", [0, 1])
+def test_every_metric_of_airflow_may_come_without_its_tags(value):
+    kinds = {"COUNTER": "1|c", "GAUGE": f"{value}|g", "TIMER": "1|ms"}
+    with closing(SimulatedBridge()) as bridge:
+        bridge.keep_sending(*(f"{metric.name}:{kinds[metric.type.name]}" for metric in METRICS), seconds=700)
+        assert "A DAG that the metric does not name" in status(bridge)[1]
+
+
+async def test_any_label_of_airflows_may_be_missing(watched):
+    api, bridge = watched
+    api.pools["etl"] = api.real["pool"] | {"name": "etl", "open_slots": 0, "scheduled_slots": 1}
+    api.fail("orders")
+    bridge.send("dag.auto_paused,dag_id=other:1|c")
+    await bridge.run_for(50)
+    series = series_in(bridge.scrape(fast=True).text)
+    labels = {label for name in series if name.startswith("airflow_") for each in series[name] for label in each.labels}
+    assert {"dag_id", "impact", "pool", "component"} <= labels
+
+    for label in labels - {"deployment"}:
+        series = series_in(bridge.scrape(fast=True).text)
+        for samples in series.values():
+            for sample in samples:
+                sample.labels.pop(label, None)
+        now = bridge.core.clock.wall
+        text = text_of(report_of(Facts(series, bridge.core.polling.background(), []), now), now)
+        assert ": failed " in text, label
+        assert "None" not in text, label
 
 
 async def test_an_alert_that_is_not_told_elsewhere_is_never_called_healthy(watched):

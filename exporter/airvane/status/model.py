@@ -34,7 +34,8 @@ class Wait(msgspec.Struct, omit_defaults=True):
 
 
 class Trouble(msgspec.Struct, omit_defaults=True):
-    dag_id: str
+    dag_id: str | None
+    """None if the metric had no tags."""
     problem: str
     since: float
     impact: str

@@ -8,6 +8,7 @@ from airvane.status.model import Alert, Change, Report, Triage, Trouble, Wait
 from airvane.status.words import counted, span
 
 _IN_FULL, _IN_BRIEF, _CHANGES, _EARLIER = 3, 10, 8, 5
+_UNNAMED = "A DAG that the metric does not name"
 _COLOURS = {"healthy": "green", "dags": "yellow", "platform": "red", "unknown": "yellow"}
 _ADVICE = {
     "workers": "none has started. Look at the workers.",
@@ -27,10 +28,12 @@ def text_of(report: Report, now: float, *, everything: bool = False) -> str:
 
 
 def _deployment(triage: Triage, now: float, *, everything: bool) -> Iterator[str]:
-    dags = "one DAG" if len(triage.dags) == 1 else counted(len(triage.dags), "DAG")
-    in_trouble = (
-        f"{dags} {'is' if len(triage.dags) == 1 else 'are'} in trouble" if triage.dags else "a DAG file is broken"
-    )
+    # Trouble that names no DAG may be that of a named one.
+    count = sum(bool(each.dag_id) for each in triage.dags) or 1
+    dags = "one DAG" if count == 1 else counted(count, "DAG")
+    if not all(each.dag_id for each in triage.dags):
+        dags = f"at least {dags}"
+    in_trouble = f"{dags} {'is' if count == 1 else 'are'} in trouble" if triage.dags else "a DAG file is broken"
     headline = {
         "healthy": "all is well.",
         "dags": f"{in_trouble}, not the platform.",
@@ -64,22 +67,20 @@ def _in_full(dags: list[Trouble], *, everything: bool) -> list[Trouble]:
     """The first, since it may be the cause of the rest, and then those that matter most."""
     if everything:
         return dags
-    chosen = {
-        each.dag_id for each in [*dags[:1], *sorted(dags[1:], key=lambda each: each.impact != "critical")][:_IN_FULL]
-    }
-    return [each for each in dags if each.dag_id in chosen]
+    chosen = [*dags[:1], *sorted(dags[1:], key=lambda each: each.impact != "critical")][:_IN_FULL]
+    return [each for each in dags if each in chosen]
 
 
 def _dags(dags: list[Trouble], now: float, *, everything: bool) -> Iterator[str]:
-    in_full = {each.dag_id for each in _in_full(dags, everything=everything)}
-    others = sorted((each for each in dags if each.dag_id not in in_full), key=lambda each: each.impact != "critical")
-    shown = in_full | {each.dag_id for each in others[:_IN_BRIEF]}
-    for each in (each for each in dags if each.dag_id in shown):
+    in_full = set(map(id, _in_full(dags, everything=everything)))
+    others = sorted((each for each in dags if id(each) not in in_full), key=lambda each: each.impact != "critical")
+    shown = in_full | set(map(id, others[:_IN_BRIEF]))
+    for each in (each for each in dags if id(each) in shown):
         impact = None if each.impact == "normal" else each.impact
         whose = ", ".join(filter(None, (impact, each.team and f"team {each.team}")))
         when = f" {span(now - each.since)} ago" if each.since != now else ""
-        yield f"{each.dag_id}{f' ({whose})' if whose else ''}: {each.problem}{when}"
-        if each.dag_id in in_full:
+        yield f"{each.dag_id or _UNNAMED}{f' ({whose})' if whose else ''}: {each.problem}{when}"
+        if id(each) in in_full:
             task = each.task_id and ", try ".join(filter(None, (each.task_id, each.try_number)))
             rows = {"task": task, "error": each.error, "log": each.log_url, "run": not each.log_url and each.run_url}
             yield from (f"    {name:<6}{text}" for name, text in rows.items() if text)

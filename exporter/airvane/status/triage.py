@@ -31,13 +31,16 @@ _DETAILS = ("team", "run_id", "task_id", "try_number", "error", "run_url", "log_
 # The alerts whose facts are told in their own place.
 _TOLD = {
     "AirflowApiDown",
+    "AirflowCallbacksFailing",
     "AirflowDagImportErrors",
     "AirflowDagProcessorDown",
     "AirflowDatabaseDown",
+    "AirflowDeadlineMissed",
     "AirflowExecutorFull",
     "AirflowFailureSurge",
     "AirflowPoolExhausted",
     "AirflowSchedulerDown",
+    "AirflowTasksKilled",
     "AirflowTasksNotQueued",
     "AirflowTasksStuckQueued",
     "AirflowTriggererDown",
@@ -71,6 +74,8 @@ def _other_alerts(alerts: list[RuleAlert] | None, deployment: str | None) -> lis
 
 
 class _Deployment:
+    """The bridge leaves out a label whose value it does not know, so any of Airflow's ids may be missing."""
+
     def __init__(self, facts: Facts, name: str, now: float) -> None:
         self._facts = facts
         self._name = name
@@ -100,7 +105,7 @@ class _Deployment:
 
     def _blind(self) -> Iterator[str]:
         refusals = self._all("airvane_api_refused_seconds")
-        yield from (f"The API cannot be read. {each.labels['detail']}" for each in refusals)
+        yield from (f"The API cannot be read. {each.labels.get('detail', '')}".strip() for each in refusals)
         silence = self._silences.get("scheduler")
         if silence is None and not self._healthy and not refusals:
             yield "Nothing has been heard from Airflow yet. `airvane doctor` finds the broken hop."
@@ -151,8 +156,8 @@ class _Deployment:
             queue = each.labels.get("queue")
             yield Wait("queued", "workers", each.value, queue=queue, tasks=tasks(state="queued", queue=queue or ""))
         for each in self._past(self._all("airflow_pool_exhausted_seconds"), "pool_exhausted_for"):
-            pool = each.labels["pool"]
-            yield Wait("scheduled", "pool", each.value, pool=pool, tasks=tasks(state="scheduled", pool=pool))
+            pool = each.labels.get("pool")
+            yield Wait("scheduled", "pool", each.value, pool=pool, tasks=tasks(state="scheduled", pool=pool or ""))
         for each in self._past(self._all("airflow_executor_full_seconds"), "executor_full_for"):
             yield Wait("scheduled", "executor", each.value, tasks=tasks(state="scheduled"))
         not_queued = self._all("airflow_tasks_not_queued_seconds") or self._all("airflow_pool_not_queuing_seconds")
@@ -170,26 +175,28 @@ class _Deployment:
         }
         found += [(each, problem, self._now - each.value) for problem, series in by_age.items() for each in series]
         for each in overruns:
-            if (ratio := ratios.get(each.labels["dag_id"], 0)) >= self._limits["slow_run_factor"]:
+            if (ratio := ratios.get(each.labels.get("dag_id", ""), 0)) >= self._limits["slow_run_factor"]:
                 verb = "a run has taken" if each.labels.get("running") else "its last run took"
                 found.append((each, f"{verb} {ratio:.1f} times as long as usual", self._now))
         # One line a DAG: the first kind of trouble above is the likeliest cause of the others.
-        first = {each.labels["dag_id"]: (each.labels, problem, since) for each, problem, since in reversed(found)}
-        return sorted((self._trouble(*each) for each in first.values()), key=lambda each: (each.since, each.dag_id))
+        # Troubles that name no DAG may be of different DAGs, so each kind has its line.
+        troubles = (self._trouble(each.labels, problem, since) for each, problem, since in reversed(found))
+        first = {each.dag_id or each.problem: each for each in troubles}
+        return sorted(first.values(), key=lambda each: (each.since, each.dag_id or ""))
 
     def _trouble(self, labels: dict[str, str], problem: str, since: float) -> Trouble:
-        dag_id, commands = labels["dag_id"], {}
+        dag_id, commands = labels.get("dag_id"), {}
         if problem == "was paused":
             by_user = f" by {labels['user']}" if "user" in labels else ""
-            problem = "paused itself after failing in a row" if labels["reason"] == "auto" else problem + by_user
-            commands["unpause"] = pause_command(dag_id, undo=True)
-        else:
+            problem = "paused itself after failing in a row" if labels.get("reason") == "auto" else problem + by_user
+            commands = {"unpause": pause_command(dag_id, undo=True)} if dag_id else {}
+        elif dag_id:
             date = self._background.logical_dates.get(dag_id) if problem == "failed" else None
             clear = clear_command(dag_id, labels.get("run_id"), date, self._info.get("version"))
             commands = {"clear": clear} if clear and problem in {"failed", "a task failed"} else {}
             commands["pause"] = pause_command(dag_id)
         details = {name: labels.get(name) for name in _DETAILS}
-        return Trouble(dag_id, problem, since, labels["impact"], commands=commands, **details)
+        return Trouble(dag_id, problem, since, labels.get("impact", "normal"), commands=commands, **details)
 
     def _changes(self, beginnings: list[float]) -> list[Change]:
         changes = sorted(self._background.changes, key=lambda change: change.at)
@@ -200,7 +207,7 @@ class _Deployment:
         return [each for each in self._facts.series.get(name, ()) if wanted <= each.labels.items()]
 
     def _by(self, name: str, label: str) -> dict[str, float]:
-        return {each.labels[label]: each.value for each in self._all(name)}
+        return {each.labels.get(label, ""): each.value for each in self._all(name)}
 
     def _total(self, name: str, **labels: str) -> float:
         return sum(each.value for each in self._all(name, **labels))
