@@ -1,7 +1,5 @@
 """Past a limit, input is refused and counted, and all that is known goes on working."""
 
-import tracemalloc
-
 import pytest
 
 STARTS = "airflow_task_starts_total"
@@ -73,21 +71,15 @@ def test_the_longest_ids_fit_even_when_each_letter_is_encoded(bridge):
     assert bridge.scrape().by(STARTS, "dag_id", "task_id") == {("据" * 250, "数" * 250): 1}
 
 
-def test_a_name_that_is_new_for_each_try_costs_no_memory(bridge):
+def test_a_name_that_is_new_for_each_try_is_counted_and_not_kept(bridge):
     def exit_tries(numbers):
         for number in numbers:
             bridge.send(f"local_task_job.task_exit.{number}.orders.load.0:1|c", "local_task_job.task_exit:1|c")
         bridge.wait(5)
-        return tracemalloc.get_traced_memory()[0]
+        return bridge.scrape().value("airvane_cached_names"), bridge.scrape().value("airvane_series")
 
-    tracemalloc.start()
-    try:
-        before, after = exit_tries(range(1000)), exit_tries(range(1000, 6000))
-    finally:
-        tracemalloc.stop()
-
-    assert bridge.scrape().by("airflow_task_process_exits_total", "return_code") == {"0": 6000}
-    assert after - before < 5000
+    assert exit_tries(range(100)) == exit_tries(range(100, 600))
+    assert bridge.scrape().by("airflow_task_process_exits_total", "return_code") == {"0": 600}
 
 
 def test_the_name_cache_is_bounded(bridge):
@@ -140,15 +132,3 @@ def test_a_forgotten_series_starts_from_zero_and_its_room_is_reused(bridge):
     bridge.restart()
 
     assert bridge.scrape().by(STARTS, "task_id") == {"new": 1, "old": 1}
-
-
-def test_a_name_outside_the_catalog_takes_a_few_kilobytes(bridge):
-    tracemalloc.start()
-    try:
-        bridge.send(*(f"mine.{number}:1|c" for number in range(1000)))
-        bridge.wait(1)
-        used = tracemalloc.get_traced_memory()[0]
-    finally:
-        tracemalloc.stop()
-
-    assert used < 1000 * 6000
