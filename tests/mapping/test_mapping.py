@@ -37,6 +37,9 @@ def mapped(tmp_path):
         ("pool.open_slots.a.b:3|g", {"airflow_pool_open_slots_a_b": 3}),
         ("operator_failures_Bash:1|c|@0.5", {"old_operator_failures{operator=Bash,outcome=failures}": 2}),
         ("triggerer_heartbeat:1|c|#a.b:c", {"old_heartbeats{a_b=c}": 1}),
+        ("rows:1|c|#tag:a,#other:b", {"airflow_rows{other=b,tag=a}": 1}),
+        ("rows:1|c|##tag:a|c:abc|T1656581400", {"airflow_rows{container_id=abc,tag=a}": 1}),
+        ("rows:1|c|c:sha256:abc", {"airflow_rows{container_id=sha256:abc}": 1}),
         ("local_task_job.task_exit:1|c", {}),
         ("my--own.name,dag_id=donn%C3%A9es:1|c", {"airflow_my_own_name{dag_id=données}": 1}),
         (
@@ -74,6 +77,14 @@ def test_globs_come_before_regexes_and_in_their_order(mapped, defaults, name):
     bridge = mapped(f"{{defaults: {defaults}, mappings: {rules}}}")
     bridge.send("a:1|c")
     assert bridge.mapped() == {name: 1}
+
+
+def test_each_of_a_timers_several_values_is_an_observation(mapped):
+    bridge = mapped("")
+    bridge.send(*["rows.load_time:120:340|ms|#table:a"] * 2)
+    found = bridge.mapped()
+    assert found["airflow_rows_load_time_count{table=a}"] == 4
+    assert found["airflow_rows_load_time_sum{table=a}"] == pytest.approx(0.92)
 
 
 def test_quantiles_are_of_the_last_ten_minutes(mapped):

@@ -17,7 +17,7 @@ from airvane.meaning.statsd_values import TYPES
 from airvane.refusals import Refused
 from airvane.settings import Settings
 from airvane.sources.datagrams import Packets
-from airvane.sources.statsd import Line, parse_line
+from airvane.sources.statsd import Line, parse_line, split_values
 from airvane.state.clock import Clock
 from airvane.state.families import Derived, Family, Kind, label_text
 
@@ -62,7 +62,7 @@ class MappedExporter:
 
     def feed(self, packets: Packets) -> None:
         now, routes = self._clock.listened, self._routes
-        for packet, _ in packets:
+        for packet, address in packets:
             for line in packet.splitlines():
                 head, _, tail = line.partition(b"|")
                 name, _, text = head.rpartition(b":")
@@ -71,6 +71,9 @@ class MappedExporter:
                     value = float(text)
                     route = routes.get(key)
                     if (route is None and key not in routes) or (type(route) is _Route and route.series.ends < now):
+                        if len(line) <= self._limits.line_bytes and (singles := split_values(line)):
+                            self.feed([(each, address) for each in singles])
+                            continue
                         route = self._first_sight(line, key, value)
                 except (ValueError, Refused):
                     continue  # Airvane's own reading of the line has counted that.
@@ -95,7 +98,8 @@ class MappedExporter:
         return route
 
     def _route(self, line: Line, type_: Type, value: float) -> _Route | Why | None:
-        match = self._rules.match(line.name, type_, line.tags)
+        tags = line.tags | {"container_id": line.container_id} if line.container_id else line.tags
+        match = self._rules.match(line.name, type_, tags)
         written = match.rule.written
         if written.action == "drop":
             return None

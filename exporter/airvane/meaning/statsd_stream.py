@@ -16,12 +16,12 @@ from airvane.meaning.twins import Pending, Twins, at_a_glance
 from airvane.refusals import Reason, Refusals, Refused
 from airvane.settings import Settings
 from airvane.sources.datagrams import Packets
-from airvane.sources.statsd import Line, parse_line
+from airvane.sources.statsd import Line, parse_line, split_values
 from airvane.state.store import Store
 
 _log = logging.getLogger(__name__)
 
-_NEWLINE = ord("\n")
+_NEWLINE, _COLON = b"\n:"
 _DROPS = {type_: Step(Form.WHOLE, Metric("", type_, None), passing_over(type_)) for type_ in Type}
 _MOST_REPEATS = 500
 _DATADOGS_OWN = "datadog.dogstatsd."
@@ -88,6 +88,10 @@ class StatsdStream:
                         if _NEWLINE in line or not line.strip():
                             lines -= 1
                             self.feed([(each, address) for each in line.splitlines() if each.strip()])
+                            continue
+                        if _COLON in name and len(line) <= longest and (singles := split_values(line)):
+                            lines -= len(singles)
+                            self.feed([(each, address) for each in singles])
                             continue
                         self._judge(Pending(line, key, value, sender, now), route)
             except (ValueError, Refused) as error:
