@@ -6,9 +6,9 @@ import time
 import pytest
 from aiohttp import web
 
+from airvane.clients.server import series_in
 from airvane.doctor.api import Polled, api_findings
 from airvane.preset import preset_options
-from airvane.status.facts import series_in
 from tests.doctor.visits import visit_bridge
 from tests.support.bridge import running_bridge
 from tests.support.fake_api import FakeApi

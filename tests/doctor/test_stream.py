@@ -2,12 +2,12 @@
 
 import pytest
 
+from airvane.clients.server import series_in
 from airvane.doctor.api import Polled
 from airvane.doctor.blind_spots import blind_spots
 from airvane.doctor.findings import Hop, Level, broken, text_of
 from airvane.doctor.stream import Clues, stream_findings
 from airvane.events.model import Event
-from airvane.status.facts import series_in
 from tests.doctor.visits import HEALTHY_LINES
 from tests.support.core import START, SimulatedBridge
 from tests.support.replay import simulate

@@ -10,10 +10,12 @@ import pytest
 from click.testing import CliRunner
 
 from airvane.cli import main
+from airvane.clients.prometheus import RuleAlert
+from airvane.clients.server import series_in
 from airvane.events.model import Event
 from airvane.meaning.catalog import METRICS
 from airvane.status.commands import clear_command
-from airvane.status.facts import Facts, RuleAlert, series_in
+from airvane.status.facts import Facts
 from airvane.status.text import text_of
 from airvane.status.triage import report_of
 from airvane.status.words import span

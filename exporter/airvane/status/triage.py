@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from prometheus_client.samples import Sample
 
+from airvane.clients.prometheus import RuleAlert
 from airvane.status.commands import clear_command, pause_command
-from airvane.status.facts import Facts, RuleAlert
+from airvane.status.facts import Facts
 from airvane.status.model import Alert, Change, Report, Triage, Trouble, Verdict, Wait
 from airvane.status.words import counted, span
 
