@@ -3,9 +3,9 @@
 import logging
 import sqlite3
 import threading
-import time
 from collections.abc import Mapping
 
+from airvane.base.throttle import LogThrottle
 from airvane.events.documents import Document
 from airvane.events.queue import Queue, Tally
 from airvane.events.rejects import Rejects
@@ -16,7 +16,6 @@ from airvane.settings.events import Destination, Events
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 10.0
 # Lets a steady stream go in batches, and not in a request for each event.
 _GATHER_FOR = 0.1
-_LOG_AGAIN_AFTER = 600.0
 _LONGEST_REASON = 500
 
 _log = logging.getLogger(__name__)
@@ -37,7 +36,7 @@ class Courier(threading.Thread):
         self._sink: Sink | None = None
         self._has_work = threading.Event()
         self._is_stopping = threading.Event()
-        self._quiet_until = 0.0
+        self._throttle = LogThrottle()
 
     def wake(self) -> None:
         self._has_work.set()
@@ -62,7 +61,8 @@ class Courier(threading.Thread):
                 continue
             if self.is_failing:
                 _log.info("The destination %s takes events again.", self.name)
-            self.is_failing, self._quiet_until, pause = False, 0.0, _FIRST_PAUSE
+                self._throttle.reset()
+            self.is_failing, pause = False, _FIRST_PAUSE
             if not sent:
                 self._has_work.wait()
             if not is_behind:
@@ -111,8 +111,7 @@ class Courier(threading.Thread):
 
     def _fail(self, error: Exception) -> None:
         self.is_failing = True
-        if time.monotonic() >= self._quiet_until:
-            self._quiet_until = time.monotonic() + _LOG_AGAIN_AFTER
+        if self._throttle.allows():
             reason = str(error) if isinstance(error, Failure) else f"{type(error).__name__}: {error}"
             _log.error("The destination %s is failing, and its events wait: %s", self.name, self._safe(reason))
 

@@ -4,6 +4,7 @@ import logging
 import sqlite3
 from collections.abc import Sequence
 
+from airvane.base.throttle import LogThrottle
 from airvane.events import once, queue
 from airvane.events.database import add_names, names
 from airvane.events.documents import Documents
@@ -12,7 +13,6 @@ from airvane.events.once import Report
 from airvane.events.sinks import takes_revisions
 from airvane.settings.events import Events
 
-_LOG_AGAIN_AFTER = 600.0
 _SIZE_WITH_NO_DISK = 32 * 1024 * 1024
 
 _log = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ class Outbox:
         self._queue = queued
         self._documents: Documents | None = None
         self._made_for: object = None
-        self._quiet_until = 0.0
+        self._throttle = LogThrottle()
 
     def add(self, reports: Sequence[Report], lost: int, settings: Events, lookup: LookupFile, now: float) -> None:
         """`lost` more never got this far. Call it each second, with or without reports."""
@@ -46,13 +46,12 @@ class Outbox:
                     queue.count(connection, destination.label, shed=lost)
             if len(documents.admitted) > admitted:
                 add_names(connection, "field", documents.admitted)
-            self._shed(connection, settings, now)
+            self._shed(connection, settings)
             once.forget(connection, now, len(reports))
         self._documents = documents
 
-    def _shed(self, connection: sqlite3.Connection, settings: Events, now: float) -> None:
+    def _shed(self, connection: sqlite3.Connection, settings: Events) -> None:
         limit = settings.queue_size if self._queue.database.folder else min(settings.queue_size, _SIZE_WITH_NO_DISK)
         losers = queue.shed(connection, limit, [destination.label for destination in settings.destinations])
-        if losers and now >= self._quiet_until:
-            self._quiet_until = now + _LOG_AGAIN_AFTER
+        if losers and self._throttle.allows():
             _log.error("events.queue_size is reached: the oldest documents for %s are being shed.", ", ".join(losers))

@@ -3,17 +3,16 @@
 import logging
 import os
 import threading
-import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
 
+from airvane.base.throttle import LogThrottle
 from airvane.events.documents import Document
 
 _LARGEST_FILE = 32 * 1024 * 1024
-_LOG_AGAIN_AFTER = 600.0
 
 _log = logging.getLogger(__name__)
 
@@ -22,7 +21,7 @@ class Rejects:
     def __init__(self, folder: Path | None) -> None:
         self._path = folder / "rejected.jsonl" if folder else Path(os.devnull)
         self._lock = threading.Lock()
-        self._quiet_until: dict[str, float] = {}
+        self._throttle = LogThrottle()
 
     def add(self, sink: str, rejected: Sequence[tuple[Document, str]]) -> None:
         if not rejected:
@@ -36,6 +35,5 @@ class Rejects:
                 self._path.replace(self._path.with_suffix(".old.jsonl"))
             with self._path.open("ab") as file:
                 file.write(msgspec.json.Encoder().encode_lines(records))
-        if time.monotonic() >= self._quiet_until.get(sink, 0):
-            self._quiet_until[sink] = time.monotonic() + _LOG_AGAIN_AFTER
+        if self._throttle.allows(sink):
             _log.error("The destination %s rejected a document, which is in %s: %s", sink, self._path, rejected[0][1])
