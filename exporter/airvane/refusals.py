@@ -22,7 +22,7 @@ class Reason(enum.Enum):
     SERIES_LIMIT = "it needs a new series, and limits.series is reached"
     CUSTOM_SERIES_LIMIT = "its name is outside the catalog, and limits.custom_series is reached"
     BODY_TOO_LARGE = "the request is larger than limits.body_bytes"
-    BUSY = "too many large requests were being read at once; its sender was told to try again"
+    BUSY = "the request stalled, or came with too many large ones; its sender may try again"
     SENDER_OVERFLOW = "Airflow's OpenTelemetry SDK left out the ids of these runs; use the StatsD preset"
     CONNECTION_LIMIT = "StatsD connections number 10,000, or half of the files that `ulimit -n` allows"
     UNAUTHORIZED = "the request lacks the write_token"

@@ -30,11 +30,11 @@ def chromium_path():
 
 
 @contextlib.contextmanager
-def running_browser():
+def running_browser(*arguments):
     """Playwright holds this thread's event loop meanwhile, so keep it to a module's tests, none of them async."""
     path = chromium_path()
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path)
+        browser = playwright.chromium.launch(executable_path=path, args=arguments)
         try:
             yield browser
         finally:

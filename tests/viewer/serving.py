@@ -96,9 +96,9 @@ def _shown(field, value):
 
 
 @contextlib.contextmanager
-def running_viewer(prometheus_url, folder):
+def running_viewer(prometheus_url, folder, settings=""):
     config = folder / "viewer.yml"
-    config.write_text(f"listen: {{viewer: {(port := free_port())}}}", encoding="utf-8")
+    config.write_text(f"listen: {{viewer: {(port := free_port())}}}\n{settings}", encoding="utf-8")
     command = [sys.executable, "-m", "airvane", "viewer", f"--config={config}", f"--prometheus.url={prometheus_url}"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
         viewer = Viewer(f"http://127.0.0.1:{port}", process)

@@ -19,12 +19,18 @@ MOST_CONNECTIONS = 512
 IDLE_SECONDS = 75.0
 # Longer than Prometheus allows a query.
 REQUEST_SECONDS = 150.0
-# When room runs out, a peer that has been silent for this long loses its own.
-STALLED_SECONDS = 0.5
+# When room runs out, a peer that has been silent for this long loses its own. A trickle is as good as silence.
+STALLED_SECONDS = 0.25
+_SLOWEST_BYTES_A_SECOND = 1000
 _MOST_HEADER_BYTES = 128 * 1024
 _HEADER_READ_BYTES = 16 * 1024
 BODY_READ_BYTES = 64 * 1024
 _ACCEPT_AGAIN_AFTER = 0.05
+
+
+def most_connections() -> int:
+    """StatsD may take half of the process's files, HTTP and gRPC a sixth each, and the state the rest."""
+    return min(resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 6, MOST_CONNECTIONS)
 
 
 class Connection(asyncio.BufferedProtocol):
@@ -53,6 +59,7 @@ class Connection(asyncio.BufferedProtocol):
 
     def start_request(self, body: StreamReader) -> None:
         self._body, self._header_bytes, self._is_answering = body, 0, True
+        self.active_at = time.monotonic()
         self._close_in(REQUEST_SECONDS)
 
     def end_request(self) -> None:
@@ -85,7 +92,7 @@ class Connection(asyncio.BufferedProtocol):
         return self.all.buffer if self._expects_body else self.all.buffer[:_HEADER_READ_BYTES]
 
     def buffer_updated(self, nbytes: int) -> None:
-        self.active_at = time.monotonic()
+        self.active_at = min(time.monotonic(), self.active_at + nbytes / _SLOWEST_BYTES_A_SECOND)
         self._header_bytes += 0 if self._expects_body else nbytes
         if self._header_bytes > _MOST_HEADER_BYTES:
             self.close()
@@ -106,8 +113,7 @@ class Connections:
         self.open: set[Connection] = set()
         self.buffer = memoryview(bytearray(BODY_READ_BYTES))
         self._new_http = new_http
-        # StatsD may take half of the process's files, and the state needs some.
-        self._most = min(resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 4, MOST_CONNECTIONS)
+        self._most = most_connections()
         self._throttle = LogThrottle()
 
     async def accept(self, listener: socket.socket) -> None:

@@ -51,6 +51,9 @@ async def serving(
                 _log.warning("A browser's request for %r was refused. %s", request.path[:100], why)
                 raise web.HTTPForbidden(text=f"{why}\n")
             return await handler(request)
+        except web.HTTPException as answer:
+            # aiohttp keeps a connection's last answer, and an exception would keep the frames that hold the body.
+            return web.Response(status=answer.status, headers=answer.headers, body=answer.body)
         finally:
             connection.end_request()
 
@@ -88,31 +91,28 @@ async def read_body(request: web.Request, limit: int) -> bytes:
         if request.headers.get(hdrs.CONTENT_ENCODING, "identity").lower() == "identity":
             return bytes(body)
         return _inflated(bytes(body), connection, limit)
-    except TimeoutError:
+    except (TimeoutError, ConnectionError):
         raise web.HTTPRequestTimeout(text=f"The body did not arrive within {BODY_SECONDS:g} s.\n") from None
-    except (ConnectionError, web.RequestPayloadError):
-        raise web.HTTPBadRequest(text="The body is cut short.\n") from None
+    except web.RequestPayloadError:
+        raise web.HTTPBadRequest(text="The body is not whole.\n") from None
     except zlib.error as error:
         raise web.HTTPBadRequest(text=f"The body is not whole gzip or deflate data: {error}\n") from None
     finally:
-        body.clear()  # An error's traceback keeps this frame.
+        body.clear()  # A lost connection's error is in a cycle with this frame, which may be collected much later.
 
 
 def _inflated(rest: bytes, connection: Connection, limit: int) -> bytes:
     inflater, body = zlib.decompressobj(_GZIP_OR_ZLIB), bytearray()
-    try:
-        while not inflater.eof:
-            piece = inflater.decompress(rest, _INFLATE_BYTES)
-            if not (piece or inflater.eof):
-                raise zlib.error("it is cut short")
-            body += piece
-            rest = inflater.unconsumed_tail
-            _hold(connection, len(body), limit)
-        if inflater.unused_data:
-            raise zlib.error("something follows its end")
-        return bytes(body)
-    finally:
-        body.clear()
+    while not inflater.eof:
+        piece = inflater.decompress(rest, _INFLATE_BYTES)
+        if not (piece or inflater.eof):
+            raise zlib.error("it is cut short")
+        body += piece
+        rest = inflater.unconsumed_tail
+        _hold(connection, len(body), limit)
+    if inflater.unused_data:
+        raise zlib.error("something follows its end")
+    return bytes(body)
 
 
 def _hold(connection: Connection, size: int, limit: int) -> None:

@@ -108,7 +108,10 @@ class Otlp(Part):
     async def _over_grpc(self, authorization: str, read: Callable[[], Awaitable[bytes | None]]) -> bytes:
         settings, reason = self._core.settings, Reason.UNAUTHORIZED
         if has_token(authorization, settings.write_token):
-            body, reason = await read(), Reason.BODY_TOO_LARGE
+            try:
+                body, reason = await read(), Reason.BODY_TOO_LARGE
+            except TimeoutError:
+                body, reason = None, Reason.BUSY
             if body is not None and len(body) <= settings.limits.body_bytes:
                 return (await Pace().finish(self.receive(body)))[0]
         self._core.refusals.add(reason, _WHAT)

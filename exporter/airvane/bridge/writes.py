@@ -35,9 +35,9 @@ async def read_write(request: web.Request, core: "Core") -> bytes:
     except web.HTTPRequestEntityTooLarge:
         core.refusals.add(Reason.BODY_TOO_LARGE, what)
         raise web.HTTPRequestEntityTooLarge(limit, 0, text=f"The body is over limits.body_bytes ({limit}).\n") from None
-    except web.HTTPServiceUnavailable:
+    except (web.HTTPServiceUnavailable, web.HTTPRequestTimeout):
         core.refusals.add(Reason.BUSY, what)
         raise
-    except web.HTTPClientError:
+    except web.HTTPBadRequest:
         core.refusals.add(Reason.MALFORMED, what)
         raise
