@@ -123,8 +123,17 @@ POLLS = [
     ),
     table(
         "Refusals",
-        "Why Airflow's API cannot be read: a wrong login, a missing permission, a certificate.",
-        [shared.DEPLOYMENT, Column("Why", label="detail"), Column("For", query=facts.REFUSED, unit=SECONDS, width=90)],
+        "Why Airflow's API, or one of its lists, cannot be read: a wrong login, a missing permission, a certificate.",
+        [
+            shared.DEPLOYMENT,
+            Column("Why", label="detail"),
+            Column(
+                "For",
+                query=f"{facts.REFUSED} or airvane_api_failing_seconds{{{IN_DEPLOYMENT}}}",
+                unit=SECONDS,
+                width=90,
+            ),
+        ],
         sort_by="For",
         empty="No refusal is known",
     ),

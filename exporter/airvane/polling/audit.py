@@ -109,7 +109,7 @@ class Audit:
         names = _NAMED_BY.get(action.partition("_")[2])
         target = next((extra[name] for name in names if name in extra), "") if names else row.task_id or row.run_id
         labels = {"action": action, "user": row.owner, "target": target, "dag_id": row.dag_id}
-        shown = {name: error_line(text) for name, text in labels.items() if text}
+        shown = {name: text if name == "dag_id" else error_line(text) for name, text in labels.items() if text}
         marks = [mark for mark in site.read(families.AUDIT) if mark.labels != shown]
         site.write(families.AUDIT, [*marks, Sample(shown, site.ours(row.when))][-_MOST_SHOWN:])
         if site.ours(row.when) >= site.began:

@@ -56,6 +56,9 @@ class Dags:
         self.families = families.STORED
         self._series = DagSeries(self, store.clock)
         self.derived = self._series.derived
+        # After damage, a record may have come back without its series.
+        for key in self._records.by_key.keys() - store.table(families.SEEN).slots.keys():
+            store.set(families.SEEN, key, 1, past_limit=True)
         store.on_forget.append(lambda _slots: self._drop_forgotten())
 
     def configure(self, settings: Settings) -> None:
