@@ -2,6 +2,7 @@
 
 import base64
 import string
+from pathlib import Path
 
 ALPHANUMERIC = string.ascii_letters + string.digits
 
@@ -84,6 +85,8 @@ BY_LOOK = lines("""
 «401» for url: «https://api.example.com/v3/»§«/orders»
 """)
 
+AWKWARD = lines(Path(__file__).with_name("awkward_errors.txt").read_text(encoding="utf-8"))
+
 READABLE = lines(r"""
 FileNotFoundError: [Errno 2] No such file or directory: '/opt/airflow/data/{name}/{date}/part-00000-{uuid}.c000.parquet'
 NoSuchKey: s3://lake-prod/{name}/dt={date}/{hex}.csv.gz
@@ -106,32 +109,11 @@ secret "{dashed}" not found, and key={name}/{date}.csv is missing
 mkdir -p /data/{name} failed, as did ssh -p 2222 etl@{dashed}
 """)
 
-_WORDS = [
-    "orders",
-    "customer",
-    "daily",
-    "fact",
-    "dim",
-    "stg",
-    "crm",
-    "etl",
-    "kpi",
-    "gdpr",
-    "xml",
-    "v2",
-    "eu",
-    "s3",
-    "load",
-    "sync",
-    "rechnung",
-    "zahlungen",
-    "q4",
-    "dwh",
-]
+_WORDS = "orders customer daily fact dim stg crm etl kpi gdpr xml v2 eu s3 load sync rechnung zahlungen q4 dwh"
 
 
 def names(random):
-    words = random.sample(_WORDS, random.randint(2, 5))
+    words = random.sample(_WORDS.split(), random.randint(2, 5))
     digits = random.randbytes(16).hex()
     return {
         "name": "_".join(words),

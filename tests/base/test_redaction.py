@@ -10,14 +10,17 @@ import sys
 import traceback
 import urllib.parse
 import urllib.request
+from datetime import UTC, datetime
 from random import Random
 
 import pytest
 import requests
 
 from airvane.base.redaction import redact, redact_start
-from airvane.events.errors import error_line
+from airvane.events.errors import LONGEST_LINE, error_line
 from tests.base import error_samples as samples
+from tests.events.samples import lines_of, run, send, settings_text, task
+from tests.support.bridge import running_bridge
 
 ROUNDS = 40
 
@@ -131,3 +134,42 @@ def test_a_log_loses_its_secrets_and_keeps_its_other_lines():
 def test_no_cut_shows_half_a_secret():
     for length in range(1000, 1100):
         assert "Sunfl" not in redact_start(f"token={'x' * length} pg://etl:Sunflower77@db and more", 50)
+
+
+@pytest.mark.parametrize("sample", samples.AWKWARD, ids=lambda sample: sample[:40])
+def test_awkward_errors(sample):
+    secret = samples.word(Random(sample))
+    shown = redact(filled(sample, secret))
+    assert not leaks(secret, shown)
+    assert [part for part in re.findall("«(.*?)»", sample) if part not in shown] == []
+
+
+def test_any_mix_of_fragments_gives_one_short_line():
+    random = Random(1)
+    pieces = re.findall(r"\w+|\W", "\n".join(samples.AWKWARD + samples.BY_PLACE))
+    for _ in range(2000):
+        starts = (random.randrange(len(pieces)) for _ in range(12))
+        line = error_line("".join("".join(pieces[start : start + random.randint(1, 6)]) for start in starts))
+        assert line.isprintable()
+        assert len(line) <= LONGEST_LINE
+
+
+def test_no_event_brings_a_secret_out_of_the_bridge(tmp_path):
+    text = "Command '['mysqldump', '-pSunflower77']' returned non-zero exit status 2."
+    shown = "Command '['mysqldump', ***]' returned non-zero exit status 2."
+    now = datetime.now(UTC).isoformat()
+    times = {"at": now, "started_at": now, "ended_at": now}
+    events = [
+        task(error=text, killed=True, **times),
+        run("failed", error=text, **times),
+        task(kind="data_check", check="rows", summary=text, **times),
+        {"kind": "import_error", "at": now, "file": "a.py", "error": text},
+    ]
+    with running_bridge(tmp_path, settings_text({"json_lines": {"path": "events.jsonl"}})) as bridge:
+        send(bridge, [run(None, kind="notice", about="run", summary=text, at=now), *events])
+        documents = lines_of(tmp_path / "events.jsonl", len(events))
+        metrics = bridge.scrape_when(lambda scrape: shown in scrape.text, "the error").text
+        pages = [requests.get(f"{bridge.url}/-/{name}", timeout=30).text for name in ("triage", "diagnosis")]
+    assert [each.get("error") or each["summary"] for each in documents] == [shown] * len(events)
+    assert "Sunflower" not in "".join([metrics, *pages])
+    assert [path for path in tmp_path.rglob("*") if path.is_file() and b"Sunflower" in path.read_bytes()] == []

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from airvane.base.redaction import redact_start
+from airvane.events.errors import redacted
 from airvane.events.fields import BUILT_IN, TIMESTAMP, field_name
 from airvane.events.lookup import Lookup
 from airvane.events.model import Event
@@ -42,7 +42,6 @@ _VERBS = {
 }
 _WARNINGS = {"retrying", "upstream_failed"}
 _CACHED_DAGS = 4096
-_LONGEST_TEXT = 4000
 
 _log = logging.getLogger(__name__)
 _encode = msgspec.json.Encoder(enc_hook=str).encode
@@ -68,14 +67,10 @@ class Documents:
         self._added = functools.lru_cache(_CACHED_DAGS)(self._added_fields)
 
     def make(self, passed: Passed) -> Document:
-        event, settings = passed.report.event, self._settings
+        event, settings = redacted(passed.report.event), self._settings
         own = msgspec.to_builtins(event)
         del own["at"]
         own.pop("severity", None)
-        if event.error:
-            own["error"] = redact_start(event.error, _LONGEST_TEXT)
-        if event.summary:
-            own["summary"] = redact_start(event.summary, _LONGEST_TEXT)
         if event.measured:
             named = ((field_name(name), value) for name, value in event.measured.items())
             own["measured"] = {name: value for name, value in named if name and self._admits(f"measured.{name}")}

@@ -1,15 +1,25 @@
-"""One line of an error that is safe to put into a label, a page or a document."""
+"""Errors that are safe to store, and to put into a label, a page or a document."""
 
 import re
 
+import msgspec
+
 from airvane.base.redaction import redact, redact_start, shorten
+from airvane.events.model import Event
 
 LONGEST_LINE = 240
+_LONGEST_TEXT = 4000
 
 _TRACEBACK = "Traceback (most recent call last):"
 # A command or a dictionary may take many lines, and what follows it is worth having.
-_SEARCHED = 2000
+_SEARCHED = 1000
 _UNINDENTED = re.compile(r"^\S", re.MULTILINE)
+
+
+def redacted(event: Event) -> Event:
+    texts = {name: text for name in ("error", "summary") if (text := getattr(event, name))}
+    safe = {name: redact_start(text, _LONGEST_TEXT) for name, text in texts.items()}
+    return msgspec.structs.replace(event, **safe) if safe else event
 
 
 def error_line(text: str) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from airvane.events.database import add_names, names
+from airvane.events.errors import redacted
 from airvane.events.identity import event_id, span, subject
 from airvane.events.model import Event
 
@@ -52,7 +53,7 @@ def sift(connection: sqlite3.Connection, reports: Iterable[Report], now: float) 
             waits = event.source == "api" and event.deployment in with_plugin and event.state != _FIRES_NO_HOOK
             connection.execute(
                 "REPLACE INTO reports VALUES (?, ?, ?, ?, ?)",
-                (number, id_, msgspec.json.encode(event), report.profile, now + HELD_FOR if waits else None),
+                (number, id_, msgspec.json.encode(redacted(event)), report.profile, now + HELD_FOR if waits else None),
             )
             if not waits:
                 yield Passed(id_, report)
@@ -111,7 +112,7 @@ def _merge(connection: sqlite3.Connection, number: int, report: Report) -> Passe
     if row is None:
         return None
     id_, json, held_until = row
-    known, event = _decode(json), report.event
+    known, event = _decode(json), redacted(report.event)
     outranks = (event.source, known.source) == ("plugin", "api")
     better, other = (event, known) if outranks else (known, event)
     # The time chooses the index, where a revision must find the document that it replaces.

@@ -10,7 +10,7 @@ from airvane.base.redaction.commands import without_arguments
 from airvane.base.redaction.named import without_named_values
 from airvane.base.redaction.spans import HIDDEN
 from airvane.base.redaction.tokens import without_tokens
-from airvane.base.redaction.urls import without_url_secrets
+from airvane.base.redaction.urls import without_bare_logins, without_url_secrets
 
 _COLOURS = re.compile(r"\x1b\[[0-9;]*+[A-Za-z]")
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY.*?(?:-----END [A-Z ]{0,40}-----|\Z)", re.DOTALL)
@@ -22,7 +22,10 @@ _LONGEST_SECRET = 200
 def redact(text: str) -> str:
     """Of any number of lines."""
     text = _PRIVATE_KEY.sub(HIDDEN, _COLOURS.sub("", text))
-    return without_tokens(without_named_values(without_url_secrets(without_arguments(text))))
+    # The surest signs go first: `password:a@b` is no login at the host `b`.
+    for step in (without_arguments, without_url_secrets, without_named_values, without_bare_logins, without_tokens):
+        text = step(text)
+    return text
 
 
 def redact_start(text: str, longest: int) -> str:

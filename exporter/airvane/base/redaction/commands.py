@@ -12,20 +12,23 @@ _COMMAND = re.compile(
       )(?=[(\[]\\?['"])
     | \b(?:(?:running|executing|run|execute|failed|full|submit)\ (?:command|cmd)|cmdline|cannot\ execute|(?-i:RAN)):\ ++
     | \b(?:bash_command|command|cmd)=(?=['"])
+    | \bargs\ beginning\ with(?=:\ )|(?-i:\bAUTH\ (?=PLAIN|LOGIN|XOAUTH2|CRAM))  # Redis and SMTP.
+    | \b(?:mysql|postgresql|mongodb|remote|s3|gcs|dblink\w{0,10}|login|\w{0,20}(?:auth|credentials?))
+      (?=\(['"])  # Functions that take a login.
     | (?:^|(?<=\ -\ ))\+{1,3}\ (?=[A-Za-z/.])  # What a shell prints under `set -x`.
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _PROGRAM = re.compile(
     r"""
-    [\[('"\\]*+(?:[\w./-]++(?:\\?['"])?(?=[\s,\])]|\Z)
+    [\[('"\\]*+(?:[\w./-]++(?::\d++|://[\w./*-]++)?(?:\\?['"])?(?=[\s,\])]|\Z)
     (?:,?\ \\?['"]?[\w./-]{1,200}\.(?:py|sh|jar|sql|R|js)\b(?:\\?['"])?)?,?\ ?)?
     """,
     re.VERBOSE,
 )
 # A command may have several lines. One with no outcome was cut short, or is only a program's name.
 _TO_OUTCOME = re.compile(
-    r""".*?(?=\]?['"]\ (?:returned\ non-zero|timed\ out|died\ with|failed|exited|not\ found)
+    r""".*?(?=\]?['"]\ (?:returned\ non-zero|timed\ out|died\ with|failed|exited|not\ found|in\ image)
     |\n(?:Traceback|\[?\d{4}-\d\d-\d\d)|\Z)""",
     re.DOTALL | re.VERBOSE,
 )
@@ -38,9 +41,11 @@ _TO_EXIT_CODE = re.compile(
 _OPTION = re.compile(
     r"""
     (?<![^\s'"])(?:
-      (?:-[uU]|--user|--proxy-user)(?:['"],)?[\ =]?['"]?[^\s:%'"]{0,100}+[:%](?!//)
+      (?:-[uU]|--user|--proxy-user)(?:['"],)?[\ =]?['"]?[^\s:%,'"]{0,100}+[:%,](?!//)
       | -[pP](?:['"],\ |\ )?(?![\d:]{1,11}+(?![^\s'",])|['"]\d{1,5}['"]|[-/\s]|(?:rint|rune|ath|erm|assword|ass)\b)
-      | -[awb]\ (?=['"]|[^\s/-]{0,40}[\d=!@\#$%&])
+      | -[awb]\ (?!\w++\.[\w.]++=)(?=['"]|[^\s/-]{0,40}[\d=!@\#$%&])
+      | echo\ (?:-n\ )?(?=\S{1,200}+\ \|)
+      | [\w.*-]{1,100}+:(?:\d{4,5}|\*):[\w*-]{1,64}+:[A-Za-z][\w-]{0,64}+:(?=\S)  # A line of .pgpass.
       | -H\ ['"][\w-]{1,40}+:\ ?(?P<header>)
     )
     """,

@@ -18,7 +18,7 @@ from airvane.base.redaction.spans import (
 _LOGIN = r"pass(?:word|wd|phrase|code|wort)|(?<![a-z])(?:pwd|pw|pass|psk|pin|otp)|(?-i:(?<=[a-z])(?:Pwd|Pass)|PGPASS)"
 _KEY = (
     r"(?:api|app|application|access|private|account|secret|routing|integration|service|license|subscription|master"
-    r"|shared|signing|encryption|fernet|auth|admin|client|session|functions|write|sas|hmac|storage)[_ .-]?key"
+    r"|shared|signing|encryption|fernet|auth|admin|client|session|functions|write|sas|hmac|storage)[_\ .-]?key"
     r"|(?:secret|session|sess)[_-]?id|account\.key\.[\w.]{1,80}"
 )
 # These are also words of ordinary sentences.
@@ -30,14 +30,17 @@ _NAME = re.compile(
     (?:(?P<password>{_LOGIN})|(?P<key>{_KEY})|(?P<word>{_WORD})
       |(?P<header>{_HEADER})|(?P<collection>{_COLLECTION})
       |(?P<phrase>identified(?:\ with\ \w++)?\ by|header\ (?:value|part)
-        |(?<=\)\ )from(?=\ \()|integer\ value\ as|"="\ after)
+        |(?<=\)\ )from(?=\ \()|input_value|set\ password\ for\ \S{{1,100}}+\ =
+        |(?:log\ ?in|authenticate|credentials)\ (?:with\ |as\ |using\ )?[\w.@-]{{1,64}}+(?=:\S)
+        |integer\ value\ as|"="\ after)
     )(?:[_-]?(?:value|string|hash|b64|base64|data|json|prod|dev|old|new|\d))?(?![^\W_])
-    (?:(?P<assigned>\\*+['"]?\]?[ \t]{{0,20}}+(?:=>|:=|==?|:(?!:))[ \t]*+)
+    (?:(?P<assigned>\\*+['"]?\]?[ \t]{{0,20}}+(?:[=-]>|:=|==?|:(?!:))[ \t]*+)
       |(?P<paired>\\*+['"],\ ?(?=b?\\*+['"]))
-      |(?P<element>>|"\ value=(?=")|</name>\s{{0,40}}+<value>|['"]?(?:,\ ?|\n\ {{0,40}}+)['"]?value['"]?:\ ?)
-      |(?P<spaced>(?:\ (?:is|was|provided|given|used|to):?)?[ \t]++|(?=[(\[]))
+      |(?P<element>>|"\ value=(?=")|</name>\s{{0,40}}+<value>|['"]?(?:,\ ?|\n\ {{0,40}}+)['"]?value['"]?(?::\ ?|=))
+      |(?P<spaced>(?:\ for\ \S{{1,64}}+(?=\ (?:is|was)\ ))?
+        (?:\ (?:is|was|provided|given|used|to):?)?[ \t]++|(?=[(\[]))
     )
-    """.replace("[_ .-]", r"[_\ .-]"),
+    """,
     re.IGNORECASE | re.VERBOSE,
 )
 _SCHEME = re.compile(
@@ -46,12 +49,20 @@ _SCHEME = re.compile(
 _TO_SEMICOLON = re.compile(r"[^;=\n]{1,80}+(?=;[\w ]{1,30}=)")
 # A scheme and one word, or one word. Any other credential is a list, which takes the rest of the line.
 _CREDENTIAL = re.compile(r"(?!(?i:digest|oauth|aws4|signature|hawk))(?:[A-Za-z][\w-]{1,20}+ )?\S++")
+_OPENING = re.compile(r"""(?:<?\w{1,30}+(?=[{(\[][{(\[<'"*]))?(?=[{(\[])(?!\[Errno)""")
 _ELEMENT = re.compile(r"[^\n]{0,2000}?(?=</)")
 _NEXT_LINE = re.compile(r"\n\s{0,40}+(?=\S++$)", re.MULTILINE)
 _NO_VALUE = re.compile(r"""(?:None|null|True|False|YES|NO|\*\*\*)[.,;)\]}'"]*+(?!\S)|\*\*\*@""")
+# The key of a table or a bucket, a parser's token, and a count of checks that passed.
+_NO_SECRET = re.compile(
+    r"(?:(?:partition|sort|primary|foreign|unique|row|cache|bucket|object|s3|source|dest|xcom|join)[_ ]?key"
+    r"|unexpected token)['\"]? ?[:=] ?.{0,5}\Z|\bpass(?:=|: )\d{1,4}(?!\w).{0,4}\Z",
+    re.IGNORECASE | re.DOTALL,
+)
 _PROSE = re.compile(r"""(?:[A-Za-z][a-z']*+|[A-Z]{1,5}+|\d{3}|\[Errno)[,:]? \S""")
 _PATH_OR_NAME = re.compile(
-    r"""[\w.:=-]*+/[\w./:=-]*+|[a-z_.-]++|[A-Z_]++|\d{1,12}+|\W{1,3}|(?:[a-z]++\d{0,4}+[_.-])++[a-z\d]++"""
+    r"""\[?[a-z\d_.-]*+:?/[\w./:=-]*+|[\d:T-]{10,19}+|[a-z_.-]++|[A-Z_]++|\d{1,12}+|\W{1,3}"""
+    r"""|(?:[a-z]++\d{0,4}+[_.-])++(?:[a-z\d]++|[A-Z]++)"""
 )
 _UNLIKE_A_WORD = re.compile(r"(?=.{0,99}?[A-Za-z])(?=.{0,99}?[\d!#$%^&*@+]).{6}")
 
@@ -65,7 +76,7 @@ def _named_value(found: re.Match[str]) -> Span | None:
     text, start = found.string, found.end()
     if found["assigned"]:
         start = end_of(_NEXT_LINE, text, start)
-    if _NO_VALUE.match(text, start):
+    if _NO_VALUE.match(text, start) or _NO_SECRET.search(text[max(found.start() - 20, 0) : start + 5]):
         return None
     if (inside := _collection(found, start)) or found["collection"]:
         return inside
@@ -77,9 +88,11 @@ def _named_value(found: re.Match[str]) -> Span | None:
 def _collection(found: re.Match[str], start: int) -> Span | None:
     text = found.string
     is_call = found["spaced"] == "" and (found["collection"] or "").lower() in {"environ", "headers", "cookiejar"}
-    if (found["assigned"] or is_call) and text.startswith(("{", "(", "["), start) and not found["password"]:
-        return None if _is_plain_key(found) or text.startswith("[Errno", start) else bracketed(text, start)
-    return None
+    opening = _OPENING.match(text, start)
+    if opening and (found["assigned"] or is_call) and not (found["password"] or _is_plain_key(found)):
+        return bracketed(text, opening.end())
+    is_json = found["collection"] and found["assigned"] and text.startswith("{", start + 1)
+    return quoted(text, start) if is_json else None
 
 
 def _assigned(found: re.Match[str], start: int) -> Span | None:
@@ -105,18 +118,18 @@ def _assigned(found: re.Match[str], start: int) -> Span | None:
 def _after_a_word(found: re.Match[str], start: int) -> Span | None:
     """Of `--name value`, `NAME 'value'`, `('name', 'value')` and a sentence."""
     text, name, before = found.string, *_name(found)
-    if name.startswith("-") and not text.startswith("-", start) and not _is_plain_key(found):
-        return value(text, start)
-    if found["paired"]:  # Or else it is one of a list of columns.
+    is_option = name.startswith("-") and not text.startswith("-", start) and not _is_plain_key(found)
+    is_telling = found["password"] or found["key"] or (name.isupper() and not _is_plain_key(found))
+    if found["paired"] and not is_option:  # Or else it is one of a list of columns.
         return _unless_a_name(text, start) if before.endswith(("('", '("', "(b'")) or found["password"] else None
     if found["phrase"]:
         return bracketed(text, start) if text.startswith("(", start) else value(text, start)
-    if is_quoted(text, start) and (found["password"] or found["key"] or (name.isupper() and not _is_plain_key(found))):
+    if is_option or (is_telling and is_quoted(text, start)):
         return value(text, start)
     if not found["spaced"] or found["header"]:
         return None
-    span = _unless_a_name(text, start)
-    return span if span and _UNLIKE_A_WORD.match(text, *span) and not _is_plain_key(found) else None
+    is_odd = _UNLIKE_A_WORD.match(_start_of_value(text, start)) and not _is_plain_key(found)
+    return _unless_a_name(text, start) if is_odd else None
 
 
 def _name(found: re.Match[str]) -> tuple[str, str]:
@@ -134,6 +147,10 @@ def _is_plain_key(found: re.Match[str]) -> bool:
 
 
 def _unless_a_name(text: str, start: int) -> Span | None:
-    # A bounded look, since a value that is kept is searched again.
+    return None if _PATH_OR_NAME.fullmatch(_start_of_value(text, start)) else value(text, start)
+
+
+def _start_of_value(text: str, start: int) -> str:
+    """A bounded look, since a value that is kept is searched again."""
     ahead = text[start : start + 200]
-    return None if _PATH_OR_NAME.fullmatch(ahead, *value(ahead, 0)) else value(text, start)
+    return ahead[slice(*value(ahead, 0))]

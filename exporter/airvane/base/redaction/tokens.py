@@ -12,16 +12,23 @@ _WELL_KNOWN = re.compile(
 _RUN = re.compile(r"[A-Za-z0-9+/_~!#$%^&*@-]{12,}+={0,2}")
 _CHUNK = re.compile(r"[A-Za-z0-9]++")
 _HEX = re.compile(r"[0-9a-f]++|[0-9A-F]++")
-_DATE_OR_VERSION = re.compile(r"\d{8}T\d{4,}Z?|\d\dT\d\d|v\d")
+# A time, a version, or a word with an acronym.
+_NEVER_RANDOM = re.compile(r"\d{8}T\d{4,}Z?|\d\dT\d\d|v\d|[A-Z][a-z]{5,}+[A-Z]{2,5}")
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}+\d{0,4}|[A-Z]{5,}+|\d{4,}+|(?:[A-Z]?[a-z]{2,}+|[A-Z]{1,4}(?![a-z])|\d{1,2}){2,}+")
 _CAPITALISED = re.compile(r"[A-Z][a-z]{2,}+|(?<=[a-z]{2})[A-Z](?:\d|[a-z])(?![a-z\d])")
 _CALLED_AN_ID = re.compile(
     r"(?:(?<![a-z])(?:id|run|job|jr|query|request|trace|commit|revision|sha\d*|md5|etag|hash|checksum|digest|container"
-    r"|pod|table|column|relation|dag|task|execution|version|index|constraint|bucket|file|directory)s?|(?-i:Id|ID)|requestid)"
-    r"[\W_]{1,5}\Z",
+    r"|pod|table|column|relation|dag|task|execution|version|index|constraint|bucket|file|directory|object)s?|(?-i:Id|ID)|requestid)"
+    r"(?: name)?[\W_]{1,5}(?:\w++\.){0,2}\Z",
     re.IGNORECASE,
 )
-_IN_A_PATH = re.compile(r"""(?:(?<!url:)(?<!GET)(?<!POST)\s|^|['"=(])(?:(?!http)\w++:/)?/[\w./=:+-]*+\Z""")
+_IN_A_FILE_PATH = re.compile(
+    r"(?<![\w./])(?:/(?:tmp|opt|var|home|usr|mnt|data|srv|etc)|(?:s3a?|gs|abfss?|wasbs?|hdfs|dbfs|file):)/[\w./=:+@-]*+\Z"
+)
+_IN_A_PATH_OR_NAME = re.compile(
+    r"""(?:(?<!url:)(?<!GET)(?<!POST)\s|^|['"=(])(?:(?!http)\w++:/)?/[\w./=:+-]*+\Z"""
+    r"|(?<![\w-])(?:[^\W_]++[_-]++){3,}+\Z"
+)
 # For each letter, those that follow it in 95% of the pairs in English words and programs' names.
 _FOLLOWERS = (
     "abcdfgiklmnprstuvwxy baceijlorsuy cacehiklmorstu dabdeilnorstu eabcdefgiklmnopqrstvwxy faefilorstu gaehilnorsu "
@@ -56,22 +63,24 @@ def _is_word(chunk: str) -> bool:
         return len(chunk) >= len("2030")
     if sum(map(len, _CAPITALISED.findall(chunk))) >= max(_SHORTEST, len(chunk) * 0.8):
         return True
-    return bool(_DATE_OR_VERSION.fullmatch(chunk) or (_WORD.fullmatch(chunk) and _randomness(chunk) < -len(chunk) / 3))
+    return bool(_NEVER_RANDOM.fullmatch(chunk) or (_WORD.fullmatch(chunk) and _randomness(chunk) < -len(chunk) / 3))
 
 
 def _is_token(text: str, before: str) -> bool:
     chunks = _CHUNK.findall(text)
     longest = max(chunks, key=len)
-    if min(sum(map(str.islower, text)), sum(map(str.isupper, text))) > 1:
-        is_random = sum(map(_randomness, chunks)) >= (_EVIDENCE_IF_SHORT if len(text) < _LONG else _EVIDENCE_IF_LONG)
-        return is_random and not _CALLED_AN_ID.search(before[-20:])
+    evidence = [_randomness(chunk) for chunk in chunks]
+    odd = "".join(chunk for chunk, each in zip(chunks, evidence, strict=True) if each > len(chunk) / 5)
+    if min(sum(map(str.islower, odd)), sum(map(str.isupper, odd))) > 1:
+        is_random = sum(evidence) >= (_EVIDENCE_IF_SHORT if len(text) < _LONG else _EVIDENCE_IF_LONG)
+        return is_random and not (_CALLED_AN_ID.search(before[-40:]) or _IN_A_FILE_PATH.search(before))
     # In one case, short random parts are those of pods, hosts and UUIDs, and long ones in a path are hashes.
     if len(longest) < _LONG or not (
         len(longest) >= _SHORTEST_HEX if _HEX.fullmatch(longest) else _randomness(longest) >= _EVIDENCE_IF_LONG
     ):
         return False
     ahead = before + text[: text.index(longest)]
-    return not (_CALLED_AN_ID.search(ahead[-20:]) or _IN_A_PATH.search(ahead[-200:]))
+    return not (_CALLED_AN_ID.search(ahead[-40:]) or _IN_A_PATH_OR_NAME.search(ahead[-200:]))
 
 
 def _randomness(chunk: str) -> float:
