@@ -19,7 +19,7 @@ _STOPPING_SECONDS = 3
 _REFUSAL = """\
 this Compose project is a real stack, and the demo would take its place and stop its pages. Nothing was changed.
 Run the demo beside it, on other ports:
-  docker compose -p airvane-demo --env-file demo/beside.env --profile demo up"""
+  docker compose -p airvane-beside --env-file demo/beside.env --profile demo up"""
 
 
 def demo_settings(root: Path, environ: Mapping[str, str]) -> Path:
