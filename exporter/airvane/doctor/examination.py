@@ -208,6 +208,7 @@ async def _hop(server: Server, checks: AsyncIterator[Finding], *, is_stack_up: b
     try:
         return Hop(f"{server.name} ({server.url})", [finding async for finding in checks])
     except (NoAnswer, QueryFailed) as error:
-        start = "Look in its log: `airvane up` prints the folder." if is_stack_up else "It starts with Airvane."
+        look = "Look in its log, and in that of the viewer, which serves its port. `airvane up` prints the folder."
+        start = look if is_stack_up else "It starts with Airvane."
         fix = f"{start} If you run your own, give --{server.name.lower()}.url."
         return Hop(server.name, [broken(str(error), fix)])
