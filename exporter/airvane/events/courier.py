@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from collections.abc import Mapping
 
+from airvane.base.redaction import redact_start
 from airvane.base.throttle import LogThrottle
 from airvane.events.documents import Document
 from airvane.events.queue import Queue, Tally
@@ -118,4 +119,4 @@ class Courier(threading.Thread):
     def _safe(self, reason: str) -> str:
         for secret in secrets_of(self.destination):
             reason = reason.replace(secret, "***")
-        return " ".join(reason.split())[:_LONGEST_REASON]
+        return " ".join(redact_start(reason, _LONGEST_REASON).split())
