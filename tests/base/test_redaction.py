@@ -173,3 +173,14 @@ def test_no_event_brings_a_secret_out_of_the_bridge(tmp_path):
     assert [each.get("error") or each["summary"] for each in documents] == [shown] * len(events)
     assert "Sunflower" not in "".join([metrics, *pages])
     assert [path for path in tmp_path.rglob("*") if path.is_file() and b"Sunflower" in path.read_bytes()] == []
+
+
+def test_airvanes_own_log_is_redacted_with_its_tracebacks():
+    program = """
+import logging, sys, airvane.logs
+airvane.logs.start_logging()
+logging.error("Cannot read %s", sys.argv[1], exc_info=OSError(sys.argv[1]))
+"""
+    argv = [sys.executable, "-c", program, "https://example.com/a?code=Sunflower77"]
+    log = subprocess.run(argv, capture_output=True, text=True, check=True).stderr
+    assert log.endswith("ERROR Cannot read https://example.com/a?***\nOSError: https://example.com/a?***\n")
