@@ -4,7 +4,7 @@ groups:
   interval: 5s
   rules:
   - alert: AirvaneBridgeDown
-    expr: absent(time() - timestamp(airvane_threshold) < 30)
+    expr: absent(time() - timestamp(airvane_threshold) < 30) unless on () (absent(time() - timestamp(up) < 30) and on () last_over_time(up{job=~".*airvane.*"}[1d]))
     for: 1m
     labels:
       severity: critical
@@ -14,14 +14,69 @@ groups:
       dashboard_url: http://localhost:9103/d/airvane-airvane
       runbook_url: http://localhost:9103/runbooks/AirvaneBridgeDown
       silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneBridgeDown%22%7D
+  - alert: AirvanePrometheusFailing
+    expr: (absent(time() - timestamp(up) < 30) and on () last_over_time(up{job=~".*airvane.*"}[1d]))
+    for: 30s
+    labels:
+      severity: critical
+    annotations:
+      summary: Airvane cannot page
+      description: Airvane's Prometheus is down or stores no samples, most often because its disk is full. No new Airflow incident is noticed until that is put right.
+      dashboard_url: http://localhost:9103/d/airvane-airvane
+      runbook_url: http://localhost:9103/runbooks/AirvanePrometheusFailing
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvanePrometheusFailing%22%7D
+  - record: airvane:airvane_disk_filling:condition
+    expr: |-
+      topk by () (1,
+        max by () (
+          airvane_disk_free_bytes < clamp_max(airvane_disk_size_bytes / 10, 20 * 2^30) * (1 + scalar(count(ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}) or vector(0)) / 2)
+          or (
+            airvane_disk_free_bytes < airvane_disk_size_bytes * 0.3 * (1 + scalar(count(ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}) or vector(0)) / 2)
+            and predict_linear(airvane_disk_free_bytes[6h], 86400 * (1 + scalar(count(ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}) or vector(0)) / 2)) < 0
+            and airvane_disk_free_bytes offset 3h
+          )
+        )
+        or (airvane:airvane_disk_filling:condition unless on () airvane_threshold)
+      )
+  - alert: AirvaneDiskFilling
+    expr: airvane:airvane_disk_filling:condition
+    labels:
+      severity: warning
+    annotations:
+      summary: Airvane's disk is filling up
+      description: The disk that holds Airvane's state has {{ $value | humanize1024 }}B free. Once it is full, no incident is noticed.
+      dashboard_url: http://localhost:9103/d/airvane-airvane
+      runbook_url: http://localhost:9103/runbooks/AirvaneDiskFilling
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneDiskFilling%22%7D
+  - record: airvane:airvane_state_lost:condition
+    expr: |-
+      topk by () (1,
+        max by () (
+          airvane_state_lost_seconds < 3600
+          or resets(airvane_listened_seconds_total[1h]) > 0
+        )
+        or (airvane:airvane_state_lost:condition unless on () airvane_threshold)
+      )
+  - alert: AirvaneStateLost
+    expr: airvane:airvane_state_lost:condition
+    labels:
+      severity: warning
+    annotations:
+      summary: Airvane lost some of its state
+      description: 'The bridge started without some of what it had stored. Counts may be too low, and a failure from before may be forgotten: check in Airflow what was failing.'
+      dashboard_url: http://localhost:9103/d/airvane-airvane
+      runbook_url: http://localhost:9103/runbooks/AirvaneStateLost
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneStateLost%22%7D
   - record: airvane:airvane_api_refused:condition
     expr: |-
       topk by (deployment) (1,
-        max by (deployment, reason, detail) (
+        max by (deployment, reason, detail, resource) (
           airvane_api_refused_seconds{reason!="unreachable"} >= scalar(max(airvane_threshold{threshold="api_down_for"}))
           or (airvane_api_refused_seconds >= scalar(max(airvane_threshold{threshold="api_down_for"})) and on (deployment) airflow_component_silence_seconds)
+          or airvane_api_failing_seconds{resource!="audit_log"} >= scalar(max(airvane_threshold{threshold="api_down_for"}))
         )
         or (airvane:airvane_api_refused:condition unless on () airvane_threshold)
+        or on (deployment) (airvane:airvane_api_refused:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
       )
   - record: airvane:airvane_api_refused:unexplained
     expr: |-
@@ -33,9 +88,10 @@ groups:
       severity: warning
       reason: ''
       detail: ''
+      resource: ''
     annotations:
       summary: Airvane cannot read Airflow's API
-      description: Airvane has not been able to read the API for {{ $value | humanizeDuration | reReplaceAll "[.][0-9]+" "" }}. {{ or $labels.detail $labels.reason }} Missing, stale and hung runs go unnoticed meanwhile.
+      description: Airvane has not been able to read {{ if $labels.resource }}part of {{ end }}the API for {{ $value | humanizeDuration | reReplaceAll "[.][0-9]+" "" }}. {{ or $labels.detail $labels.reason }}{{ if not $labels.resource }} Missing, stale and hung runs go unnoticed meanwhile.{{ end }}
       dashboard_url: http://localhost:9103/d/airvane-airvane?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirvaneApiRefused
       silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneApiRefused%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%7D
@@ -112,7 +168,7 @@ groups:
       runbook_url: http://localhost:9103/runbooks/AirvaneNotificationsFailing
       silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneNotificationsFailing%22%2Cintegration%3D{{ printf "%q" $labels.integration | urlquery | reReplaceAll "[+]" "%20" }}%7D
   - alert: AirvaneWatchdog
-    expr: vector(1)
+    expr: vector(1) unless on () (absent(time() - timestamp(up) < 30) and on () last_over_time(up{job=~".*airvane.*"}[1d]))
     for: 10s
     labels:
       severity: none

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from airvane.paging.rules import DEFAULT_LINKS
 from airvane.settings.thresholds import Thresholds
-from alert_rules.generate.rules import VARIABLES, record_of, shown_details, silenced_by
+from alert_rules.generate.rules import RELEARNING, VARIABLES, record_of, shown_details, silenced_by
 from alert_rules.generate.source import Alert, Case
 
 Test = dict[str, Any]
@@ -38,9 +38,28 @@ def cases_of(alert: Alert, outage: int = SHORT_OUTAGE) -> list[Case]:
         *cases,
         replace(ended, name=f"resolves {alert.ends}", quiet_at=[end]),
         replace(ended, name="holds while the bridge is down", bridge=f"1x{samples - 1} stale", **outage_times),
+        *(_after_a_loss(alert, ended, samples) if "deployment" in alert.each else []),
         *(_during(cause, first, samples) for cause in alert.caused_by),
         *([_after_a_restart(alert, first)] if alert.details else []),
     ]
+
+
+def _after_a_loss(alert: Alert, ended: Case, samples: int) -> list[Case]:
+    """The bridge comes back without the series that raised the alert."""
+    end = samples * STEP
+
+    def case(name: str, part: str, more: dict[str, str], quiet_at: list[int]) -> Case:
+        lost = {f'airvane_state_lost_seconds{{part="{part}"}}': f"_x{samples} 1 {RELEARNING} {RELEARNING}"}
+        firing_at = [second for second in (end, end + STEP) if second not in quiet_at]
+        return replace(ended, name=name, series=ended.series | lost | more, firing_at=firing_at, quiet_at=quiet_at)
+
+    cases = [case("holds for half an hour after a loss of values", "values", {}, [end + STEP])]
+    if alert.ended_by:
+        name, _, matchers = alert.ended_by.partition("{")
+        same = {label: value for label, value in (ended.labels or {}).items() if label in {"deployment", "dag_id"}}
+        news = {f"{name}{_selector(same)[:-1]},{matchers}": f"_x{samples + 2} {end + 2 * STEP}"}
+        cases.append(case("holds after a loss of records until good news comes", "records", news, [end + 2 * STEP]))
+    return cases
 
 
 def _after_a_restart(alert: Alert, fires: Case) -> Case:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import msgspec
-import yaml
 
+from airvane.base.yaml_text import dumped
 from airvane.paging.coverage import COVERAGE_FILE
 from alert_rules.generate.cases import LONG_OUTAGE, SHORT_OUTAGE, STEP, tests_of
 from alert_rules.generate.manual import with_tables
@@ -13,17 +13,6 @@ from alert_rules.generate.source import Alert
 
 FOLDER = Path(__file__).parents[1]
 MANUAL = "../docs/alerts.md"
-
-
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: object) -> bool:  # noqa: ARG002
-        return True
-
-    def represent_text(self, text: str) -> yaml.Node:
-        return self.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
-
-
-_Dumper.add_representer(str, _Dumper.represent_text)
 
 
 def subjects() -> dict[str, list[Alert]]:
@@ -52,4 +41,4 @@ def generated_files() -> dict[str, str]:
 
 def _text(subject: str, content: object) -> str:
     header = f"# Generated from alert_rules/source/{subject}.yml by `python -m alert_rules.generate`.\n"
-    return header + yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000)
+    return header + dumped(content)

@@ -19,6 +19,8 @@ _BY_NOTICE = "{{ with or $labels.severity $labels.notice_severity }}{{ . }}{{ el
 _SURGE_WINDOW = "2m"
 # What follows from a cause needs a while to clear after the cause has.
 _AFTERMATH = "2m"
+# Seconds in which a condition whose age was lost passes its threshold again.
+RELEARNING = 1800
 
 
 def rules_of(alert: Alert, alerts: dict[str, Alert]) -> list[Rule]:
@@ -77,9 +79,22 @@ def _held(alert: Alert, when: str) -> Rule:
     expression = (
         f"topk by ({', '.join(alert.each)}) (1,\n"
         f"  max by ({kept}) (\n    {when.replace(chr(10), chr(10) + '    ')}\n  )\n"
-        f"  or ({record} unless on () airvane_threshold)\n)"
+        f"  or ({record} unless on () airvane_threshold){_after_a_loss(alert, record)}\n)"
     )
     return {"record": record, "expr": expression}
+
+
+def _after_a_loss(alert: Alert, record: str) -> str:
+    """A bridge that has forgotten an incident does not know that it is over."""
+    if "deployment" not in alert.each:
+        return ""
+    lost = f'airvane_state_lost_seconds{{part!="events"}} < {RELEARNING}'
+    held = f"{record} and on () {lost}"
+    if alert.ended_by:
+        same = "deployment, dag_id" if alert.per_dag else "deployment"
+        news = f'time() - {alert.ended_by} < scalar(min(airvane_state_lost_seconds{{part!="events"}}))'
+        held = f'{record} and on () ({lost} or airvane_state_lost_seconds{{part="records"}}) unless on ({same}) {news}'
+    return f"\n  or on ({', '.join(alert.each)}) ({held})"
 
 
 def _unexplained(alert: Alert, condition: str, causes: list[Alert]) -> list[Rule]:

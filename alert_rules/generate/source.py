@@ -52,6 +52,8 @@ class Alert(msgspec.Struct, forbid_unknown_fields=True):
     excused_by: str | None = None
     # Its value changes only with a new event, so what a cause held back is not sent once the cause has ended.
     on_events: bool = False
+    # A selector for the time of the last good news. After a loss of state, only later news ends the alert that day.
+    ended_by: str | None = None
     # Only for a condition that the bridge cannot time itself.
     lasting: str | None = None
     # Recording rules that `when` reads, by the last part of their name.

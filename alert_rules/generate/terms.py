@@ -10,6 +10,8 @@ _BLIND = (
 )
 # Health calls a component dead at most this long after its last heartbeat.
 _HEALTH_LAG = 90
+# Prometheus stores `up` at every scrape, even one that fails. A new Prometheus has stored none yet, and is not failing.
+_STORES_NOTHING = '(absent(time() - timestamp(up) < 30) and on () last_over_time(up{job=~".*airvane.*"}[1d]))'
 
 
 def _down_for(component: str) -> str:
@@ -28,6 +30,9 @@ def _down_for(component: str) -> str:
 TERMS = {
     **{name: f'scalar(max(airvane_threshold{{threshold="{name}"}}))' for name in Thresholds.__struct_fields__},
     **{f"{component}_down": _down_for(component) for component in ("scheduler", "triggerer", "dag_processor")},
+    "prometheus_stores_nothing": _STORES_NOTHING,
+    # Once the alert fires, it takes half as much room again to end it.
+    "disk_margin": '(1 + scalar(count(ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}) or vector(0)) / 2)',
 }
 # What `$name` stands for in a description.
 PHRASES = {

@@ -3,6 +3,7 @@
   each: &dag [deployment, dag_id, team, impact]
   details: [run_id, task_id, try_number, error, data_interval, run_url, log_url, notice_severity, notice_summary]
   when: airflow_dag_failing_since_timestamp_seconds
+  ended_by: airflow_dag_last_run_timestamp_seconds{state="success"}
   summary: DAG failed
   description: The last run of {{ $labels.dag_id }} failed. It has been failing since $moment.
   dashboard: dag

@@ -35,6 +35,7 @@
   severity: critical
   each: [deployment]
   when: $scheduler_down >= $scheduler_silent
+  ended_by: airflow_heartbeat_timestamp_seconds{component="scheduler"}
   caused_by: [AirflowDatabaseDown]
   summary: Scheduler down
   description: >-
@@ -181,6 +182,7 @@
   severity: critical
   each: [deployment]
   when: $dag_processor_down >= $processor_silent
+  ended_by: airflow_heartbeat_timestamp_seconds{component="dag_processor"}
   # When all are silent, it is one incident.
   caused_by: &silence [AirflowDatabaseDown, AirflowSchedulerDown, AirvaneNoTelemetry]
   summary: DAG files are not being parsed
@@ -210,6 +212,7 @@
   severity: critical
   each: [deployment]
   when: $triggerer_down >= $triggerer_silent and on (deployment) airflow_tasks_deferred_seconds
+  ended_by: airflow_heartbeat_timestamp_seconds{component="triggerer"}
   caused_by: *silence
   summary: Triggerer down
   description: No triggerer has sent a heartbeat for $age, and deferred tasks are waiting for one.

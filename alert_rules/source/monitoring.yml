@@ -4,7 +4,7 @@
   held: false
   # Unlike `up`, this needs no job name, and notices a target that was removed.
   # The age matters after a restart of Prometheus, which then shows its last samples for five minutes.
-  when: absent(time() - timestamp(airvane_threshold) < 30)
+  when: absent(time() - timestamp(airvane_threshold) < 30) unless on () $prometheus_stores_nothing
   lasting: 1m
   summary: Airvane's bridge is down
   description: >-
@@ -32,24 +32,153 @@
     - name: stays quiet for a new stack with no Airflow
       bridge: _x3 1x20
       quiet_at: [100]
+    - name: fires while Prometheus stores the scrapes that fail
+      bridge: 1x3 stale
+      series:
+        up{job="airvane"}: 1x3 0+0x20
+      firing_at: [80]
+    - name: stays quiet when it is Prometheus that stores nothing
+      bridge: 1x3
+      series:
+        up{job="airvane"}: 1x3
+      quiet_at: [600]
     - name: resolves at the next scrape that works
       bridge: 1x3 stale _x20 1
       firing_at: [120]
       quiet_at: [125]
 
+# The viewer sends this alert when Prometheus cannot, so its texts hold no template.
+- alert: AirvanePrometheusFailing
+  severity: critical
+  each: []
+  held: false
+  when: $prometheus_stores_nothing
+  lasting: 30s
+  summary: Airvane cannot page
+  description: &stores_nothing >-
+    Airvane's Prometheus is down or stores no samples, most often because its disk is full.
+    No new Airflow incident is noticed until that is put right.
+  dashboard: airvane
+  means: Prometheus stores no sample for a minute, as on a full disk, or is down for two
+  ends: when Prometheus stores samples again
+  needs: [stack]
+  note: With a Prometheus of your own, only the dead man's switch notices that it is down
+  tests:
+    - name: fires a minute after the last sample, and goes on after Prometheus has lost sight of that sample
+      series:
+        up{job="airvane"}: 1x3
+      quiet_at: [70]
+      firing_at: [75, 900]
+      labels: {severity: critical}
+      says: *stores_nothing
+    - name: stays quiet when only the bridge is down
+      series:
+        up{job="airvane"}: 1 0+0x30
+      quiet_at: [150]
+    - name: stays quiet when the bridge's job is removed
+      series:
+        up{job="airvane"}: 1 stale
+        up{job="prometheus"}: 1x30
+      quiet_at: [150]
+    - name: resolves at the next sample
+      series:
+        up{job="airvane"}: 1 _x19 1
+      firing_at: [95]
+      quiet_at: [100]
+
+- alert: AirvaneDiskFilling
+  severity: warning
+  each: []
+  # A tenth of a large disk is more than it needs.
+  when: |
+    airvane_disk_free_bytes < clamp_max(airvane_disk_size_bytes / 10, 20 * 2^30) * $disk_margin
+    or (
+      airvane_disk_free_bytes < airvane_disk_size_bytes * 0.3 * $disk_margin
+      and predict_linear(airvane_disk_free_bytes[6h], 86400 * $disk_margin) < 0
+      and airvane_disk_free_bytes offset 3h
+    )
+  summary: Airvane's disk is filling up
+  description: >-
+    The disk that holds Airvane's state has {{ $value | humanize1024 }}B free. Once it is full, no incident is noticed.
+  dashboard: airvane
+  means: The state folder's disk has under a tenth free (and under 20 GiB), or under 30% and will be full within a day
+  ends: when the disk has room again
+  needs: [stack]
+  tests:
+    - name: fires with under a tenth free
+      series:
+        airvane_disk_size_bytes: 20000000000x1
+        airvane_disk_free_bytes: 2100000000 1073741824
+      quiet_at: [0]
+      firing_at: [5]
+      labels: {severity: warning}
+      says: The disk that holds Airvane's state has 1GiB free. Once it is full, no incident is noticed.
+    - name: fires earlier for a disk that will be full within a day
+      series:
+        airvane_disk_size_bytes: 20000000000x2170
+        airvane_disk_free_bytes: 5900000000-500000x2170
+      quiet_at: [10795]
+      firing_at: [10800]
+    - name: stays quiet for a large disk with a twentieth free
+      series:
+        airvane_disk_size_bytes: 1000000000000x1
+        airvane_disk_free_bytes: 50000000000x1
+      quiet_at: [5]
+    - name: resolves only well above the threshold
+      series:
+        airvane_disk_size_bytes: 20000000000x2
+        airvane_disk_free_bytes: 1900000000 2900000000 3100000000
+      firing_at: [0, 5]
+      quiet_at: [10]
+
+- alert: AirvaneStateLost
+  severity: warning
+  each: []
+  # The second part notices what the bridge cannot: a state folder that was emptied, or put back from a backup.
+  when: |
+    airvane_state_lost_seconds < 3600
+    or resets(airvane_listened_seconds_total[1h]) > 0
+  summary: Airvane lost some of its state
+  description: &lost >-
+    The bridge started without some of what it had stored. Counts may be too low, and a failure from before may be
+    forgotten: check in Airflow what was failing.
+  dashboard: airvane
+  means: The bridge starts on a state that is damaged, older than its last, or gone
+  ends: after an hour
+  needs: [stack]
+  tests:
+    - name: fires when the bridge reports a loss
+      series:
+        airvane_state_lost_seconds{part="values"}: _ 5
+      quiet_at: [0]
+      firing_at: [5]
+      labels: {severity: warning}
+      says: *lost
+    - name: fires when the bridge comes back on an older state, or on none
+      series:
+        airvane_listened_seconds_total: 900 905 stale 2
+      quiet_at: [10]
+      firing_at: [15]
+    - name: stays quiet for a restart
+      series:
+        airvane_listened_seconds_total: 900 905 stale 906
+      quiet_at: [15]
+
 - alert: AirvaneApiRefused
   severity: warning
   each: [deployment]
-  details: [reason, detail]
+  details: [reason, detail, resource]
   # An address that has never answered, with no stream either, is a stack that is waiting for its Airflow.
   when: |
     airvane_api_refused_seconds{reason!="unreachable"} >= $api_down_for
     or (airvane_api_refused_seconds >= $api_down_for and on (deployment) airflow_component_silence_seconds)
+    or airvane_api_failing_seconds{resource!="audit_log"} >= $api_down_for
   caused_by: [AirflowDatabaseDown]
   summary: Airvane cannot read Airflow's API
   description: >-
-    Airvane has not been able to read the API for $age. {{ or $labels.detail $labels.reason }}
-    Missing, stale and hung runs go unnoticed meanwhile.
+    Airvane has not been able to read {{ if $labels.resource }}part of {{ end }}the API for $age.
+    {{ or $labels.detail $labels.reason }}{{ if not $labels.resource }} Missing, stale and hung runs go unnoticed
+    meanwhile.{{ end }}
   dashboard: airvane
   means: The API refuses Airvane's login, or its address or certificate is wrong
   ends: at the next request that works
@@ -70,6 +199,16 @@
         airflow_component_silence_seconds{deployment="prod", component="scheduler"}: _ 1
       quiet_at: [0]
       firing_at: [5]
+    - name: fires for one list that keeps failing
+      series:
+        airvane_api_failing_seconds{deployment="prod", resource="pools", reason="response", detail="No pools."}: 115+5x1
+      quiet_at: [0]
+      firing_at: [5]
+      says: Airvane has not been able to read part of the API for 2m 0s. No pools.
+    - name: stays quiet for the audit log, which no alert needs
+      series:
+        airvane_api_failing_seconds{deployment="prod", resource="audit_log", reason="response"}: 900x1
+      quiet_at: [5]
     - name: stays quiet for a new stack with no Airflow yet
       series:
         airvane_api_refused_seconds{deployment="prod", reason="unreachable"}: 900x1
@@ -222,14 +361,14 @@
   severity: none
   each: []
   held: false
-  when: vector(1)
+  when: vector(1) unless on () $prometheus_stores_nothing
   # Prometheus takes 5 s to find Alertmanager. What fires before that is sent again only a minute later.
   lasting: 10s
   summary: Airvane is alive
   description: This always fires. If it stops arriving, Prometheus or Alertmanager is down, and nothing can page.
   dashboard: airvane
   means: Always. It goes only to a [dead man's switch](paging.md#a-dead-mans-switch)
-  ends: never
+  ends: only while Prometheus stores nothing
   needs: [stack]
   tests:
     - name: fires with or without the bridge
@@ -238,3 +377,12 @@
       firing_at: [10, 20]
       labels: {severity: none}
       says: This always fires. If it stops arriving, Prometheus or Alertmanager is down, and nothing can page.
+    - name: stays quiet while nothing is scraped any more
+      series:
+        up{job="airvane"}: 1 stale
+      quiet_at: [20]
+    - name: resolves while Prometheus stores nothing
+      series:
+        up{job="airvane"}: 1x3
+      firing_at: [40]
+      quiet_at: [45, 900]

@@ -29,6 +29,7 @@
   each: &dag [deployment, dag_id, team, impact]
   details: [run_id, task_id, try_number, error, data_interval, run_url, log_url, notice_severity, notice_summary]
   when: airflow_task_failing_since_timestamp_seconds
+  ended_by: airflow_dag_last_run_timestamp_seconds{state="success"}
   caused_by: [AirflowDatabaseDown]
   summary: Task failed
   description: >-
@@ -109,6 +110,7 @@
   each: [deployment, dag_id, team, impact, check]
   details: [run_id, task_id, try_number, error, data_interval, run_url, log_url]
   when: airflow_data_check_failing_since_timestamp_seconds
+  ended_by: airflow_dag_last_run_timestamp_seconds{state="success"}
   summary: Data check failed
   description: The check "{{ $labels.check }}" of {{ $labels.dag_id }} has been failing since $moment. Its data may be wrong or old.
   dashboard: dag

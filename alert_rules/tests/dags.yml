@@ -273,6 +273,49 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowDagFailed",alertstate="firing",deployment="prod",dag_id="orders",impact="normal",severity="warning"}
       value: 1
+- name: AirflowDagFailed holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_dag_failing_since_timestamp_seconds{deployment="prod", dag_id="orders", impact="normal", task_id="load", error="KeyError", job="airvane", instance="bridge"}
+    values: _ 1800000000.25x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x3 1 1800 1800
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x4
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowDagFailed", alertstate="firing"}
+    eval_time: 15s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagFailed",alertstate="firing",deployment="prod",dag_id="orders",impact="normal",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowDagFailed", alertstate="firing"}
+    eval_time: 20s
+    exp_samples: []
+- name: AirflowDagFailed holds after a loss of records until good news comes
+  interval: 5s
+  input_series:
+  - series: airflow_dag_failing_since_timestamp_seconds{deployment="prod", dag_id="orders", impact="normal", task_id="load", error="KeyError", job="airvane", instance="bridge"}
+    values: _ 1800000000.25x1 stale
+  - series: airvane_state_lost_seconds{part="records"}
+    values: _x3 1 1800 1800
+  - series: airflow_dag_last_run_timestamp_seconds{deployment="prod",dag_id="orders",state="success"}
+    values: _x5 25
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x5
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowDagFailed", alertstate="firing"}
+    eval_time: 15s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagFailed",alertstate="firing",deployment="prod",dag_id="orders",impact="normal",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowDagFailed", alertstate="firing"}
+    eval_time: 20s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagFailed",alertstate="firing",deployment="prod",dag_id="orders",impact="normal",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowDagFailed", alertstate="firing"}
+    eval_time: 25s
+    exp_samples: []
 - name: AirflowDagFailed fires when a restart of Prometheus leaves its record with other details
   interval: 5s
   input_series:
@@ -397,6 +440,26 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowFailureSurge",alertstate="firing",deployment="prod",severity="critical"}
       value: 1
+- name: AirflowFailureSurge holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_dag_failing_since_timestamp_seconds{deployment="prod", dag_id="a"}
+    values: 0+0x1 stale
+  - series: airflow_dag_failing_since_timestamp_seconds{deployment="prod", dag_id="b"}
+    values: _ 5 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 2x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowFailureSurge", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowFailureSurge",alertstate="firing",deployment="prod",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowFailureSurge", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowFailureSurge stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -513,6 +576,24 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowDagPaused",alertstate="firing",deployment="prod",dag_id="orders",impact="normal",severity="warning"}
       value: 1
+- name: AirflowDagPaused holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_dag_paused_timestamp_seconds{deployment="prod", dag_id="orders", impact="normal", reason="auto"}
+    values: 1800000000x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowDagPaused", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagPaused",alertstate="firing",deployment="prod",dag_id="orders",impact="normal",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowDagPaused", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowDagPaused fires when a restart of Prometheus leaves its record with other details
   interval: 5s
   input_series:
@@ -627,6 +708,24 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowCallbacksFailing",alertstate="firing",deployment="prod",dag_id="orders",impact="critical",severity="warning"}
       value: 1
+- name: AirflowCallbacksFailing holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_callback_failed_timestamp_seconds{deployment="prod", dag_id="orders", impact="critical"}
+    values: 1800000000x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowCallbacksFailing", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowCallbacksFailing",alertstate="firing",deployment="prod",dag_id="orders",impact="critical",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowCallbacksFailing", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowCallbacksFailing stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:

@@ -115,6 +115,28 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowDatabaseDown",alertstate="firing",deployment="prod",severity="critical"}
       value: 1
+- name: AirflowDatabaseDown holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_component_unhealthy_seconds{deployment="prod", component="metadatabase"}
+    values: 55+5x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="database_down_for"}
+    values: 60x3
+  - series: airvane_threshold{threshold="scheduler_silent"}
+    values: 60x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowDatabaseDown", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDatabaseDown",alertstate="firing",deployment="prod",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowDatabaseDown", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowSchedulerDown fires after a minute of silence
   interval: 5s
   input_series:
@@ -367,6 +389,53 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowSchedulerDown",alertstate="firing",deployment="prod",severity="critical"}
       value: 1
+- name: AirflowSchedulerDown holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_component_silence_seconds{deployment="prod", component="scheduler", job="airvane"}
+    values: 55+5x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="scheduler_silent"}
+    values: 60x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowSchedulerDown", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowSchedulerDown",alertstate="firing",deployment="prod",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowSchedulerDown", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
+- name: AirflowSchedulerDown holds after a loss of records until good news comes
+  interval: 5s
+  input_series:
+  - series: airflow_component_silence_seconds{deployment="prod", component="scheduler", job="airvane"}
+    values: 55+5x1 stale
+  - series: airvane_state_lost_seconds{part="records"}
+    values: _x2 1 1800 1800
+  - series: airflow_heartbeat_timestamp_seconds{deployment="prod",component="scheduler"}
+    values: _x4 20
+  - series: airvane_threshold{threshold="scheduler_silent"}
+    values: 60x4
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x4
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowSchedulerDown", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowSchedulerDown",alertstate="firing",deployment="prod",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowSchedulerDown", alertstate="firing"}
+    eval_time: 15s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowSchedulerDown",alertstate="firing",deployment="prod",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowSchedulerDown", alertstate="firing"}
+    eval_time: 20s
+    exp_samples: []
 - name: AirflowSchedulerDown stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -500,6 +569,28 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirvaneNoTelemetry",alertstate="firing",deployment="prod",severity="critical"}
       value: 1
+- name: AirvaneNoTelemetry holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
+    values: 100+5x1 stale
+  - series: airflow_component_healthy{deployment="prod", component="scheduler"}
+    values: 1x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="scheduler_silent"}
+    values: 60x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirvaneNoTelemetry", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvaneNoTelemetry",alertstate="firing",deployment="prod",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirvaneNoTelemetry", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirvaneNoTelemetry stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -618,6 +709,26 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowApiDown",alertstate="firing",deployment="prod",severity="critical"}
       value: 1
+- name: AirflowApiDown holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_component_unhealthy_seconds{deployment="prod", component="api"}
+    values: 115+5x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="api_down_for"}
+    values: 120x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowApiDown", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowApiDown",alertstate="firing",deployment="prod",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowApiDown", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowApiDown stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -730,6 +841,53 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowDagProcessorDown",alertstate="firing",deployment="prod",severity="critical"}
       value: 1
+- name: AirflowDagProcessorDown holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_component_silence_seconds{deployment="prod", component="dag_processor"}
+    values: 175+5x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="processor_silent"}
+    values: 180x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowDagProcessorDown", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagProcessorDown",alertstate="firing",deployment="prod",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowDagProcessorDown", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
+- name: AirflowDagProcessorDown holds after a loss of records until good news comes
+  interval: 5s
+  input_series:
+  - series: airflow_component_silence_seconds{deployment="prod", component="dag_processor"}
+    values: 175+5x1 stale
+  - series: airvane_state_lost_seconds{part="records"}
+    values: _x2 1 1800 1800
+  - series: airflow_heartbeat_timestamp_seconds{deployment="prod",component="dag_processor"}
+    values: _x4 20
+  - series: airvane_threshold{threshold="processor_silent"}
+    values: 180x4
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x4
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowDagProcessorDown", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagProcessorDown",alertstate="firing",deployment="prod",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowDagProcessorDown", alertstate="firing"}
+    eval_time: 15s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagProcessorDown",alertstate="firing",deployment="prod",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowDagProcessorDown", alertstate="firing"}
+    eval_time: 20s
+    exp_samples: []
 - name: AirflowDagProcessorDown stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -863,6 +1021,57 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowTriggererDown",alertstate="firing",deployment="prod",severity="critical"}
       value: 1
+- name: AirflowTriggererDown holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_component_silence_seconds{deployment="prod", component="triggerer"}
+    values: 115+5x1 stale
+  - series: airflow_tasks_deferred_seconds{deployment="prod"}
+    values: 5+5x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  - series: airvane_threshold{threshold="triggerer_silent"}
+    values: 120x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowTriggererDown", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowTriggererDown",alertstate="firing",deployment="prod",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowTriggererDown", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
+- name: AirflowTriggererDown holds after a loss of records until good news comes
+  interval: 5s
+  input_series:
+  - series: airflow_component_silence_seconds{deployment="prod", component="triggerer"}
+    values: 115+5x1 stale
+  - series: airflow_tasks_deferred_seconds{deployment="prod"}
+    values: 5+5x1 stale
+  - series: airvane_state_lost_seconds{part="records"}
+    values: _x2 1 1800 1800
+  - series: airflow_heartbeat_timestamp_seconds{deployment="prod",component="triggerer"}
+    values: _x4 20
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x4
+  - series: airvane_threshold{threshold="triggerer_silent"}
+    values: 120x4
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowTriggererDown", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowTriggererDown",alertstate="firing",deployment="prod",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowTriggererDown", alertstate="firing"}
+    eval_time: 15s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowTriggererDown",alertstate="firing",deployment="prod",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowTriggererDown", alertstate="firing"}
+    eval_time: 20s
+    exp_samples: []
 - name: AirflowTriggererDown stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:

@@ -58,6 +58,30 @@ tests:
   - expr: count_over_time(ALERTS{alertname="AirvaneBridgeDown", alertstate="firing"}[1d])
     eval_time: 100s
     exp_samples: []
+- name: AirvaneBridgeDown fires while Prometheus stores the scrapes that fail
+  interval: 5s
+  input_series:
+  - series: up{job="airvane"}
+    values: 1x3 0+0x20
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3 stale
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirvaneBridgeDown", alertstate="firing"}
+    eval_time: 80s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvaneBridgeDown",alertstate="firing",severity="critical"}
+      value: 1
+- name: AirvaneBridgeDown stays quiet when it is Prometheus that stores nothing
+  interval: 5s
+  input_series:
+  - series: up{job="airvane"}
+    values: 1x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirvaneBridgeDown", alertstate="firing"}[1d])
+    eval_time: 600s
+    exp_samples: []
 - name: AirvaneBridgeDown resolves at the next scrape that works
   interval: 5s
   input_series:
@@ -72,6 +96,290 @@ tests:
   - expr: ALERTS{alertname="AirvaneBridgeDown", alertstate="firing"}
     eval_time: 125s
     exp_samples: []
+- name: AirvanePrometheusFailing fires a minute after the last sample, and goes on after Prometheus has lost sight of that sample
+  interval: 5s
+  input_series:
+  - series: up{job="airvane"}
+    values: 1x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x180
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirvanePrometheusFailing", alertstate="firing"}[1d])
+    eval_time: 70s
+    exp_samples: []
+  - expr: ALERTS{alertname="AirvanePrometheusFailing", alertstate="firing"}
+    eval_time: 75s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvanePrometheusFailing",alertstate="firing",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirvanePrometheusFailing", alertstate="firing"}
+    eval_time: 900s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvanePrometheusFailing",alertstate="firing",severity="critical"}
+      value: 1
+  alert_rule_test:
+  - eval_time: 900s
+    alertname: AirvanePrometheusFailing
+    exp_alerts:
+    - exp_labels:
+        severity: critical
+      exp_annotations:
+        summary: Airvane cannot page
+        description: Airvane's Prometheus is down or stores no samples, most often because its disk is full. No new Airflow incident is noticed until that is put right.
+        dashboard_url: http://localhost:9103/d/airvane-airvane
+        runbook_url: http://localhost:9103/runbooks/AirvanePrometheusFailing
+        silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvanePrometheusFailing%22%7D
+- name: AirvanePrometheusFailing stays quiet when only the bridge is down
+  interval: 5s
+  input_series:
+  - series: up{job="airvane"}
+    values: 1 0+0x30
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x30
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirvanePrometheusFailing", alertstate="firing"}[1d])
+    eval_time: 150s
+    exp_samples: []
+- name: AirvanePrometheusFailing stays quiet when the bridge's job is removed
+  interval: 5s
+  input_series:
+  - series: up{job="airvane"}
+    values: 1 stale
+  - series: up{job="prometheus"}
+    values: 1x30
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x30
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirvanePrometheusFailing", alertstate="firing"}[1d])
+    eval_time: 150s
+    exp_samples: []
+- name: AirvanePrometheusFailing resolves at the next sample
+  interval: 5s
+  input_series:
+  - series: up{job="airvane"}
+    values: 1 _x19 1
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x20
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirvanePrometheusFailing", alertstate="firing"}
+    eval_time: 95s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvanePrometheusFailing",alertstate="firing",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirvanePrometheusFailing", alertstate="firing"}
+    eval_time: 100s
+    exp_samples: []
+- name: AirvaneDiskFilling fires with under a tenth free
+  interval: 5s
+  input_series:
+  - series: airvane_disk_size_bytes
+    values: 20000000000x1
+  - series: airvane_disk_free_bytes
+    values: 2100000000 1073741824
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x1
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}[1d])
+    eval_time: 0s
+    exp_samples: []
+  - expr: ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvaneDiskFilling",alertstate="firing",severity="warning"}
+      value: 1
+  alert_rule_test:
+  - eval_time: 5s
+    alertname: AirvaneDiskFilling
+    exp_alerts:
+    - exp_labels:
+        severity: warning
+      exp_annotations:
+        summary: Airvane's disk is filling up
+        description: The disk that holds Airvane's state has 1GiB free. Once it is full, no incident is noticed.
+        dashboard_url: http://localhost:9103/d/airvane-airvane
+        runbook_url: http://localhost:9103/runbooks/AirvaneDiskFilling
+        silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneDiskFilling%22%7D
+- name: AirvaneDiskFilling fires earlier for a disk that will be full within a day
+  interval: 5s
+  input_series:
+  - series: airvane_disk_size_bytes
+    values: 20000000000x2170
+  - series: airvane_disk_free_bytes
+    values: 5900000000-500000x2170
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x2160
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}[1d])
+    eval_time: 10795s
+    exp_samples: []
+  - expr: ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}
+    eval_time: 10800s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvaneDiskFilling",alertstate="firing",severity="warning"}
+      value: 1
+- name: AirvaneDiskFilling stays quiet for a large disk with a twentieth free
+  interval: 5s
+  input_series:
+  - series: airvane_disk_size_bytes
+    values: 1000000000000x1
+  - series: airvane_disk_free_bytes
+    values: 50000000000x1
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x1
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}[1d])
+    eval_time: 5s
+    exp_samples: []
+- name: AirvaneDiskFilling resolves only well above the threshold
+  interval: 5s
+  input_series:
+  - series: airvane_disk_size_bytes
+    values: 20000000000x2
+  - series: airvane_disk_free_bytes
+    values: 1900000000 2900000000 3100000000
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x2
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}
+    eval_time: 0s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvaneDiskFilling",alertstate="firing",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvaneDiskFilling",alertstate="firing",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}
+    eval_time: 10s
+    exp_samples: []
+- name: AirvaneDiskFilling resolves when the disk has room again
+  interval: 5s
+  input_series:
+  - series: airvane_disk_size_bytes
+    values: 20000000000x1 stale
+  - series: airvane_disk_free_bytes
+    values: 2100000000 1073741824 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x2
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvaneDiskFilling",alertstate="firing",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}
+    eval_time: 10s
+    exp_samples: []
+- name: AirvaneDiskFilling holds while the bridge is down
+  interval: 5s
+  input_series:
+  - series: airvane_disk_size_bytes
+    values: 20000000000x1 stale
+  - series: airvane_disk_free_bytes
+    values: 2100000000 1073741824 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x1 stale
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvaneDiskFilling",alertstate="firing",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}
+    eval_time: 25s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvaneDiskFilling",alertstate="firing",severity="warning"}
+      value: 1
+- name: AirvaneStateLost fires when the bridge reports a loss
+  interval: 5s
+  input_series:
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _ 5
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x1
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirvaneStateLost", alertstate="firing"}[1d])
+    eval_time: 0s
+    exp_samples: []
+  - expr: ALERTS{alertname="AirvaneStateLost", alertstate="firing"}
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvaneStateLost",alertstate="firing",severity="warning"}
+      value: 1
+  alert_rule_test:
+  - eval_time: 5s
+    alertname: AirvaneStateLost
+    exp_alerts:
+    - exp_labels:
+        severity: warning
+      exp_annotations:
+        summary: Airvane lost some of its state
+        description: 'The bridge started without some of what it had stored. Counts may be too low, and a failure from before may be forgotten: check in Airflow what was failing.'
+        dashboard_url: http://localhost:9103/d/airvane-airvane
+        runbook_url: http://localhost:9103/runbooks/AirvaneStateLost
+        silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneStateLost%22%7D
+- name: AirvaneStateLost fires when the bridge comes back on an older state, or on none
+  interval: 5s
+  input_series:
+  - series: airvane_listened_seconds_total
+    values: 900 905 stale 2
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirvaneStateLost", alertstate="firing"}[1d])
+    eval_time: 10s
+    exp_samples: []
+  - expr: ALERTS{alertname="AirvaneStateLost", alertstate="firing"}
+    eval_time: 15s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvaneStateLost",alertstate="firing",severity="warning"}
+      value: 1
+- name: AirvaneStateLost stays quiet for a restart
+  interval: 5s
+  input_series:
+  - series: airvane_listened_seconds_total
+    values: 900 905 stale 906
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirvaneStateLost", alertstate="firing"}[1d])
+    eval_time: 15s
+    exp_samples: []
+- name: AirvaneStateLost resolves after an hour
+  interval: 5s
+  input_series:
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _ 5 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x2
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirvaneStateLost", alertstate="firing"}
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvaneStateLost",alertstate="firing",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirvaneStateLost", alertstate="firing"}
+    eval_time: 10s
+    exp_samples: []
+- name: AirvaneStateLost holds while the bridge is down
+  interval: 5s
+  input_series:
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _ 5 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x1 stale
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirvaneStateLost", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvaneStateLost",alertstate="firing",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirvaneStateLost", alertstate="firing"}
+    eval_time: 25s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvaneStateLost",alertstate="firing",severity="warning"}
+      value: 1
 - name: AirvaneApiRefused fires for a wrong password
   interval: 5s
   input_series:
@@ -123,6 +431,50 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirvaneApiRefused",alertstate="firing",deployment="prod",severity="warning"}
       value: 1
+- name: AirvaneApiRefused fires for one list that keeps failing
+  interval: 5s
+  input_series:
+  - series: airvane_api_failing_seconds{deployment="prod", resource="pools", reason="response", detail="No pools."}
+    values: 115+5x1
+  - series: airvane_threshold{threshold="api_down_for"}
+    values: 120x1
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x1
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirvaneApiRefused", alertstate="firing"}[1d])
+    eval_time: 0s
+    exp_samples: []
+  - expr: ALERTS{alertname="AirvaneApiRefused", alertstate="firing"}
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvaneApiRefused",alertstate="firing",deployment="prod",severity="warning"}
+      value: 1
+  alert_rule_test:
+  - eval_time: 5s
+    alertname: AirvaneApiRefused
+    exp_alerts:
+    - exp_labels:
+        deployment: prod
+        severity: warning
+      exp_annotations:
+        summary: Airvane cannot read Airflow's API
+        description: Airvane has not been able to read part of the API for 2m 0s. No pools.
+        dashboard_url: http://localhost:9103/d/airvane-airvane?var-deployment=prod
+        runbook_url: http://localhost:9103/runbooks/AirvaneApiRefused
+        silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneApiRefused%22%2Cdeployment%3D%22prod%22%7D
+- name: AirvaneApiRefused stays quiet for the audit log, which no alert needs
+  interval: 5s
+  input_series:
+  - series: airvane_api_failing_seconds{deployment="prod", resource="audit_log", reason="response"}
+    values: 900x1
+  - series: airvane_threshold{threshold="api_down_for"}
+    values: 120x1
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x1
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirvaneApiRefused", alertstate="firing"}[1d])
+    eval_time: 5s
+    exp_samples: []
 - name: AirvaneApiRefused stays quiet for a new stack with no Airflow yet
   interval: 5s
   input_series:
@@ -174,6 +526,26 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirvaneApiRefused",alertstate="firing",deployment="prod",severity="warning"}
       value: 1
+- name: AirvaneApiRefused holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airvane_api_refused_seconds{deployment="prod", reason="login", detail="The login was refused."}
+    values: 115+5x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="api_down_for"}
+    values: 120x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirvaneApiRefused", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvaneApiRefused",alertstate="firing",deployment="prod",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirvaneApiRefused", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirvaneApiRefused stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -643,3 +1015,33 @@ tests:
         dashboard_url: http://localhost:9103/d/airvane-airvane
         runbook_url: http://localhost:9103/runbooks/AirvaneWatchdog
         silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneWatchdog%22%7D
+- name: AirvaneWatchdog stays quiet while nothing is scraped any more
+  interval: 5s
+  input_series:
+  - series: up{job="airvane"}
+    values: 1 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x4
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirvaneWatchdog", alertstate="firing"}[1d])
+    eval_time: 20s
+    exp_samples: []
+- name: AirvaneWatchdog resolves while Prometheus stores nothing
+  interval: 5s
+  input_series:
+  - series: up{job="airvane"}
+    values: 1x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x180
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirvaneWatchdog", alertstate="firing"}
+    eval_time: 40s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvaneWatchdog",alertstate="firing",severity="none"}
+      value: 1
+  - expr: ALERTS{alertname="AirvaneWatchdog", alertstate="firing"}
+    eval_time: 45s
+    exp_samples: []
+  - expr: ALERTS{alertname="AirvaneWatchdog", alertstate="firing"}
+    eval_time: 900s
+    exp_samples: []

@@ -93,6 +93,28 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowDagsVanished",alertstate="firing",deployment="prod",severity="critical"}
       value: 1
+- name: AirflowDagsVanished holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_dags_vanished{deployment="prod"}
+    values: 120x1 stale
+  - series: airflow_dags_vanished_seconds{deployment="prod"}
+    values: 115+5x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  - series: airvane_threshold{threshold="vanished_for"}
+    values: 120x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowDagsVanished", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagsVanished",alertstate="firing",deployment="prod",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowDagsVanished", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowDagsVanished stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -288,6 +310,28 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowDagImportErrors",alertstate="firing",deployment="prod",severity="warning"}
       value: 1
+- name: AirflowDagImportErrors holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_dag_files_broken{deployment="prod"}
+    values: 2x1 stale
+  - series: airflow_dag_import_failing_seconds{deployment="prod"}
+    values: 55+5x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="import_errors_for"}
+    values: 60x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowDagImportErrors", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagImportErrors",alertstate="firing",deployment="prod",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowDagImportErrors", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowDagImportErrors stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -415,6 +459,24 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowDagParsingSlow",alertstate="firing",deployment="prod",severity="warning"}
       value: 1
+- name: AirflowDagParsingSlow holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_dag_parsing_slow_seconds{deployment="prod", cause="timeouts"}
+    values: _ 1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowDagParsingSlow", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagParsingSlow",alertstate="firing",deployment="prod",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowDagParsingSlow", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowDagParsingSlow stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:

@@ -181,6 +181,26 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowTasksStuckQueued",alertstate="firing",deployment="prod",severity="critical"}
       value: 1
+- name: AirflowTasksStuckQueued holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_queue_stalled_seconds{deployment="prod"}
+    values: 295+5x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="queued_for"}
+    values: 300x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowTasksStuckQueued", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowTasksStuckQueued",alertstate="firing",deployment="prod",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowTasksStuckQueued", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowTasksStuckQueued stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -308,6 +328,26 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowExecutorFailing",alertstate="firing",deployment="prod",severity="warning"}
       value: 1
+- name: AirflowExecutorFailing holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_launch_failures_recent{deployment="prod", cause="kubernetes"}
+    values: 2 3 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="launch_failures"}
+    values: 3x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowExecutorFailing", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowExecutorFailing",alertstate="firing",deployment="prod",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowExecutorFailing", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowExecutorFailing stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -437,6 +477,26 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowExecutorFull",alertstate="firing",deployment="prod",severity="warning"}
       value: 1
+- name: AirflowExecutorFull holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_executor_full_seconds{deployment="prod"}
+    values: 1195+5x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="executor_full_for"}
+    values: 1200x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowExecutorFull", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowExecutorFull",alertstate="firing",deployment="prod",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowExecutorFull", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowExecutorFull stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -565,6 +625,26 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowPoolExhausted",alertstate="firing",deployment="prod",pool="a+b \"é\" & c",severity="warning"}
       value: 1
+- name: AirflowPoolExhausted holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_pool_exhausted_seconds{deployment="prod", pool="a+b \"é\" & c"}
+    values: 895+5x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="pool_exhausted_for"}
+    values: 900x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowPoolExhausted", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowPoolExhausted",alertstate="firing",deployment="prod",pool="a+b \"é\" & c",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowPoolExhausted", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowPoolExhausted stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -709,6 +789,26 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowTasksNotQueued",alertstate="firing",deployment="prod",severity="warning"}
       value: 1
+- name: AirflowTasksNotQueued holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_pool_not_queuing_seconds{deployment="prod", pool="etl"}
+    values: 895+5x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="scheduled_for"}
+    values: 900x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowTasksNotQueued", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowTasksNotQueued",alertstate="firing",deployment="prod",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowTasksNotQueued", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowTasksNotQueued stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:

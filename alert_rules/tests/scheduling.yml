@@ -93,6 +93,28 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowSchedulerLost",alertstate="firing",deployment="prod",severity="warning"}
       value: 1
+- name: AirflowSchedulerLost holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_schedulers_expected{deployment="prod"}
+    values: 2x1 stale
+  - series: airflow_schedulers_missing_seconds{deployment="prod"}
+    values: 295+5x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="scheduler_lost_for"}
+    values: 300x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowSchedulerLost", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowSchedulerLost",alertstate="firing",deployment="prod",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowSchedulerLost", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowSchedulerLost stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -209,6 +231,26 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowSchedulerSlow",alertstate="firing",deployment="prod",severity="warning"}
       value: 1
+- name: AirflowSchedulerSlow holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_scheduler_slow_seconds{deployment="prod"}
+    values: 295+5x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="scheduler_slow_for"}
+    values: 300x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowSchedulerSlow", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowSchedulerSlow",alertstate="firing",deployment="prod",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowSchedulerSlow", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowSchedulerSlow stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -321,6 +363,26 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowRunsStartLate",alertstate="firing",deployment="prod",severity="warning"}
       value: 1
+- name: AirflowRunsStartLate holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_runs_late_seconds{deployment="prod"}
+    values: 295+5x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="runs_late_for"}
+    values: 300x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowRunsStartLate", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowRunsStartLate",alertstate="firing",deployment="prod",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowRunsStartLate", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowRunsStartLate stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -493,6 +555,26 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowTriggererOverloaded",alertstate="firing",deployment="prod",severity="warning"}
       value: 1
+- name: AirflowTriggererOverloaded holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_triggerer_overloaded_seconds{deployment="prod", cause="blocked"}
+    values: 295+5x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  - series: airvane_threshold{threshold="triggerer_overloaded_for"}
+    values: 300x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowTriggererOverloaded", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowTriggererOverloaded",alertstate="firing",deployment="prod",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowTriggererOverloaded", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowTriggererOverloaded stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:

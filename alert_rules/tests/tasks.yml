@@ -77,6 +77,24 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowRetryStorm",alertstate="firing",deployment="prod",severity="warning"}
       value: 1
+- name: AirflowRetryStorm holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_retry_storm_ratio{deployment="prod"}
+    values: _ 0.45 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowRetryStorm", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowRetryStorm",alertstate="firing",deployment="prod",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowRetryStorm", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowRetryStorm stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -221,6 +239,49 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowTaskFailed",alertstate="firing",deployment="prod",dag_id="orders",impact="normal",severity="warning"}
       value: 1
+- name: AirflowTaskFailed holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_task_failing_since_timestamp_seconds{deployment="prod", dag_id="orders", impact="normal", task_id="load", error="KeyError", log_url="http://airflow/log"}
+    values: 1800000000x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowTaskFailed", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowTaskFailed",alertstate="firing",deployment="prod",dag_id="orders",impact="normal",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowTaskFailed", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
+- name: AirflowTaskFailed holds after a loss of records until good news comes
+  interval: 5s
+  input_series:
+  - series: airflow_task_failing_since_timestamp_seconds{deployment="prod", dag_id="orders", impact="normal", task_id="load", error="KeyError", log_url="http://airflow/log"}
+    values: 1800000000x1 stale
+  - series: airvane_state_lost_seconds{part="records"}
+    values: _x2 1 1800 1800
+  - series: airflow_dag_last_run_timestamp_seconds{deployment="prod",dag_id="orders",state="success"}
+    values: _x4 20
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x4
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowTaskFailed", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowTaskFailed",alertstate="firing",deployment="prod",dag_id="orders",impact="normal",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowTaskFailed", alertstate="firing"}
+    eval_time: 15s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowTaskFailed",alertstate="firing",deployment="prod",dag_id="orders",impact="normal",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowTaskFailed", alertstate="firing"}
+    eval_time: 20s
+    exp_samples: []
 - name: AirflowTaskFailed stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -371,6 +432,24 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowTasksKilled",alertstate="firing",deployment="prod",dag_id="orders",impact="normal",severity="warning"}
       value: 1
+- name: AirflowTasksKilled holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_task_killed_timestamp_seconds{deployment="prod", dag_id="orders", impact="normal", task_id="load"}
+    values: 1800000000x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowTasksKilled", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowTasksKilled",alertstate="firing",deployment="prod",dag_id="orders",impact="normal",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowTasksKilled", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowTasksKilled stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -508,6 +587,49 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowDataCheckFailed",alertstate="firing",deployment="prod",dag_id="orders",impact="critical",check="rows",severity="critical"}
       value: 1
+- name: AirflowDataCheckFailed holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_data_check_failing_since_timestamp_seconds{deployment="prod", dag_id="orders", impact="critical", check="rows", task_id="load", error="Loaded 0 of 1200 rows"}
+    values: 1800000000x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowDataCheckFailed", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDataCheckFailed",alertstate="firing",deployment="prod",dag_id="orders",impact="critical",check="rows",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowDataCheckFailed", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
+- name: AirflowDataCheckFailed holds after a loss of records until good news comes
+  interval: 5s
+  input_series:
+  - series: airflow_data_check_failing_since_timestamp_seconds{deployment="prod", dag_id="orders", impact="critical", check="rows", task_id="load", error="Loaded 0 of 1200 rows"}
+    values: 1800000000x1 stale
+  - series: airvane_state_lost_seconds{part="records"}
+    values: _x2 1 1800 1800
+  - series: airflow_dag_last_run_timestamp_seconds{deployment="prod",dag_id="orders",state="success"}
+    values: _x4 20
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x4
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowDataCheckFailed", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDataCheckFailed",alertstate="firing",deployment="prod",dag_id="orders",impact="critical",check="rows",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowDataCheckFailed", alertstate="firing"}
+    eval_time: 15s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDataCheckFailed",alertstate="firing",deployment="prod",dag_id="orders",impact="critical",check="rows",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowDataCheckFailed", alertstate="firing"}
+    eval_time: 20s
+    exp_samples: []
 - name: AirflowDataCheckFailed fires when a restart of Prometheus leaves its record with other details
   interval: 5s
   input_series:

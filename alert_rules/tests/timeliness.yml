@@ -87,6 +87,26 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowDagRunMissing",alertstate="firing",deployment="prod",dag_id="pay",impact="critical",severity="critical"}
       value: 1
+- name: AirflowDagRunMissing holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_dag_run_overdue_seconds{deployment="prod", dag_id="pay", impact="critical"}
+    values: 295+5x2 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x3 1 1800 1800
+  - series: airvane_threshold{threshold="run_overdue_for"}
+    values: 300x4
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x4
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowDagRunMissing", alertstate="firing"}
+    eval_time: 15s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagRunMissing",alertstate="firing",deployment="prod",dag_id="pay",impact="critical",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowDagRunMissing", alertstate="firing"}
+    eval_time: 20s
+    exp_samples: []
 - name: AirflowDagRunMissing stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -205,6 +225,24 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowDagStale",alertstate="firing",deployment="prod",dag_id="pay",impact="critical",severity="critical"}
       value: 1
+- name: AirflowDagStale holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_dag_stale_seconds{deployment="prod", dag_id="pay", impact="critical"}
+    values: 7200x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowDagStale", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagStale",alertstate="firing",deployment="prod",dag_id="pay",impact="critical",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowDagStale", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowDagStale stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -382,6 +420,24 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowDeadlineMissed",alertstate="firing",deployment="prod",dag_id="pay",impact="critical",severity="critical"}
       value: 1
+- name: AirflowDeadlineMissed holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_deadline_missed_timestamp_seconds{deployment="prod", dag_id="pay", impact="critical", kind="sla", task_id="load"}
+    values: 1800000000x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowDeadlineMissed", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDeadlineMissed",alertstate="firing",deployment="prod",dag_id="pay",impact="critical",severity="critical"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowDeadlineMissed", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowDeadlineMissed stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
@@ -577,6 +633,30 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowDagRunSlow",alertstate="firing",deployment="prod",dag_id="pay",impact="critical",severity="warning"}
       value: 1
+- name: AirflowDagRunSlow holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_dag_overrun_ratio{deployment="prod", dag_id="pay", impact="critical"}
+    values: 2.5x1 stale
+  - series: airflow_dag_overrun_seconds{deployment="prod", dag_id="pay", impact="critical"}
+    values: 900x1 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="slow_run_factor"}
+    values: 2x3
+  - series: airvane_threshold{threshold="slow_run_margin"}
+    values: 300x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowDagRunSlow", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagRunSlow",alertstate="firing",deployment="prod",dag_id="pay",impact="critical",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowDagRunSlow", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowDagRunSlow stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:

@@ -4,6 +4,8 @@ import pytest
 
 from airvane.paging.coverage import cannot_fire, nearest_release
 from airvane.settings import parse_settings
+from airvane.state.dag_families import LAST_RUN
+from airvane.state.losses import Lost
 from alert_rules.generate.cases import cases_of
 from alert_rules.generate.files import FOLDER, MANUAL, generated_files
 from tests.alert_rules.evaluation import promtool, run_case, write_rules
@@ -36,9 +38,8 @@ def test_every_alert_is_shown_to_fire_to_stay_quiet_and_to_resolve(alert):
     assert all(case.firing_at for case in cases("fires"))
     assert all(case.quiet_at and not case.firing_at for case in cases("stays quiet"))
     assert all(max(case.quiet_at) > max(case.firing_at) for case in cases("resolves"))
-    if alert.ends != "never":
-        assert any(case.name.startswith("stays quiet") for case in alert.tests)
-        assert cases("resolves")
+    assert any(case.name.startswith("stays quiet") for case in alert.tests)
+    assert cases("resolves")
 
 
 @pytest.mark.parametrize("alert", ALERTS.values(), ids=list(ALERTS))
@@ -54,11 +55,14 @@ def test_the_docs_list_every_alert_and_threshold():
     assert listed >= {*ALERTS, *parse_settings("").thresholds.__struct_fields__}
 
 
-def test_every_series_and_label_that_a_rule_names_is_in_the_bridges_fast_scrape():
-    bridge = SimulatedBridge()
+def test_every_series_and_label_that_a_rule_names_is_in_the_bridges_fast_scrape(tmp_path):
+    bridge = SimulatedBridge(folder=tmp_path)
     families = [*bridge.core.stored, *(derived.family for derived in bridge.core.derived)]
     exported = {family.name: set(family.labels) for family in families if family.fast and family.exported}
+    bridge.core.store.losses.note(Lost.VALUES, "so that its series is shown")
     exported |= {sample.name: set(sample.labels) for sample in bridge.scrape(fast=True).samples}
+    # It only lets a held alert end, which can wait for the bulk scrape.
+    exported[LAST_RUN.name] = set(LAST_RUN.labels)
     bridge.close()
     texts = "".join(path.read_text(encoding="utf-8") for path in FOLDER.glob("*.yml"))
 

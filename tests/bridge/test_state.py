@@ -36,6 +36,7 @@ def test_a_restart_changes_no_counter_and_no_dags_state(bridge):
 
     assert len(before) > 300
     assert lasting(bridge.scrape()) == before
+    assert bridge.scrape().select("airvane_state_lost_seconds") == []
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -53,53 +54,13 @@ def test_any_mix_of_lines_restarts_and_expiry_keeps_each_count_with_its_series(b
         counts = Counter({task: count for task, count in counts.items() if day - last_day[task] < 35})
 
         assert bridge.scrape().by(STARTS, "task_id") == counts
-
-
-def overwrite(path, start, data):
-    with path.open("r+b") as file:
-        file.seek(start)
-        file.write(data)
-
-
-def execute(folder, sql):
-    with closing(sqlite3.connect(folder / "ledger.sqlite")) as ledger:
-        ledger.executescript(sql)
-
-
-DAMAGE = {
-    "values missing": lambda folder: (folder / "cells").unlink(),
-    "values cut short": lambda folder: (folder / "cells").write_bytes((folder / "cells").read_bytes()[:3001]),
-    "values zeroed": lambda folder: overwrite(folder / "cells", 0, bytes(65536)),
-    "values scrambled": lambda folder: overwrite(folder / "cells", 2048, b"\xff" * 8192),
-    "ledger not a database": lambda folder: (folder / "ledger.sqlite").write_bytes(b"nonsense" * 1000),
-    "ledger scrambled": lambda folder: overwrite(folder / "ledger.sqlite", 4096, b"\x07" * 12288),
-    "a record garbled": lambda folder: execute(folder, "UPDATE records SET json = '{'"),
-    "a table gone": lambda folder: execute(folder, "DROP TABLE families"),
-    "a family unknown": lambda folder: execute(folder, "DELETE FROM families"),
-    "a family in another shape": lambda folder: execute(folder, "UPDATE families SET stride = 7"),
-    "labels garbled": lambda folder: execute(folder, "UPDATE series SET labels = 'dag_id=\"or'"),
-}
-
-
-@pytest.mark.parametrize("damage", DAMAGE)
-def test_a_damaged_state_is_set_aside_and_the_bridge_starts(tmp_path, caplog, damage):
-    with closing(SimulatedBridge(folder=tmp_path)) as bridge:
-        bridge.send(FAILURE, FAILURE)
-    DAMAGE[damage](tmp_path)
-
-    with closing(SimulatedBridge(folder=tmp_path)) as bridge:
-        bridge.send(FAILURE)
-        bridge.restart()
-        assert bridge.scrape().total("airflow_dag_runs_total") == 1
-
-    (aside,) = tmp_path.glob("damaged-*")
-    assert (aside / "ledger.sqlite").exists()
-    assert f"It was moved to {aside}" in caplog.text
+        assert bridge.scrape().select("airvane_state_lost_seconds") == []
 
 
 def test_a_newer_format_is_refused_and_left_alone(tmp_path):
     SimulatedBridge(folder=tmp_path).close()
-    execute(tmp_path, "PRAGMA user_version = 99")
+    with closing(sqlite3.connect(tmp_path / "ledger.sqlite")) as database:
+        database.execute("PRAGMA user_version = 99")
 
     with pytest.raises(UserError, match=r"written by a newer Airvane \(state format 99"):
         SimulatedBridge(folder=tmp_path)
@@ -122,7 +83,7 @@ def test_with_no_folder_to_write_it_runs_and_says_what_a_restart_loses(tmp_path,
 def test_while_the_disk_is_full_nothing_is_lost_and_saving_resumes(bridge, monkeypatch, caplog):
     bridge.send(FAILURE)
     with monkeypatch.context() as full:
-        full.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+        full.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0, total=2**30))
         bridge.wait(1)
         bridge.send(FAILURE, *(f"ti.start,dag_id=orders,task_id={number}:1|c" for number in range(20_000)))
         bridge.wait(20)

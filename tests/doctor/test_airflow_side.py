@@ -35,7 +35,7 @@ def test_with_no_file_it_says_where_the_bridge_listens(bridge, tmp_path):
 def test_a_right_file_and_no_metrics_asks_for_a_restart_and_the_probe_leaves_no_trace(bridge, tmp_path):
     def series():
         lines = requests.get(f"{bridge.url}/metrics", timeout=30).text.splitlines()
-        return [line for line in lines if not line.startswith(("process_", "airvane_listened"))]
+        return [line for line in lines if not line.startswith(("process_", "airvane_listened", "airvane_disk"))]
 
     write_cfg(tmp_path, bridge.statsd_port)
     before = series()

@@ -1,6 +1,8 @@
 """What the bridge says of itself. Lines and drops count from the start of the process."""
 
+import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
@@ -49,9 +51,28 @@ class OwnMetrics(Collector):
         yield GaugeMetricFamily(
             "airvane_cached_names", "Raw StatsD names whose meaning is cached.", self._statsd.cached_names
         )
-        yield GaugeMetricFamily("airvane_state_durable", "0 while the state cannot be saved.", self._store.durable)
+        yield from self._state()
         yield GaugeMetricFamily(
             "airvane_settings_current",
             "0 if the last reload was refused, and older settings hold.",
             self.settings_are_current,
         )
+
+    def _state(self) -> Iterator[Metric]:
+        yield GaugeMetricFamily("airvane_state_durable", "0 while the state cannot be saved.", self._store.durable)
+        lost = GaugeMetricFamily(
+            "airvane_state_lost_seconds",
+            "For a day after some of the stored state was found lost: how long ago that was.",
+            labels=["part"],
+        )
+        for part, age in self._store.losses.ages():
+            lost.add_metric([part], age)
+        yield lost
+        free = GaugeMetricFamily("airvane_disk_free_bytes", "Room left on the state folder's disk.")
+        size = GaugeMetricFamily("airvane_disk_size_bytes", "The size of that disk.")
+        with suppress(OSError):  # `airvane_state_durable` tells of a folder that has gone.
+            if self._store.folder:
+                disk = shutil.disk_usage(self._store.folder)
+                free.add_metric([], disk.free)
+                size.add_metric([], disk.total)
+        yield from (free, size)

@@ -38,6 +38,7 @@ class Database:
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
         self.lock = threading.RLock()
+        self.was_set_aside = False
         self._connection: sqlite3.Connection | None = None
 
     @contextmanager
@@ -82,6 +83,7 @@ class Database:
             prefix = f"damaged-{time.time_ns()}-"
             for path in list(self.folder.glob("queue.sqlite*")):
                 path.rename(path.with_name(prefix + path.name))
+            self.was_set_aside = True
             _log.error("The queue of events is damaged: %s. It was moved to %s*.", damage, self.folder / prefix)
 
 

@@ -19,6 +19,7 @@ from airvane.events.sinks import check_client
 from airvane.pacing import Pace
 from airvane.settings.events import Events
 from airvane.state.ledger import Records
+from airvane.state.losses import Lost
 from airvane.state.store import Store
 
 _BATCH = 500
@@ -80,6 +81,9 @@ class Delivery:
         return self._lookup.problem is None if self._lookup.origin[0] else None
 
     def tick(self) -> None:
+        if self._queue.database.was_set_aside:
+            self._queue.database.was_set_aside = False
+            self._store.losses.note(Lost.EVENTS, "the events that waited in the queue")
         now = self._store.clock.listened
         failing = [sink for sink in self.sinks if self._cannot_write or self._is_failing(sink)]
         self._failing_since = {sink: self._failing_since.get(sink, now) for sink in failing}

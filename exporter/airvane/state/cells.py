@@ -3,6 +3,7 @@
 import mmap
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 CELL_BYTES = 8
@@ -16,10 +17,15 @@ class Cells:
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
-        self._file = os.open(path, os.O_RDWR | os.O_CREAT, 0o600) if path else None
-        size = os.fstat(self._file).st_size // CELL_BYTES * CELL_BYTES if self._file is not None else 0
+        self._file: int | None = None
         self._memory: mmap.mmap | bytearray
-        self._use(mmap.mmap(self._file, size) if self._file is not None and size else bytearray())
+        self._use(bytearray())
+        if path is None:
+            return
+        # Read into memory first: the file may be read-only, and a page that the disk cannot give kills whoever maps it.
+        with suppress(OSError):
+            stored = bytearray(path.read_bytes())
+            self._use(stored[: len(stored) // CELL_BYTES * CELL_BYTES])
 
     @property
     def on_disk(self) -> bool:
@@ -40,9 +46,11 @@ class Cells:
         self._use(bytearray(self._memory) + extra)
 
     def attach(self) -> None:
-        """Puts cells that are in memory back onto their file. Raises OSError while the disk has no room."""
+        """Puts cells that are in memory back onto their file. Raises OSError while it cannot be written."""
         if self._path is None:
             return
+        if self._file is None:
+            self._file = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
         if shutil.disk_usage(self._path).free < _LEAST_FREE_BYTES:
             if self.on_disk:
                 self._use(bytearray(self._memory))

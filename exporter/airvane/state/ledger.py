@@ -1,12 +1,18 @@
 """What is not a number, in SQLite: which series has which cells, and records such as each DAG's last run."""
 
+import logging
+import os
 import sqlite3
+import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Generic, TypeVar
 
 import msgspec
+
+from airvane.state.rescue import copy_rows, read_only
 
 FORMAT_VERSION = 1
 
@@ -21,6 +27,8 @@ COMMIT;
 
 Record = TypeVar("Record")
 
+_log = logging.getLogger(__name__)
+
 
 class Damaged(Exception):
     """The stored state cannot be trusted."""
@@ -34,29 +42,54 @@ class NewerFormat(Exception):
 class Ledger:
     """Changes wait in memory until `commit`, and go on waiting if it fails."""
 
-    def __init__(self, path: Path | None) -> None:
-        self._database = sqlite3.connect(path or ":memory:")
+    def __init__(self, path: Path | None, *, rescue: bool = False) -> None:
+        """With `rescue`, what can be read of the file is copied into memory, and stays there until `attach`."""
+        self.on_disk = path is not None and not rescue
+        self.is_whole = True
+        """False if the rescue left something behind."""
+        self.on_loss: Callable[[str], None] = lambda _what: None
+        self._path = path
+        self._database = _connect(path if self.on_disk else None)
         self._families: dict[str, tuple[str, int]] = {}
         self._series: dict[int, tuple[str, str] | None] = {}
         self._records: dict[tuple[str, str], object] = {}
-        try:
-            self._prepare()
-        except BaseException:
-            self._database.close()
-            raise
+        if rescue and path and os.path.lexists(path):
+            try:
+                self.is_whole = _rescue(path, self._database)
+            except NewerFormat:
+                self.close()
+                raise
 
-    def _prepare(self) -> None:
-        # Exclusive locking keeps the write-ahead index out of shared memory, which a full disk could make fatal.
-        for pragma in ("locking_mode = EXCLUSIVE", "journal_mode = WAL", "synchronous = NORMAL", "cache_size = -256"):
-            self._database.execute(f"PRAGMA {pragma}")
-        (version,) = self._database.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
-            raise NewerFormat(version)
-        if version == 0:
-            self._database.executescript(_SCHEMA)
-        (verdict,) = self._database.execute("PRAGMA quick_check(1)").fetchone()
-        if verdict != "ok":
-            raise Damaged(verdict)
+    def attach(self) -> None:
+        """Puts a rescued database in the place of its file. Raises OSError or sqlite3.Error while it cannot."""
+        if self.on_disk or self._path is None:
+            return
+        draft = self._path.with_name("draft.sqlite")
+        draft.unlink(missing_ok=True)
+        try:
+            with closing(sqlite3.connect(draft)) as copy:
+                self._database.backup(copy)
+            self._clear_the_way(self._path)
+            draft.replace(self._path)
+        finally:
+            draft.unlink(missing_ok=True)
+        in_memory, self._database = self._database, _connect(self._path)
+        in_memory.close()
+        self.on_disk = True
+
+    def _clear_the_way(self, path: Path) -> None:
+        if not self.is_whole:
+            aside = path.with_name(f"damaged-{time.time_ns()}")
+            aside.mkdir()
+            for file in list(path.parent.glob(f"{path.name}*")):
+                file.rename(aside / file.name)
+            _log.error("The database in %s was damaged. It was moved to %s.", path.parent, aside)
+            self.is_whole = True
+        path.with_name(f"{path.name}-wal").unlink(missing_ok=True)
+
+    @property
+    def is_new(self) -> bool:
+        return not self._database.execute("SELECT 1 FROM families UNION ALL SELECT 1 FROM records").fetchone()
 
     @property
     def has_changes(self) -> bool:
@@ -65,11 +98,10 @@ class Ledger:
     def families(self) -> dict[str, tuple[str, int]]:
         return {name: (kind, stride) for name, kind, stride in self._database.execute("SELECT * FROM families")}
 
-    def series(self) -> Iterator[tuple[int, str, str]]:
+    def series(self) -> Iterator[tuple[int, str, str | None]]:
+        """Labels that have changed on disk are None."""
         for slot, family, labels, crc in self._database.execute("SELECT * FROM series"):
-            if crc != _crc(labels):
-                raise Damaged(f"the labels of a series of {family} have changed on disk")
-            yield slot, family, labels
+            yield slot, family, labels if isinstance(labels, str) and crc == _crc(labels) else None
 
     def records(self, topic: str) -> Iterator[tuple[str, bytes]]:
         return self._database.execute("SELECT key, json FROM records WHERE topic = ?", (topic,))
@@ -105,6 +137,50 @@ class Ledger:
         self._database.close()
 
 
+def _connect(path: Path | None) -> sqlite3.Connection:
+    database = sqlite3.connect(path or ":memory:")
+    try:
+        # Exclusive locking keeps the write-ahead index out of shared memory, which a full disk could make fatal.
+        for pragma in ("locking_mode = EXCLUSIVE", "journal_mode = WAL", "synchronous = NORMAL", "cache_size = -256"):
+            database.execute(f"PRAGMA {pragma}")
+        version = _version(database)
+        if version == 0:
+            database.executescript(_SCHEMA)
+        _check(database)
+        # SQLite opens a file that it may not write without a word, and would go on refusing after that was put right.
+        database.execute(f"PRAGMA user_version = {version or FORMAT_VERSION}")
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def _version(database: sqlite3.Connection) -> int:
+    version: int = database.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT_VERSION:
+        raise NewerFormat(version)
+    return version
+
+
+def _check(database: sqlite3.Connection) -> None:
+    (verdict,) = database.execute("PRAGMA quick_check(1)").fetchone()
+    if verdict != "ok":
+        raise Damaged(verdict)
+
+
+def _rescue(path: Path, target: sqlite3.Connection) -> bool:
+    """Whether nothing was left behind."""
+    try:
+        with closing(read_only(path)) as source:
+            if _version(source) == 0 and not source.execute("SELECT 1 FROM sqlite_schema").fetchone():
+                return True  # A full disk stopped it from being made.
+            whole = copy_rows(source, target)
+            _check(source)
+    except (Damaged, sqlite3.Error, UnicodeDecodeError):
+        return False
+    return whole
+
+
 def _crc(labels: str) -> int:
     """SQLite checks its pages' shape but not their text, and one bad label would spoil every scrape."""
     return zlib.crc32(labels.encode())
@@ -117,10 +193,16 @@ class Records(Generic[Record]):
         self._ledger = ledger
         self._topic = topic
         decode = msgspec.json.Decoder(kind).decode
-        try:
-            self.by_key: dict[str, Record] = {key: decode(json) for key, json in ledger.records(topic)}
-        except (msgspec.DecodeError, TypeError) as error:
-            raise Damaged(f"a record of {topic}: {error}") from error
+        self.by_key: dict[str, Record] = {}
+        unreadable = 0
+        for key, json in ledger.records(topic):
+            try:
+                self.by_key[key] = decode(json)
+            except (msgspec.DecodeError, TypeError, UnicodeDecodeError):
+                unreadable += 1
+                ledger.put_record(topic, key, None)
+        if unreadable:
+            ledger.on_loss(f"{unreadable} of the records of {topic} could not be read")
 
     def put(self, key: str, record: Record) -> None:
         self.by_key[key] = record

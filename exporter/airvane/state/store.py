@@ -1,6 +1,8 @@
 """Every stored series. A series is a slot: the index of its first cell. A block of cells serves one family."""
 
 import logging
+import math
+import os
 import sqlite3
 import sys
 from array import array
@@ -11,7 +13,8 @@ from airvane.refusals import Reason, Refused
 from airvane.state.cells import Cells
 from airvane.state.clock import Clock
 from airvane.state.families import Family, Kind
-from airvane.state.ledger import Damaged, Ledger
+from airvane.state.ledger import Ledger, Records
+from airvane.state.losses import Losses, Lost
 
 BLOCK_CELLS = 256
 NEVER = -1e9
@@ -22,6 +25,11 @@ _MARK_CELL, _CLOCK_CELL = 0, 1
 _MARK = 0xA12FA9E
 _LATEST_TIME = 1e10
 _RETRY_AFTER = 5.0
+# The database notes the clock each second too, which shows whether one of the two files is older than the other.
+_CLOCK_MARK = "clock"
+_DATABASE_MAY_LAG = 5.0
+# Not zero, so that a series whose time of writing is zero never reached the disk.
+_FIRST_TIME = 2.0**-20
 
 _log = logging.getLogger(__name__)
 
@@ -67,23 +75,27 @@ class Table:
 
 
 class Store:
-    def __init__(self, folder: Path | None, clock: Clock) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path | None, clock: Clock, *, rescue: bool = False, may_write: bool = True) -> None:
+        self.folder = folder if folder and may_write and os.access(folder, os.W_OK) else None
+        """Where others may keep their files."""
         self.clock = clock
         self.limit = sys.maxsize
         self.size = 0
         self.tables: dict[str, Table] = {}
         self.on_forget: list[Callable[[set[int]], None]] = []
         """Whoever keeps slots across calls must let go of those that are forgotten."""
-        self.durable = folder is not None
+        self.durable = self._may_write = may_write and folder is not None
         self._by_label_names: dict[tuple[str, ...], list[Table]] = {}
         self._retry_at = 0.0
         self._forgotten: list[tuple[Table, int]] = []
         self._block_count = 1
         self._free_blocks: list[int] = []
-        self.ledger = Ledger(folder / "ledger.sqlite" if folder else None)
+        self.ledger = Ledger(folder / "ledger.sqlite" if folder else None, rescue=rescue)
         try:
             self.cells = Cells(folder / "cells" if folder else None)
+            self._marks = Records(self.ledger, "store", float)
+            self.losses = Losses(self._marks, clock)
+            self.ledger.on_loss = lambda what: self.losses.note(Lost.RECORDS, what)
             self._restore()
         except BaseException:
             self.ledger.close()
@@ -91,11 +103,13 @@ class Store:
 
     def table(self, family: Family) -> Table:
         table = self.tables.get(family.name)
+        if table and not table.family and (table.kind, table.stride) != (family.kind, family.stride):
+            self.losses.note(Lost.VALUES, f"{family.name} is stored in another shape")
+            self.forget([(table, labels) for labels in table.slots])
+            table = None
         if table is None:
             table = self.tables[family.name] = Table(family.name, family.kind, family.stride)
         if table.family is None:
-            if (table.kind, table.stride) != (family.kind, family.stride):
-                raise Damaged(f"{family.name} is stored in another shape")
             table.family = family
             if family.labels:
                 table.alike = self._by_label_names.setdefault(family.labels, [])
@@ -149,6 +163,9 @@ class Store:
                 table.label(slot, None)
                 self.ledger.put_series(slot, None)
                 self._forgotten.append((table, slot))
+        for number in {slot // BLOCK_CELLS for slot in slots}:
+            # In a file of values from before now, this block's numbers may be those of other series.
+            self._marks.put(f"reused {number}", self.clock.listened)
         if slots:
             for let_go in self.on_forget:
                 let_go(slots)
@@ -158,17 +175,17 @@ class Store:
         self.cells.view[_CLOCK_CELL] = self.clock.listened
         if self.clock.listened < self._retry_at:
             return
+        if self.ledger.has_changes or self.clock.listened >= self._marks.by_key.get(_CLOCK_MARK, 0.0) + 1:
+            self._marks.put(_CLOCK_MARK, self.clock.listened)
         try:
-            self.cells.attach()
-            if self.ledger.has_changes:
-                self.ledger.commit()
+            self._write()
         except (OSError, sqlite3.Error) as error:
             if self.durable:
                 _log.error("Cannot save the state: %s. Metrics go on, but a restart would lose what comes now.", error)
             self.durable = False
             self._retry_at = self.clock.listened + _RETRY_AFTER
             return
-        if self.folder and not self.durable:
+        if self._may_write and not self.durable:
             _log.info("The state is being saved again, and nothing was lost.")
             self.durable = True
         self._reuse_forgotten()
@@ -182,6 +199,15 @@ class Store:
         """Closes the files and saves nothing, as a crash would."""
         self.ledger.close()
         self.cells.close()
+
+    def _write(self) -> None:
+        if self.ledger.on_disk:
+            self.cells.attach()
+        if self.ledger.has_changes:
+            self.ledger.commit()
+        if self._may_write and not self.ledger.on_disk:
+            self.cells.attach()
+            self.ledger.attach()
 
     def _enter(self, table: Table, slot: int, labels: str) -> None:
         table.slots[labels] = slot
@@ -208,31 +234,67 @@ class Store:
         self._forgotten = []
 
     def _restore(self) -> None:
+        """Keeps each series that both files vouch for."""
         cells = self.cells.view
-        shapes = self.ledger.families()
-        owners: dict[int, Table] = {}
-        copies: dict[str, str] = {}
-        latest = 0.0
-        for slot, name, labels in self.ledger.series():
-            if name not in self.tables:
-                self.tables[name] = Table(name, Kind(shapes[name][0]), shapes[name][1])
-            table, number = self.tables[name], slot // BLOCK_CELLS
-            if number not in table.blocks:
-                table.blocks[number] = Block(number * BLOCK_CELLS, table.stride)
-            if owners.setdefault(number, table) is not table or (number + 1) * BLOCK_CELLS > len(cells):
-                raise Damaged("the file of values does not match the list of series")
-            value = cells[slot + 1]
-            if not NEVER <= cells[slot] <= _LATEST_TIME or value != value:  # noqa: PLR0124 - a quick test for NaN
-                raise Damaged(f"{name} holds an impossible value")
-            self._enter(table, slot, copies.setdefault(labels, labels))
-        if len(cells) and cells[_MARK_CELL] == _MARK and 0 <= cells[_CLOCK_CELL] <= _LATEST_TIME:
-            latest = cells[_CLOCK_CELL]
-        elif owners:
-            raise Damaged("the file of values has lost its header")
+        has_header = len(cells) > _CLOCK_CELL and cells[_MARK_CELL] == _MARK and 0 <= cells[_CLOCK_CELL] <= _LATEST_TIME
+        cells_time = cells[_CLOCK_CELL] if has_header else 0.0
+        owners, dropped, last_written = self._restore_series(cells_time)
+        self._note_losses(cells_time, dropped)
         for table in self.tables.values():
             table.free.extend(slot for block in table.blocks.values() for slot in table.vacant(block))
         self._block_count = max(owners, default=0) + 1
         self._free_blocks = [number for number in range(1, self._block_count) if number not in owners]
-        self.clock.listened = latest
-        self.cells.reserve(BLOCK_CELLS)
+        first = _FIRST_TIME if self._may_write else 0.0
+        self.clock.listened = max(cells_time or last_written, self._marks.by_key.get(_CLOCK_MARK, first))
+        self.cells.reserve(self._block_count * BLOCK_CELLS)
         self.cells.view[_MARK_CELL] = _MARK
+
+    def _restore_series(self, cells_time: float) -> tuple[dict[int, Table], int, float]:
+        """The table of each block, how many series were left out, and when the rest were last written."""
+        cells, marks = self.cells.view, self._marks.by_key
+        tables = {
+            name: Table(name, Kind(kind), stride)
+            for name, (kind, stride) in self.ledger.families().items()
+            if kind in tuple(Kind) and stride in range(2, BLOCK_CELLS + 1)
+        }
+        reused = {key for key, at in marks.items() if at > cells_time}
+        owners: dict[int, Table] = {}
+        copies: dict[str, str] = {}
+        dropped, last_written = 0, 0.0
+        for slot, name, labels in self.ledger.series():
+            table, (number, offset) = tables.get(name), divmod(slot, BLOCK_CELLS)
+            if (
+                table is None
+                or labels is None
+                or labels in table.slots
+                or owners.get(number, table) is not table
+                or offset not in range(0, BLOCK_CELLS - table.stride + 1, table.stride)
+                or not BLOCK_CELLS <= slot <= len(cells) - table.stride
+                or not _are_sound(cells[slot], cells[slot + 1])
+                or (reused and f"reused {number}" in reused)
+            ):
+                dropped += 1
+                self.ledger.put_series(slot, None)
+                continue
+            if number not in owners:
+                owners[number] = self.tables[name] = table
+                table.blocks[number] = Block(number * BLOCK_CELLS, table.stride)
+            last_written = max(last_written, cells[slot])
+            self._enter(table, slot, copies.setdefault(labels, labels))
+        return owners, dropped, last_written
+
+    def _note_losses(self, cells_time: float, dropped: int) -> None:
+        # The first release did not note the clock in the database.
+        database_time = self._marks.by_key.get(_CLOCK_MARK, 0.0 if self.ledger.is_new else cells_time)
+        if not self.ledger.is_whole:
+            self.losses.note(Lost.RECORDS, "the database could not be read whole")
+        elif cells_time > database_time + _DATABASE_MAY_LAG or (self.ledger.is_new and cells_time > _FIRST_TIME):
+            self.losses.note(Lost.RECORDS, f"the database lacks the last {cells_time - database_time:.0f} s")
+        if dropped:
+            self.losses.note(Lost.VALUES, f"{dropped} series could not be read, and start again")
+        elif cells_time < database_time and self.size:
+            self.losses.note(Lost.VALUES, f"the file of values lacks the last {database_time - cells_time:.1f} s")
+
+
+def _are_sound(written: float, value: float) -> bool:
+    return NEVER <= written <= _LATEST_TIME and bool(written or value) and not math.isnan(value)
