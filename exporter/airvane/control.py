@@ -28,18 +28,30 @@ class Reload(msgspec.Struct, tag=True):
     environ: dict[bytes, bytes] = {}
 
 
-class Outcome(msgspec.Struct):
+class Outcome(msgspec.Struct, tag=True):
     text: str = ""
     is_refusal: bool = False
 
 
 class BridgeIsReady(msgspec.Struct, tag=True):
-    """Answered by `StatsdSockets`, then by each batch of the datagrams that have waited, and then by None."""
+    """Answered by `StatsdSockets`, each `Connection`, each batch of the datagrams that have waited, and None."""
 
 
 class StatsdSockets(msgspec.Struct):
     # For each UDP socket, the drops that an earlier bridge has counted.
     counted_drops: list[int]
+    connections: int
+
+
+class Connection(msgspec.Struct, tag=True):
+    """Of StatsD over TCP. A bridge sends it with the socket at first, and with the start of a line when it stops."""
+
+    key: int
+    unfinished: bytes = b""
+
+
+class Closed(msgspec.Struct, tag=True):
+    key: int
 
 
 class Channel:

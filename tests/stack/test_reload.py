@@ -36,10 +36,11 @@ def shared_stack(tmp_path_factory):
 
 @pytest.fixture
 def stack(shared_stack):
-    ports = dict(shared_stack.ports)
+    ports, before = dict(shared_stack.ports), files(shared_stack)
     yield shared_stack
     shared_stack.ports.update(ports)
-    applied(shared_stack, USUAL)
+    if files(shared_stack) != before:
+        applied(shared_stack, USUAL)
 
 
 def config(stack):
@@ -146,6 +147,28 @@ def test_no_line_is_lost_while_the_bridge_restarts(stack):
         scrape(stack)
 
 
+@pytest.mark.slow
+def test_a_tcp_connection_outlasts_a_restart_in_the_middle_of_a_line_and_a_crash(stack):
+    before = scrape(stack).total(UPDATES)
+
+    def counted(lines):
+        until(lambda: scrape(stack).total(UPDATES) == before + lines, f"{lines} lines", timeout=30)
+
+    with socket.create_connection(("127.0.0.1", stack.statsd_port), timeout=30) as tcp:
+        tcp.sendall(LINE + LINE[:9])
+        counted(1)
+        end(program(stack, "bridge"), signal.SIGTERM)
+        tcp.sendall(LINE[9:])
+        counted(2)
+        end(program(stack, "bridge"))
+        tcp.sendall(LINE)
+        counted(3)
+
+        tcp.shutdown(socket.SHUT_WR)
+        assert tcp.recv(1) == b""
+
+
+@pytest.mark.slow
 def test_after_a_crash_more_datagrams_wait_than_the_kernel_would_hold(stack):
     before = scrape(stack).total(UPDATES)
     end(program(stack, "bridge"))
@@ -194,6 +217,7 @@ def test_every_port_can_move_and_two_can_be_swapped(stack):
     ("settings", "cause"),
     [
         ("thresholds: {queued_fro: 2m}", "line 1: thresholds: unknown key 'queued_fro'"),
+        ('events: {lookup: "a\\0b", destinations: {json_lines: {}}}', "null byte"),
         ("events: {lookup: gone.csv, destinations: {json_lines: {}}}", "gone.csv"),
         ("notify: {alertmanager: {webhook_configs: [{adress: x}]}}", "field adress not found"),
     ],
@@ -220,6 +244,7 @@ def test_an_empty_or_missing_file_a_busy_port_and_another_file_are_refused(stack
     assert f"this stack reads {config(stack)}" in refused(stack, "--config", tmp_path / "other.yml")
 
 
+@pytest.mark.slow
 def test_a_program_that_cannot_start_on_the_new_settings_goes_back_to_the_old(stack):
     with every_line_counted(stack):
         # The port is free when it is checked, and taken by the time that the bridge starts.
@@ -241,6 +266,7 @@ def test_a_program_that_cannot_start_on_the_new_settings_goes_back_to_the_old(st
     assert threshold(stack) == 420
 
 
+@pytest.mark.slow
 def test_a_variable_comes_from_the_shell_of_the_reload_and_stays_in_force(stack):
     settings = "thresholds: {queued_for: '${QUEUED_FOR}'}"
     edit(stack, settings)
@@ -263,6 +289,7 @@ def test_sighup_to_the_bridge_of_a_stack_reloads_the_stack(stack):
     assert scrape(stack).value("airvane_settings_current") == 1
 
 
+@pytest.mark.slow
 def test_a_receiver_may_not_lose_its_name_by_a_move_in_the_list(stack):
     first, second = (f"{{webhook: {{url: 'http://127.0.0.1:{free_port()}/'}}}}" for _ in range(2))
     applied(stack, f"notify: [{first}]")

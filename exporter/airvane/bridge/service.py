@@ -9,12 +9,12 @@ from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from airvane.bridge import web as pages
 from airvane.bridge.core import Core
 from airvane.bridge.garbage import FullCollections
-from airvane.control import BridgeIsReady, Channel, Outcome, Reload, StatsdSockets, ask_for_reload
+from airvane.bridge.stack_link import HeldStream, StackLink
+from airvane.control import Outcome, Reload, ask_for_reload
 from airvane.errors import UserError
 from airvane.pacing import Pace
 from airvane.refusals import Reason
@@ -34,9 +34,7 @@ _SAVE_EVERY = 0.05
 _SWEEP_EVERY = 600.0
 # At a stop, TCP connections are read until all have been quiet for the first of these, or for the second in all.
 _QUIET_SECONDS = 0.1
-_LONGEST_DRAIN = 5.0
-# A batch from `airvane up`. An address is bytes on Linux, and elsewhere a tuple.
-_WAITING_BATCH: Any = tuple[list[bytes], list[bytes | tuple[str | int, ...]]] | None
+_LONGEST_DRAIN = 3.0
 
 
 @dataclass(frozen=True)
@@ -84,41 +82,29 @@ class Service:
                     chore.cancel()
 
     async def _listen_for_statsd(self, addresses: Addresses, stack: AsyncExitStack) -> None:
-        if addresses.held_by:
-            every_tcp = self._take_over(addresses.held_by, addresses.udp_buffer_bytes, stack)
-        else:
-            for address in addresses.udp:
-                for udp in bind(address, socket.SOCK_DGRAM, "StatsD over UDP"):
-                    self._read_udp(udp, addresses.udp_buffer_bytes, 0, stack)
-            every_tcp = [tcp for each in addresses.tcp for tcp in bind(each, socket.SOCK_STREAM, "StatsD over TCP")]
+        link = stack.enter_context(closing(StackLink(addresses.held_by))) if addresses.held_by else None
+        every_udp = link.udp if link else [(udp, 0) for udp in _bound(addresses.udp, socket.SOCK_DGRAM, "UDP")]
+        for udp, counted_drops in every_udp:
+            self._udp.append(UdpListener(udp, self._feed, addresses.udp_buffer_bytes, counted_drops))
+            stack.callback(self._udp[-1].close)
         connections = Connections(
             self._feed_from_tcp,
             lambda: self._core.settings.limits.line_bytes,
             lambda: self._core.refusals.add(Reason.CONNECTION_LIMIT, "a TCP connection"),
         )
-        for tcp in every_tcp:
-            server = await self._loop.create_server(lambda: LineStream(connections), sock=tcp, backlog=socket.SOMAXCONN)
+        if link:
+            for packets in link.waiting_datagrams():
+                self._feed(packets)
+            await link.resume(connections, self._reload)
+        for tcp in link.tcp if link else _bound(addresses.tcp, socket.SOCK_STREAM, "TCP"):
+            server = await self._loop.create_server(
+                lambda: HeldStream(connections, link) if link else LineStream(connections),
+                sock=tcp,
+                # Connections wait there while the bridge restarts.
+                backlog=socket.SOMAXCONN,
+            )
             stack.callback(server.close)
-        stack.push_async_callback(self._drain_tcp, every_tcp if addresses.held_by else [])
-
-    def _take_over(self, state_dir: Path, buffer_bytes: int, stack: AsyncExitStack) -> list[socket.socket]:
-        """Reads the UDP sockets of `airvane up`, starting with what it kept while no bridge ran. Gives the TCP ones."""
-        channel = Channel.to_stack(state_dir)
-        # Its closing tells `airvane up` to read them itself, so it comes after theirs.
-        stack.enter_context(channel.socket)
-        channel.send(BridgeIsReady())
-        lent, sockets = channel.receive_with_sockets(StatsdSockets)
-        for udp, counted_drops in zip(sockets, lent.counted_drops, strict=False):
-            self._read_udp(udp, buffer_bytes, counted_drops, stack)
-        while batch := channel.receive(_WAITING_BATCH):
-            self._feed(zip(*batch, strict=True))
-        self._loop.add_reader(channel.socket, self._answer, channel)
-        stack.callback(self._loop.remove_reader, channel.socket)
-        return sockets[len(lent.counted_drops) :]
-
-    def _read_udp(self, udp: socket.socket, buffer_bytes: int, counted_drops: int, stack: AsyncExitStack) -> None:
-        self._udp.append(UdpListener(udp, self._feed, buffer_bytes, counted_drops))
-        stack.callback(self._udp[-1].close)
+        stack.push_async_callback(self._drain_tcp, link.tcp if link else [])
 
     async def _drain_tcp(self, for_the_next_bridge: list[socket.socket]) -> None:
         for tcp in for_the_next_bridge:
@@ -175,13 +161,6 @@ class Service:
         except UserError as error:
             self._loop.call_soon_threadsafe(self._note_refusal, error)
 
-    def _answer(self, channel: Channel) -> None:
-        try:
-            channel.receive(Reload)
-            channel.send(self._reload())
-        except ConnectionError:  # `airvane up` was killed, and SIGTERM follows.
-            self._loop.remove_reader(channel.socket)
-
     def _reload(self) -> Outcome:
         old = self._core.settings
         try:
@@ -201,6 +180,10 @@ class Service:
     def _note_refusal(self, error: UserError) -> None:
         _log.error("The settings were not reloaded, and the old ones hold: %s", error.message)
         self._core.own.settings_are_current = False
+
+
+def _bound(addresses: Sequence[Address], kind: socket.SocketKind, protocol: str) -> list[socket.socket]:
+    return [each for address in addresses for each in bind(address, kind, f"StatsD over {protocol}")]
 
 
 def try_settings(settings: Settings) -> None:

@@ -182,7 +182,7 @@ class _Reader:
         if kind is Path:
             if not text.strip():
                 raise ValueError("is empty")
-            self.paths[node] = (self._path.parent / Path(text.strip()).expanduser()).absolute()
+            self.paths[node] = (self._path.parent / os.path.expanduser(text.strip())).absolute()  # noqa: PTH111 - Path's raises for an unknown user
             return self.paths[node]
         if hasattr(kind, "parse"):
             return kind.parse(text)

@@ -10,11 +10,12 @@ from typing import Any
 
 import msgspec
 
-from airvane.control import BridgeIsReady, Channel, Outcome, Reload, socket_path
+from airvane.control import BridgeIsReady, Channel, Closed, Connection, Outcome, Reload, socket_path
 from airvane.errors import UserError
 from airvane.stack.statsd_ports import StatsdPorts
 
 _REQUEST: Any = Reload | BridgeIsReady
+_FROM_BRIDGE: Any = Outcome | Connection | Closed
 _BRIDGE_ANSWERS_WITHIN = 60
 
 
@@ -86,7 +87,11 @@ class ControlServer:
                 self.statsd.lend(channel)
                 self._bridge = channel, outcomes
                 while True:
-                    outcomes.put(channel.receive(Outcome))
+                    message, sockets = channel.receive_with_sockets(_FROM_BRIDGE)
+                    if isinstance(message, Outcome):
+                        outcomes.put(message)
+                    else:
+                        self.statsd.note(message, sockets)
             finally:
                 self._bridge = None
                 outcomes.put(None)

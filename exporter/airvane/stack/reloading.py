@@ -35,8 +35,11 @@ class Reloader:
     def reload(self, request: Reload) -> Outcome:
         try:
             outcome = Outcome(self._reload(request))
-        except UserError as error:
-            outcome = Outcome(f"{error.message}\nNothing was reloaded: the old settings hold.", is_refusal=True)
+        except Exception as error:  # noqa: BLE001 - no file may stop a stack that runs
+            cause = (
+                error.message if isinstance(error, UserError) else f"{self.file.path}: {type(error).__name__}: {error}"
+            )
+            outcome = Outcome(f"{cause}\nNothing was reloaded: the old settings hold.", is_refusal=True)
         say(f"{time.strftime('%H:%M:%S')} {'A reload was refused: ' * outcome.is_refusal}{outcome.text}")
         return outcome
 
@@ -88,7 +91,7 @@ class Reloader:
             supervisor.stop(restarts)
             self.control.statsd.hold(new.settings.listen)
             new.start(supervisor, restarts)
-        except UserError:
+        except Exception:
             for step in (lambda: write_folders(self.files, old.folders), *reversed(undo)):
                 try:
                     step()

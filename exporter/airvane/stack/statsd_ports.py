@@ -9,7 +9,7 @@ from collections import deque
 
 import msgspec
 
-from airvane.control import Channel, StatsdSockets
+from airvane.control import Channel, Closed, Connection, StatsdSockets
 from airvane.settings.network import Listen
 from airvane.sources.datagrams import batch_reader
 from airvane.sources.sockets import Address, bind
@@ -33,6 +33,7 @@ class StatsdPorts:
     def __init__(self) -> None:
         self._udp: dict[Address, list[_Udp]] = {}
         self._tcp: dict[Address, list[socket.socket]] = {}
+        self._connections: dict[int, tuple[Connection, socket.socket]] = {}
         self._waiting: deque[bytes] = deque()
         self._waiting_bytes = 0
         self._changing = threading.Lock()
@@ -47,12 +48,8 @@ class StatsdPorts:
             if self._has_no_bridge.is_set():
                 self._collect()
             # Closed first, since the same port may be wanted on another address.
-            for address in self._udp.keys() - wanted:
-                for udp in self._udp.pop(address):
-                    udp.socket.close()
-            for address in self._tcp.keys() - wanted:
-                for tcp in self._tcp.pop(address):
-                    tcp.close()
+            for address in (self._udp.keys() | self._tcp.keys()) - set(wanted):
+                self._close(address)
             for address in wanted:
                 if address not in self._udp:
                     self._udp[address] = [_Udp(udp) for udp in bind(address, socket.SOCK_DGRAM, "StatsD over UDP")]
@@ -65,18 +62,42 @@ class StatsdPorts:
             self._has_no_bridge.clear()
             every_udp = self._every_udp()
             sockets = [*(udp.socket for udp in every_udp), *(tcp for each in self._tcp.values() for tcp in each)]
-            bridge.send(StatsdSockets([udp.counted_drops for udp in every_udp]), sockets)
+            bridge.send(StatsdSockets([udp.counted_drops for udp in every_udp], len(self._connections)), sockets)
+            # The bridge sends each back, under a key of its own.
+            while self._connections:
+                _, (connection, tcp) = self._connections.popitem()
+                with tcp:
+                    bridge.send(connection, [tcp])
             while self._waiting:
                 batch = self._waiting.popleft()
                 self._waiting_bytes -= len(batch)
                 bridge.send(msgspec.Raw(batch))
             bridge.send(None)
 
+    def note(self, message: Connection | Closed, sockets: list[socket.socket]) -> None:
+        with self._changing:
+            if earlier := self._connections.pop(message.key, None):
+                sockets = [earlier[1]]
+            for tcp in sockets:
+                if isinstance(message, Connection):
+                    self._connections[message.key] = message, tcp
+                else:
+                    tcp.close()
+
     def take_back(self) -> None:
         with self._changing:
             for udp in self._every_udp():
                 udp.counted_drops = kernel_drops(udp.socket)
             self._has_no_bridge.set()
+
+    def _close(self, address: Address) -> None:
+        keys = [key for key, (_, tcp) in self._connections.items() if tcp.getsockname()[1] == address.port]
+        for each in (
+            *(udp.socket for udp in self._udp.pop(address, ())),
+            *self._tcp.pop(address, ()),
+            *(self._connections.pop(key)[1] for key in keys),
+        ):
+            each.close()
 
     def _every_udp(self) -> list[_Udp]:
         return [udp for each in self._udp.values() for udp in each]

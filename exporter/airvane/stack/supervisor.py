@@ -34,7 +34,9 @@ _FIRST_DELAY_SECONDS = 1
 _LONGEST_DELAY_SECONDS = 30
 # A child that ran this long was not failing at start, so its next restart is prompt again.
 _STEADY_SECONDS = 60
-_RELOADS_WITHIN_SECONDS = 60
+# Prometheus spends up to a minute on the samples that wait for a store which is dropped or changed.
+_RELOADS_WITHIN_SECONDS = 150
+_BUSY_ANSWER_SECONDS = 20
 _RELOAD_METRIC = re.compile(r"^[a-z]+_config_last_reload_(successful|success_timestamp_seconds) (\S+)$", re.MULTILINE)
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 _WITHOUT_PROXY = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -61,7 +63,7 @@ class Child:
     grace_seconds: float = 20
 
 
-class Stopped(Exception):
+class Stopped(BaseException):
     """A signal asked for the stop."""
 
 
@@ -100,8 +102,7 @@ class Supervisor:
     def reload(self, name: str) -> bool:
         """Has Prometheus or Alertmanager read its files again. False if it is in no state to; raises if it refuses."""
         kept = self._kept[name]
-        # Until it is ready, SIGHUP may end it.
-        if not (kept.check_ready() and (before := kept.last_reload())):
+        if not (before := kept.last_reload()):
             return False
         kept.hang_up()
         deadline = time.monotonic() + _RELOADS_WITHIN_SECONDS
@@ -227,10 +228,12 @@ class _Kept:
         return True
 
     def last_reload(self) -> dict[str, str]:
-        """Whether it succeeded, and when one last did. Empty with no answer."""
-        return dict(
-            _RELOAD_METRIC.findall(self._get(urllib.parse.urljoin(self.child.ready_url or "", "/metrics")) or "")
-        )
+        """Whether it succeeded, and when one last did. Empty until the program is ready, when SIGHUP may end it."""
+        ready_url = self.child.ready_url
+        if not ready_url or self._get(ready_url, _BUSY_ANSWER_SECONDS) is None:
+            return {}
+        metrics = self._get(urllib.parse.urljoin(ready_url, "/metrics"), _BUSY_ANSWER_SECONDS)
+        return dict(_RELOAD_METRIC.findall(metrics or ""))
 
     def hang_up(self) -> None:
         self._last_lines.clear()
@@ -240,10 +243,10 @@ class _Kept:
     def quoted_log(self) -> str:
         return "".join(f"\n  {line}" for line in list(self._last_lines)) + f"\nSee {self._log_path}"
 
-    def _get(self, url: str) -> str | None:
+    def _get(self, url: str, timeout: float = 2) -> str | None:
         request = urllib.request.Request(url, headers=dict(self.child.ready_headers))  # noqa: S310
         try:
-            with _WITHOUT_PROXY.open(request, timeout=2) as answer:
+            with _WITHOUT_PROXY.open(request, timeout=timeout) as answer:
                 return str(answer.read().decode())
         except (OSError, http.client.HTTPException):
             return None
