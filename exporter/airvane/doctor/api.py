@@ -17,7 +17,7 @@ from airvane.state.families import Family
 
 Series = dict[str, list[Sample]]
 
-_IN_SETTINGS = "in airvane.yml, and restart Airvane."
+_IN_SETTINGS = "in airvane.yml, and run `airvane reload`."
 _FIXES = {
     "login": f"Correct the login {_IN_SETTINGS} See docs/airflow-api.md.",
     "permission": "Give that user the Viewer role in Airflow.",
