@@ -72,7 +72,7 @@ def why_nothing_is_sent(airflow: Installation, report: Report | None, fate: Fate
 
 def prefix_fix(prefix: str) -> str:
     return (
-        "Give a deployment that prefix in airvane.yml, and restart Airvane:\n"
+        "Give a deployment that prefix in airvane.yml, and run `airvane reload`:\n"
         f'deployments: {{prod: {{statsd_prefix: "{prefix}"}}}}'
     )
 

@@ -21,7 +21,7 @@ from airvane.status.words import counted
 _SAMPLES = {"critical": "AirflowSchedulerDown", "warning": "AirflowDagImportErrors"}
 # Prometheus sends it once a minute, and an Alertmanager that restarts forgets it.
 _RESENT_WITHIN = 90.0
-_ADD_ONE = 'Add one to airvane.yml, and restart Airvane:\nnotify: [{slack: {webhook_url: "${SLACK_WEBHOOK_URL}"}}]'
+_ADD_ONE = 'Add one to airvane.yml, and run `airvane reload`:\nnotify: [{slack: {webhook_url: "${SLACK_WEBHOOK_URL}"}}]'
 _ROUTE_THEM = "Run `airvane render out`, and add out/alertmanager/routes.yml to yours. See docs/own-stack.md."
 
 
@@ -68,7 +68,7 @@ def _receivers(config: dict[str, Any], settings: Settings, samples: list[dict[st
         PAGE_LOG
     }
     if is_airvanes and settings.notify and names - {PAGE_LOG, NOBODY} != by_name(settings.notify).keys():
-        yield broken("It runs with other receivers than airvane.yml has now.", "Restart Airvane.")
+        yield broken("It runs with other receivers than airvane.yml has now.", "Run `airvane reload`.")
         return
     if is_airvanes and not people:
         yield broken("There is no receiver. Pages show only in Airvane's terminal or log.", _ADD_ONE)

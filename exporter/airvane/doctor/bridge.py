@@ -16,7 +16,7 @@ _FIXES = {
     "more CPU:\nsudo sysctl -w net.core.rmem_max=8388608",
     "unauthorized": "Give the plugin ([airvane] token) or the OTLP exporter the write_token of airvane.yml. The plugin "
     "on another machine needs one to be set.",
-    **{reason: f"Raise limits.{limit} in airvane.yml, and restart Airvane." for reason, limit in _LIMITS.items()},
+    **{reason: f"Raise limits.{limit} in airvane.yml, and run `airvane reload`." for reason, limit in _LIMITS.items()},
 }
 
 

@@ -69,7 +69,7 @@ class _TestPage:
         if await self._alertmanager.receivers() != {*receivers, PAGE_LOG, NOBODY}:
             raise UserError(
                 f"the Alertmanager at {self._url} has other receivers than these settings. "
-                "Restart the stack, or give the --config that it was started with."
+                "Run `airvane reload`, or give the --config that it was started with."
             )
 
     async def route(self) -> set[str]:
