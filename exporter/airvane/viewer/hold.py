@@ -61,7 +61,7 @@ class Hold:
         try:
             if not storing:
                 await self._note_what_fires()
-            await self._send(is_last=storing and lasted >= _WELL_FOR)
+            await self._send(storing=storing, is_last=storing and lasted >= _WELL_FOR)
         except NoAnswer as error:
             _log.error("Prometheus is failing, and Alertmanager cannot be told: %s", error)
 
@@ -85,14 +85,16 @@ class Hold:
             and TEST_LABEL not in alert.labels
         }
 
-    async def _send(self, *, is_last: bool) -> None:
+    async def _send(self, *, storing: bool, is_last: bool) -> None:
         """After the last, a held alert that Prometheus does not raise again runs out, and so gets its resolution."""
         now = datetime.now(UTC)
         for alert in self._held.values():
             alert.ends_at = now + _HELD_FOR
         for alert in self._own:
             alert.starts_at = alert.starts_at or now.isoformat()
-            alert.ends_at = now if is_last else now + _HELD_FOR
+            # The page ends with Prometheus's own, or it would be resolved, sent again, and resolved again.
+            is_over = is_last if alert.labels["alertname"] == HOLDING else storing
+            alert.ends_at = now if is_over else now + _HELD_FOR
         await self._alertmanager.post_alerts(msgspec.to_builtins([*self._held.values(), *self._own]))
         if is_last:
             self._held, self._own = {}, []
@@ -117,7 +119,10 @@ async def holding_alerts(prometheus: Prometheus, alertmanager: Alertmanager, set
     async def watch() -> None:
         while True:
             await asyncio.sleep(CHECK_EVERY)
-            await hold.check(asyncio.get_running_loop().time())
+            try:
+                await hold.check(asyncio.get_running_loop().time())
+            except Exception:  # noqa: BLE001 - the next check may work
+                _log.exception("The check of Prometheus failed.")
 
     task = asyncio.create_task(watch())
     try:

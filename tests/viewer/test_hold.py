@@ -1,0 +1,100 @@
+"""What a real Alertmanager holds while a real Prometheus is away."""
+
+import asyncio
+from datetime import UTC, datetime, timedelta
+
+import aiohttp
+import pytest
+import requests
+
+from airvane.clients.alertmanager import Alertmanager
+from airvane.clients.prometheus import Prometheus
+from airvane.settings import parse_settings
+from airvane.viewer.hold import Hold
+from tests.paging.servers import dag_failed, running_alertmanager
+from tests.support.ports import free_port
+from tests.support.prometheus import running_prometheus
+from tests.support.waiting import until
+
+WATCHDOG = {"labels": {"alertname": "AirvaneWatchdog", "severity": "none"}}
+HOLDING = {
+    "AirflowDagFailed": "suppressed",
+    "AirvaneHoldingAlerts": "active",
+    "AirvanePrometheusFailing": "active",
+    "AirvaneWatchdog": "suppressed",
+}
+
+
+@pytest.fixture
+def alertmanager(tmp_path):
+    with running_alertmanager(tmp_path, "") as alertmanager:
+        ending = {"endsAt": (datetime.now(UTC) + timedelta(seconds=100)).isoformat()}
+        body = [dag_failed() | ending, WATCHDOG | ending]
+        requests.post(f"{alertmanager.url}/api/v2/alerts", json=body, timeout=30).raise_for_status()
+        yield alertmanager
+
+
+@pytest.fixture
+def port():
+    """Prometheus's. Nothing listens there until a test starts one."""
+    return free_port()
+
+
+@pytest.fixture
+async def hold(alertmanager, port):
+    async with aiohttp.ClientSession() as session:
+        settings = parse_settings("links: {viewer: 'https://airvane.example.com'}")
+        yield Hold(Prometheus(session, f"http://127.0.0.1:{port}"), Alertmanager(session, alertmanager.url), settings)
+
+
+def alerts(alertmanager):
+    listed = requests.get(f"{alertmanager.url}/api/v2/alerts", timeout=30).json()
+    return {alert["labels"]["alertname"]: alert for alert in listed}
+
+
+def states(alertmanager):
+    return {name: alert["status"]["state"] for name, alert in alerts(alertmanager).items()}
+
+
+async def check_at(hold, *moments):
+    for moment in moments:
+        await hold.check(moment)
+
+
+async def test_a_restart_of_prometheus_pages_nobody(hold, alertmanager):
+    await check_at(hold, 0, 80)
+
+    assert states(alertmanager) == {"AirflowDagFailed": "active", "AirvaneWatchdog": "active"}
+
+
+async def test_a_dead_prometheus_pages_and_what_it_resolves_comes_back(hold, alertmanager):
+    await check_at(hold, 0, 90)
+    (page,) = until(lambda: alertmanager.page_log.alerts("AirvanePrometheusFailing"), "the page")
+    assert page["labels"]["severity"] == "critical"
+    assert page["annotations"]["runbook_url"] == "https://airvane.example.com/runbooks/AirvanePrometheusFailing"
+
+    alertmanager.send(dag_failed(), resolved=True)
+    await check_at(hold, 100)
+
+    until(lambda: states(alertmanager) == HOLDING, "the alerts to be held")
+    assert alerts(alertmanager)["AirflowDagFailed"]["annotations"] == dag_failed()["annotations"]
+
+
+async def test_once_prometheus_is_back_its_page_ends_and_then_the_rest_are_let_go(hold, alertmanager, port, tmp_path):
+    await check_at(hold, 0, 90)
+    job = {"job_name": "own", "scrape_interval": "1s", "static_configs": [{"targets": [f"127.0.0.1:{port}"]}]}
+    with running_prometheus(tmp_path / "prometheus", config={"scrape_configs": [job]}, port=port) as prometheus:
+        await asyncio.to_thread(until, lambda: prometheus.query("up"), "a sample")
+
+        await check_at(hold, 100, 120)
+        assert states(alertmanager).items() == HOLDING.items() - {("AirvanePrometheusFailing", "active")}
+
+        await check_at(hold, 130)
+        released = {"AirflowDagFailed": "active", "AirvaneWatchdog": "active"}
+        until(lambda: states(alertmanager) == released, "the alerts to be let go")
+        ends_at = alerts(alertmanager)["AirflowDagFailed"]["endsAt"]
+        unheld = datetime.fromisoformat(alerts(alertmanager)["AirvaneWatchdog"]["endsAt"])
+        assert unheld < datetime.fromisoformat(ends_at) < datetime.now(UTC) + timedelta(minutes=2)
+
+        await check_at(hold, 140)
+        assert alerts(alertmanager)["AirflowDagFailed"]["endsAt"] == ends_at
