@@ -1,9 +1,5 @@
 """YAML that Airvane hands to another program without knowing its keys."""
 
-from airvane.base.yaml_text import Unquoted
-
-__all__ = ["Unquoted", "Verbatim"]
-
 
 class Verbatim(dict[str, object]):
     """Lists, dicts and text, with every `${...}` filled in. Any of it may be secret."""
