@@ -99,9 +99,11 @@ def prometheus_stopped(trial: Trial, stage: Stage) -> None:
     until(lambda: times, "a call to the dead man's switch", PATIENCE)
     with stage.watch.stopped(PROMETHEUS):
         trial.caused()
+        page = trial.expect("AirvanePrometheusFailing")
         until(lambda: time.time() - times[-1] > _SWITCH_SILENT, "the calls to stop", PATIENCE + _SWITCH_SILENT)
     calls, last, repaired = len(times), max(0, times[-1] - trial.caused_at), time.time()
-    until(lambda: len(times) > calls, "the calls to start again", PATIENCE)
+    with trial.repairing(page):
+        until(lambda: len(times) > calls, "the calls to start again", PATIENCE)
     back = times[-1] - repaired
     trial.note = (
         f"The dead man's switch has its last call after {last:.0f} s, and the next {back:.0f} s after the repair"

@@ -239,7 +239,7 @@ def test_a_setting_that_becomes_a_flag_restarts_that_program(project):
         until(lambda: address in requests.get(flags, timeout=30).text, f"the address {address}", interval=1)
 
     apply("links: {prometheus: 'https://ops.example.com/prometheus'}", "https://ops.example.com/prometheus")
-    apply("", "http://localhost:9090")
+    apply("{}", "http://localhost:9090")
 
 
 def test_events_need_no_token_through_a_port_on_loopback_and_need_one_through_an_open_one(project):

@@ -4,7 +4,8 @@ import pytest
 
 from airvane.errors import UserError
 from airvane.settings import load_settings, parse_settings
-from airvane.stack.compose import compose_folders
+from airvane.stack import compose
+from airvane.stack.compose import compose_folders, render_for_compose
 from airvane.stack.folders import write_folders
 
 
@@ -51,6 +52,25 @@ def test_the_viewer_gets_the_links_and_no_secret_of_the_settings(tmp_path):
     links = parse_settings(files["airvane.yml"]).links
     assert (links.viewer, links.alertmanager) == ("https://ops.example.com", "http://localhost:7093")
     assert "very-secret" not in "".join(files.values())
+
+
+def test_an_emptied_file_does_not_end_the_settings_in_force(tmp_path, monkeypatch):
+    monkeypatch.setattr(compose, "_OWNERS", {})
+
+    def up(text):
+        (tmp_path / "airvane.yml").write_text(text)
+        render_for_compose(None, tmp_path / "volume")
+
+    def deployments():
+        return list(load_settings(tmp_path / "volume/airvane/airvane.yml").deployments)
+
+    for text in ("", "# nothing yet", "deployments: {prod: {}}"):
+        up(text)
+    with pytest.raises(UserError, match="holds no settings"):
+        up("")
+    assert deployments() == ["prod"]
+    up("{}")
+    assert deployments() == []
 
 
 def test_under_compose_pages_link_to_the_published_addresses(tmp_path):

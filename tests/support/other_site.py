@@ -11,12 +11,13 @@ from playwright.sync_api import Page
 from tests.support.browser import running_browser
 
 FOREIGN_NAME = "other-site.test"
+_REFUSALS = {401, 403}
 _READS = {
     "prometheus": ("/api/v1/query?query=up", "/metrics"),
     "alertmanager": ("/api/v2/status", "/api/v1/status", "/metrics"),
 }
-# The status, or 0 where the browser keeps the answer from the page.
-_FETCH = "([url, options]) => fetch(url, {credentials: 'omit', ...options}).then(answer => answer.status, () => 0)"
+# The status, or 0 where the browser keeps it from the page, or None where the page does not even learn of an answer.
+_FETCH = "([url, more]) => fetch(url, {credentials: 'omit', ...more}).then(answer => answer.status, () => null)"
 
 
 class _Blank(BaseHTTPRequestHandler):
@@ -74,22 +75,24 @@ def other_site():
 
 
 def assert_closed(site, name, port, address="127.0.0.1"):
-    """Of Prometheus or Alertmanager. Every status is the server's own, seen from outside the page."""
+    """Of Prometheus or Alertmanager: the page gets nothing, and the server's own status shows that it did nothing."""
+    on_loopback = address == "127.0.0.1"
 
     def refused(origin, **options):
-        for path in _READS[name]:
-            assert site.fetch(origin + path) in {0, 401, 403}, origin + path
-            with site.page.expect_response(origin + path) as answer:
-                site.fetch(origin + path, **options)
-            assert answer.value.status in {401, 403}, origin + path
-        assert site.silence(origin) in {0, 401, 403}
+        for url in (origin + path for path in _READS[name]):
+            assert site.fetch(url) in {None, *_REFUSALS}, url
+            with site.page.expect_request(url) as sent:
+                seen = site.fetch(url, **options)
+            # Off loopback, a browser does not mark a plain GET as another site's. It must then drop the answer.
+            assert (seen is None and not on_loopback) or sent.value.response().status in _REFUSALS, url
+        assert site.silence(origin) in {None, *_REFUSALS}
         with site.page.expect_response(f"{origin}/api/v2/silences") as answer:
             site.silence(origin, **options)
-        assert answer.value.status in {401, 403}
+        assert answer.value.status in _REFUSALS
 
     for host in ("127.0.0.1", FOREIGN_NAME):
         site.open(host)
         refused(f"http://{address}:{port}", mode="no-cors")
-    if address == "127.0.0.1":
+    if on_loopback:
         site.open_as(f"http://{FOREIGN_NAME}:{port}")
         refused(f"http://{FOREIGN_NAME}:{port}")

@@ -13,8 +13,9 @@ from airvane.demo.login import READER, demo_variables
 from airvane.errors import UserError
 from airvane.locations import SHIPPED
 from airvane.settings import Settings, load_settings
+from airvane.settings.loading import read_settings
 from airvane.settings.network import Host, Listen, address_to_reach, is_loopback
-from airvane.stack.compose_demo import IN_FORCE, demo_settings, stop_demo
+from airvane.stack.compose_demo import IN_FORCE, demo_settings, holds_real_stack, stop_demo
 from airvane.stack.folders import Folder, lasting_secret, write_folders
 from airvane.stack.proxied import Proxied, ProxiedServer
 from airvane.stack.render import Addresses, render
@@ -45,11 +46,23 @@ _OPENED_BY_PEOPLE = re.compile(r"links\.|.*(public_url|client_url|link|href)$")
 def render_for_compose(config_path: Path | None, root: Path) -> None:
     is_demo = (root / _DEMO_MARK).exists()
     (root / _DEMO_MARK).unlink(missing_ok=True)
+    if not is_demo:
+        _refuse_emptied_file(config_path, root)
     folders = _demo_folders(root) if is_demo else compose_folders(config_path, root, os.environ)
     if not is_demo:
         stop_demo(root)
     write_folders(root, {name: dataclasses.replace(folders[name], owner=_OWNERS.get(name)) for name in folders})
     say("The settings are valid.")
+
+
+def _refuse_emptied_file(config_path: Path | None, root: Path) -> None:
+    """A file that is half saved would end the alerts of every named deployment, and all paging."""
+    file = read_settings(config_path)
+    if file.exists and file.root is None and holds_real_stack(root):
+        raise UserError(
+            f"{file.path} holds no settings, which would end all that are in force. "
+            "To go back to the defaults, write {} in it."
+        )
 
 
 def compose_folders(config_path: Path | None, root: Path, environ: Mapping[str, str]) -> dict[str, Folder]:

@@ -24,7 +24,7 @@ Run the demo beside it, on other ports:
 
 def demo_settings(root: Path, environ: Mapping[str, str]) -> Path:
     """Never airvane.yml or AIRVANE_CONFIG, which name real receivers, stores and destinations of events."""
-    if not (root / "demo" / IN_FORCE).exists() and _is_real(root / "airvane" / DEFAULT_FILE):
+    if holds_real_stack(root):
         raise UserError(_REFUSAL)
     return Path(environ.get("AIRVANE_DEMO_CONFIG") or DEMO_SETTINGS)
 
@@ -34,6 +34,10 @@ def stop_demo(root: Path) -> None:
     if (mark := root / "demo" / IN_FORCE).exists():
         mark.unlink()
         time.sleep(_STOPPING_SECONDS)
+
+
+def holds_real_stack(root: Path) -> bool:
+    return not (root / "demo" / IN_FORCE).exists() and _is_real(root / "airvane" / DEFAULT_FILE)
 
 
 def _is_real(last_written: Path) -> bool:

@@ -26,8 +26,12 @@ from airvane.viewer.hold import holding_alerts
 _OF_THE_BODY = (hdrs.CONTENT_TYPE, hdrs.CONTENT_LENGTH, hdrs.CONTENT_ENCODING)
 _ASKED = (*_OF_THE_BODY, hdrs.ACCEPT, hdrs.ACCEPT_ENCODING, hdrs.IF_MODIFIED_SINCE, hdrs.USER_AGENT)
 _ANSWERED = (*_OF_THE_BODY, hdrs.CACHE_CONTROL, hdrs.LAST_MODIFIED, hdrs.LOCATION, hdrs.VARY)
-# In another site's frame, a click could be steered onto the button that silences.
-_NO_FRAME = {"X-Frame-Options": "SAMEORIGIN"}
+_FOR_THIS_ORIGIN = {
+    # In another site's frame, a click could be steered onto the button that silences.
+    "X-Frame-Options": "SAMEORIGIN",
+    # Over plain HTTP off loopback, a browser does not say who asks for a script or an image. This makes it drop them.
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
 _HOLD_TIMEOUT = aiohttp.ClientTimeout(total=30)
 
 
@@ -85,7 +89,7 @@ async def _serving(proxy: Proxy) -> AsyncIterator[None]:
 
 async def _relayed(answer: aiohttp.ClientResponse, request: web.Request) -> web.StreamResponse:
     headers = {str(name): answer.headers[name] for name in _ANSWERED if name in answer.headers}
-    response = web.StreamResponse(status=answer.status, headers={**headers, **_NO_FRAME})
+    response = web.StreamResponse(status=answer.status, headers={**headers, **_FOR_THIS_ORIGIN})
     try:
         await response.prepare(request)
         async for piece in answer.content.iter_any():
