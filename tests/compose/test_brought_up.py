@@ -324,3 +324,37 @@ def test_the_demo_profile_adds_an_airflow_that_is_polled_has_the_plugin_and_page
     until(lambda: exported("airflow_dag_info", dag_id="healthy_orders", team="sales"), "a DAG's tags")
     until(lambda: exported("airflow_dag_runs_total", state="success"), "a healthy run", timeout=300, interval=2)
     until(lambda: exported("airflow_pool_slots", pool="warehouse", state="scheduled"), "the starved pool", timeout=300)
+
+
+@pytest.mark.airflow
+def test_the_demo_pages_no_real_receiver_before_or_after_and_never_replaces_a_real_stack(project, sender):
+    stand_ins.build_airflow_image(project.engine, project.airflow_packages)
+    with webhook_receiver() as hook:
+        port = urlsplit(hook.url).port
+        let_containers_reach(port)
+        (project.clone / "airvane.yml").write_text(
+            f"notify: {{webhook: {{url: 'http://host.docker.internal:{port}/'}}}}"
+        )
+        project.up("--profile=demo")
+        project.wait_for_page("failing_invoices", timeout=400)
+
+        project.up()
+        processes = project.compose(
+            "--profile=demo", "exec", "airflow", "sh", "-c", "cat /proc/[0-9]*/comm", check=False
+        )
+        assert "sleep" in processes.stdout
+        assert "airflow" not in processes.stdout
+        started = [project.started_at(service) for service in SERVERS]
+        refused = project.compose("--profile=demo", "up", "--wait", check=False)
+        assert refused.returncode != 0
+        assert "is a real stack" in project.compose("logs", "settings").stdout
+        assert [project.started_at(service) for service in SERVERS] == started
+
+        beside = ("-p", "airvane-beside", "--env-file", "demo/beside.env", "--profile=demo")
+        project.up(*beside)
+        until(lambda: "failing_invoices" in project.compose(*beside, "logs", "viewer").stdout, "a page", 400, 2)
+        sender.sendto(failure_of("real_orders"), PUBLISHED)
+        hook.wait_for("AirflowDagFailed", dag_id="real_orders")
+
+    assert not hook.alerts(deployment="demo")
+    assert "invoices" not in str(hook.pages)
