@@ -213,6 +213,19 @@ def test_every_port_can_move_and_two_can_be_swapped(stack):
             socket.create_connection(("127.0.0.1", old[key]))
 
 
+@pytest.mark.parametrize("host", ["localhost", pytest.param("0.0.0.0", marks=pytest.mark.slow)])
+def test_the_bridge_moves_to_another_address_at_the_same_port_and_back_with_no_line_lost(stack, host):
+    with every_line_counted(stack):
+        edit(stack, USUAL, bridge_host=host)
+        done = reload(stack.state_dir)
+
+        assert done.returncode == 0, done.stderr
+        applied(stack, USUAL)
+
+    with socket.socket(type=socket.SOCK_DGRAM) as other, pytest.raises(OSError, match="in use"):
+        other.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1), other.bind(("127.0.0.1", stack.statsd_port))
+
+
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [

@@ -24,8 +24,11 @@ class Address(NamedTuple):
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
-def bind(address: Address, kind: socket.SocketKind, purpose: str) -> list[socket.socket]:
-    """A non-blocking socket for each IP version that the address has on this machine."""
+def bind(address: Address, kind: socket.SocketKind, purpose: str, *, shared: bool = False) -> list[socket.socket]:
+    """A non-blocking socket for each IP version that the address has on this machine.
+
+    A `shared` one may have the port of another that is shared.
+    """
     bound = []
     try:
         found = socket.getaddrinfo(address.host or None, address.port, type=kind, flags=socket.AI_PASSIVE)
@@ -38,6 +41,8 @@ def bind(address: Address, kind: socket.SocketKind, purpose: str) -> list[socket
                 listener.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, len(found) > 1)
             if kind == socket.SOCK_STREAM:  # On UDP this option would let two bridges split one stream.
                 listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            if shared:
+                share_port(listener)
             listener.bind(where)
             if kind == socket.SOCK_STREAM:
                 listener.listen(socket.SOMAXCONN)
@@ -47,6 +52,10 @@ def bind(address: Address, kind: socket.SocketKind, purpose: str) -> list[socket
             listener.close()
         raise UserError(f"cannot listen for {purpose} on {address}: {error.strerror}") from None
     return bound
+
+
+def share_port(listener: socket.socket, *, shared: bool = True) -> None:
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, shared)
 
 
 def _has_ipv6() -> bool:

@@ -1,7 +1,6 @@
 """The StatsD sockets of `airvane up`, which outlast each bridge. Between two bridges, datagrams wait here."""
 
 import contextlib
-import select
 import socket
 import threading
 import time
@@ -12,12 +11,12 @@ import msgspec
 from airvane.control import Channel, Closed, Connection, StatsdSockets
 from airvane.settings.network import Listen
 from airvane.sources.datagrams import batch_reader
-from airvane.sources.sockets import Address, bind
+from airvane.sources.sockets import Address, bind, share_port
 from airvane.sources.udp import WANTED_BUFFER, kernel_drops
 
 # Some 500,000 of Airflow's datagrams. Past it they wait in the kernel, which counts those that it drops.
 _MOST_BYTES = 64 * 1024 * 1024
-_LOOK_EVERY = 0.01
+_LOOK_EVERY = 0.002
 
 
 class _Udp:
@@ -42,26 +41,23 @@ class StatsdPorts:
         threading.Thread(target=self._keep_collecting, daemon=True).start()
 
     def hold(self, listen: Listen | None) -> None:
-        """These ports and no others. One that is held already stays open."""
+        """These ports and no others. A port that stays is never closed, even if its address changes."""
         wanted = [Address(listen.host_of_bridge, port) for port in listen.statsd] if listen else []
         with self._changing:
-            if self._has_no_bridge.is_set():
-                self._collect()
-            # Closed first, since the same port may be wanted on another address.
-            for address in (self._udp.keys() | self._tcp.keys()) - set(wanted):
-                self._close(address)
-            for address in wanted:
-                if address not in self._udp:
-                    self._udp[address] = [_Udp(udp) for udp in bind(address, socket.SOCK_DGRAM, "StatsD over UDP")]
-                if address not in self._tcp:
-                    self._tcp[address] = bind(address, socket.SOCK_STREAM, "StatsD over TCP")
+            try:
+                self._share_ports(shared=True)
+                for address in wanted:
+                    self._open(address)
+                for address in (self._udp.keys() | self._tcp.keys()) - set(wanted):
+                    self._close(address)
+            finally:
+                self._share_ports(shared=False)
 
     def lend(self, bridge: Channel) -> None:
         """The bridge reads the sockets from now until `take_back`."""
         with self._changing:
             self._has_no_bridge.clear()
-            every_udp = self._every_udp()
-            sockets = [*(udp.socket for udp in every_udp), *(tcp for each in self._tcp.values() for tcp in each)]
+            every_udp, sockets = self._every_udp(), self._every_socket()
             bridge.send(StatsdSockets([udp.counted_drops for udp in every_udp], len(self._connections)), sockets)
             # The bridge sends each back, under a key of its own.
             while self._connections:
@@ -90,14 +86,32 @@ class StatsdPorts:
                 udp.counted_drops = kernel_drops(udp.socket)
             self._has_no_bridge.set()
 
+    def _open(self, address: Address) -> None:
+        shared = any(address.port == held.port and address != held for held in self._udp)
+        if address not in self._udp:
+            sockets = bind(address, socket.SOCK_DGRAM, "StatsD over UDP", shared=shared)
+            self._udp[address] = [_Udp(udp) for udp in sockets]
+        if address not in self._tcp:
+            self._tcp[address] = bind(address, socket.SOCK_STREAM, "StatsD over TCP", shared=shared)
+
     def _close(self, address: Address) -> None:
-        keys = [key for key, (_, tcp) in self._connections.items() if tcp.getsockname()[1] == address.port]
-        for each in (
-            *(udp.socket for udp in self._udp.pop(address, ())),
-            *self._tcp.pop(address, ()),
-            *(self._connections.pop(key)[1] for key in keys),
-        ):
-            each.close()
+        """What has reached it goes to the next bridge."""
+        for udp in self._udp.pop(address, ()):
+            self._collect(udp)
+            udp.socket.close()
+        for listener in self._tcp.pop(address, ()):
+            with listener, contextlib.suppress(OSError):  # No more are waiting.
+                while True:
+                    tcp, _ = listener.accept()
+                    # Below zero, where no bridge's keys are.
+                    self._connections[-tcp.fileno()] = Connection(0), tcp
+
+    def _share_ports(self, *, shared: bool) -> None:
+        for each in self._every_socket():
+            share_port(each, shared=shared)
+
+    def _every_socket(self) -> list[socket.socket]:
+        return [*(udp.socket for udp in self._every_udp()), *(tcp for each in self._tcp.values() for tcp in each)]
 
     def _every_udp(self) -> list[_Udp]:
         return [udp for each in self._udp.values() for udp in each]
@@ -106,15 +120,11 @@ class StatsdPorts:
         """The kernel's usual buffer holds a few hundred datagrams, and a bridge takes seconds to start."""
         while self._has_no_bridge.wait():
             with self._changing:
-                if self._has_no_bridge.is_set():
-                    self._collect()
-                watched = [udp.socket for udp in self._every_udp() if self._waiting_bytes < _MOST_BYTES]
-            with contextlib.suppress(OSError, ValueError):  # `hold` has closed one.
-                select.select(watched, (), (), _LOOK_EVERY)
-            time.sleep(0.001)  # Makes batches, and leaves the lock to the others.
+                for udp in self._every_udp() if self._has_no_bridge.is_set() else ():
+                    self._collect(udp)
+            time.sleep(_LOOK_EVERY)
 
-    def _collect(self) -> None:
-        for udp in self._every_udp():
-            while self._waiting_bytes < _MOST_BYTES and (batch := udp.read())[0]:
-                self._waiting.append(msgspec.msgpack.encode(batch))
-                self._waiting_bytes += len(self._waiting[-1])
+    def _collect(self, udp: _Udp) -> None:
+        while self._waiting_bytes < _MOST_BYTES and (batch := udp.read())[0]:
+            self._waiting.append(msgspec.msgpack.encode(batch))
+            self._waiting_bytes += len(self._waiting[-1])
