@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import resource
 import signal
 import socket
 import subprocess
@@ -241,6 +242,17 @@ def test_a_file_that_any_program_refuses_changes_nothing(stack, settings, cause)
 
     assert cause in refused(stack)
     assert programs(stack) == running
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets one process limit another")
+def test_when_nothing_can_be_written_a_reload_is_refused_and_leaves_no_draft(stack):
+    edit(stack, "alerts: {AirflowDagRunSlow: off}")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.prlimit(stack.process.pid, resource.RLIMIT_FSIZE, (1, limits[1]))
+    try:
+        assert "cannot write" in refused(stack)
+    finally:
+        resource.prlimit(stack.process.pid, resource.RLIMIT_FSIZE, limits)
 
 
 def test_an_empty_or_missing_file_a_busy_port_and_another_file_are_refused(stack, tmp_path):

@@ -75,6 +75,19 @@ def alive(processes):
 
 
 @linux_only
+def test_a_log_that_cannot_be_written_brings_no_traceback(start, tmp_path):
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "logs/worker.log").symlink_to("/dev/full")
+    process = start(child("echo a page; sleep 600", shows_output=True))
+    until(lambda: "a page" in shown(tmp_path), "the line")
+
+    process.terminate()
+
+    assert process.wait() == 0
+    assert "Traceback" not in shown(tmp_path)
+
+
+@linux_only
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT])
 def test_a_stop_signal_lets_children_save_and_leaves_nothing_behind(start, tmp_path, number):
     process = start(child(LITTER + TIDY), before="import signal; signal.signal(signal.SIGHUP, signal.SIG_DFL)")

@@ -86,9 +86,13 @@ def _recorded(path: Path) -> set[str]:
 def _replace(root: Path, name: str, text: str, folder: Folder) -> None:
     path = root / name
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as draft:
-        draft.write(as_bytes(text))
-        os.fchmod(draft.fileno(), 0o600 if folder.has_secrets and name not in folder.plain else 0o644)
-        if folder.owner:
-            os.fchown(draft.fileno(), folder.owner, -1)
-    Path(draft.name).replace(path)
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(as_bytes(text))
+            os.fchmod(descriptor, 0o600 if folder.has_secrets and name not in folder.plain else 0o644)
+            if folder.owner:
+                os.fchown(descriptor, folder.owner, -1)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)

@@ -22,23 +22,21 @@ _BRIDGE_KEYS = {"statsd", "bridge", "otlp_grpc"}
 @contextlib.contextmanager
 def sole_use_of(state_dir: Path) -> Iterator[None]:
     """The kernel drops the lock with our process, so a crash leaves none behind."""
-    try:
-        state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = (state_dir / "lock").open("a+", encoding="utf-8")
-    except OSError as error:
-        raise UserError(f"cannot keep data in {state_dir}: {error.strerror}. Choose another --state-dir.") from None
-    with lock:
-        lock.seek(0)
+    with contextlib.ExitStack() as stack:
         try:
+            state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = stack.enter_context((state_dir / "lock").open("ab+", buffering=0))
+            lock.seek(0)
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            lock.truncate(0)
+            lock.write(b"%d" % os.getpid())
         except BlockingIOError:
             raise UserError(
-                f"Airvane is already running on {state_dir}, as process {lock.read()}. "
+                f"Airvane is already running on {state_dir}, as process {lock.read().decode()}. "
                 "Stop it, or give this one its own --state-dir and ports."
             ) from None
-        lock.truncate(0)
-        lock.write(str(os.getpid()))
-        lock.flush()
+        except OSError as error:
+            raise UserError(f"cannot keep data in {state_dir}: {error.strerror}. Choose another --state-dir.") from None
         yield
 
 

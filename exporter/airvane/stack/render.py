@@ -20,6 +20,8 @@ from airvane.stack.folders import Folder, lasting_secret
 from airvane.stack.proxied import Proxied, ProxiedServer, inner_address, password_of_this_process
 
 _RETENTION = "35d"
+# A reload or a stop waits twice this long for a store that is down. The default is a minute.
+_FLUSH = "--storage.remote.flush-deadline=5s"
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ def _prometheus(settings: Settings, links: PublicLinks, addresses: Addresses, ro
         login=addresses.proxied and addresses.proxied.basic_auth,
     )
     # The resend delay stays at a minute: Alertmanager holds an alert for four of them, which must outlast a restart.
-    flags = _flags(links.prometheus, [f"--storage.tsdb.retention.time={_RETENTION}", size_flag(settings, root)])
+    flags = _flags(links.prometheus, [f"--storage.tsdb.retention.time={_RETENTION}", size_flag(settings, root), _FLUSH])
     others = {"scrape.yml": own_stack.scrape_file(config), "flags": flags, **rules, **for_stores}
     return Folder({"prometheus.yml": config, **others}, has_secrets=remote_write.has_secrets(settings), plain=others)
 

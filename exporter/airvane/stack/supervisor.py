@@ -34,8 +34,7 @@ _FIRST_DELAY_SECONDS = 1
 _LONGEST_DELAY_SECONDS = 30
 # A child that ran this long was not failing at start, so its next restart is prompt again.
 _STEADY_SECONDS = 60
-# Prometheus spends up to a minute on the samples that wait for a store which is dropped or changed.
-_RELOADS_WITHIN_SECONDS = 150
+_RELOADS_WITHIN_SECONDS = 90
 _BUSY_ANSWER_SECONDS = 20
 _RELOAD_METRIC = re.compile(r"^[a-z]+_config_last_reload_(successful|success_timestamp_seconds) (\S+)$", re.MULTILINE)
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
@@ -177,6 +176,17 @@ def supervising(log_dir: Path) -> Iterator[Supervisor]:
             signal.signal(number, handler)
 
 
+class _Log(logging.handlers.RotatingFileHandler):
+    """On a full disk its lines are lost, and an alert says why. A traceback for each would bury the pages."""
+
+    def handleError(self, record: logging.LogRecord) -> None:  # noqa: N802
+        pass
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):
+            super().close()
+
+
 class _Kept:
     """One child, through all its restarts."""
 
@@ -184,9 +194,7 @@ class _Kept:
         self.child = child
         self.hiders = [child.hide_secrets]
         self._log_path = log_path
-        self._log = logging.handlers.RotatingFileHandler(
-            log_path, maxBytes=LOG_FILE_BYTES, backupCount=_OLDER_LOG_FILES, encoding="utf-8"
-        )
+        self._log = _Log(log_path, maxBytes=LOG_FILE_BYTES, backupCount=_OLDER_LOG_FILES, encoding="utf-8")
         self._last_lines: deque[str] = deque(maxlen=_QUOTED_LINES)
         self._readers: list[threading.Thread] = []
         self._process: subprocess.Popen[bytes] | None = None
