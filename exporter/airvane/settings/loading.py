@@ -43,6 +43,13 @@ class SettingsFile(msgspec.Struct, frozen=True):
     # The values that are paths, made absolute.
     paths: Mapping[yaml.Node, Path]
 
+    def refuse_if_empty(self) -> None:
+        if self.root is None:
+            raise SettingsError(
+                f"{self.path} {'holds no settings' if self.exists else 'is missing'}, which would end all that are "
+                "in force. To go back to the defaults, write {} in it."
+            )
+
 
 def load_settings(path: Path | None) -> Settings:
     """The settings in `path`. With no path: those in airvane.yml if it is there, else the defaults."""
@@ -62,12 +69,10 @@ def read_settings(
         file = _parse(path.read_bytes() if exists else b"", path, environ)
     except OSError as error:
         raise SettingsError(f"cannot read {path}: {error.strerror}") from None
-    if file.root is None and in_force not in (None, Settings()):
-        raise SettingsError(
-            f"{path} {'holds no settings' if exists else 'is missing'}, which would end all that are in force. "
-            "To go back to the defaults, write {} in it."
-        )
-    return msgspec.structs.replace(file, exists=exists)
+    file = msgspec.structs.replace(file, exists=exists)
+    if in_force not in (None, Settings()):
+        file.refuse_if_empty()
+    return file
 
 
 def parse_settings(text: str | bytes, path: Path = DEFAULT_FILE, environ: Mapping[str, str] = os.environ) -> Settings:

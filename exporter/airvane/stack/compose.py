@@ -58,11 +58,8 @@ def render_for_compose(config_path: Path | None, root: Path) -> None:
 def _refuse_emptied_file(config_path: Path | None, root: Path) -> None:
     """A file that is half saved would end the alerts of every named deployment, and all paging."""
     file = read_settings(config_path)
-    if file.exists and file.root is None and holds_real_stack(root):
-        raise UserError(
-            f"{file.path} holds no settings, which would end all that are in force. "
-            "To go back to the defaults, write {} in it."
-        )
+    if file.exists and holds_real_stack(root):
+        file.refuse_if_empty()
 
 
 def compose_folders(config_path: Path | None, root: Path, environ: Mapping[str, str]) -> dict[str, Folder]:
