@@ -1,4 +1,4 @@
-"""The real stack, on a disk that fills, and from a backup that was made while it ran."""
+"""The real stack on a disk that fills, on a damaged state, and from a backup that was made while it ran."""
 
 import os
 import subprocess
@@ -72,6 +72,9 @@ def test_a_full_disk_is_warned_of_then_pages_and_stops_the_switch_and_resolves_n
             until(lambda: switch.times[-1] > freed_at, "the switch to be called again")
             time.sleep(20)
 
+    # The terminal gets each change sooner than a receiver does, so it shows a brief one too.
+    assert stack.output().count("CRITICAL AirvanePrometheusFailing") == 1
+    assert stack.output().count("RESOLVED AirflowDagFailed") == 1
     # The bridge may get its word in before Prometheus's last sample.
     about_airvane = [("AirvaneDiskFilling", ""), ("AirvanePrometheusFailing", "")]
     firing, resolved = (
@@ -130,4 +133,35 @@ def test_a_backup_of_a_running_stack_restores_with_no_page_repeated_or_resolved(
 
     about_airflow = [each for each in sent(pager, "firing") if each[0] != "AirvaneStateLost"]
     assert about_airflow == [("AirflowDagFailed", "orders"), ("AirflowSchedulerDown", "")]
-    assert sent(pager, "resolved") == []
+    assert "RESOLVED" not in stack.output()
+
+
+def test_with_its_database_destroyed_the_bridge_resolves_an_alert_only_at_good_news(tmp_path):
+    with webhook_receiver() as pager:
+        settings = f"notify: [{{webhook: {{url: '{pager.url}'}}}}]\nthresholds: {{scheduler_silent: 10s}}"
+        with running_stack(tmp_path, settings) as stack:
+            stack.send("airflow.scheduler_heartbeat:1|c")
+            run_ends(stack, "orders", "failed")
+            pager.wait_for("AirflowDagFailed")
+            pager.wait_for("AirflowSchedulerDown")
+            (bridge,) = [each for each in stack.descendants() if "bridge" in each.cmdline() and not each.children()]
+            bridge.suspend()
+            for path in stack.state_dir.glob("bridge/ledger.sqlite*"):
+                path.write_bytes(b"nonsense" * 1000)
+            bridge.kill()
+
+            pager.wait_for("AirvaneStateLost")
+            time.sleep(25)
+            assert stack.query("airflow_component_silence_seconds") == []
+            assert "RESOLVED" not in stack.output()
+
+            run_ends(stack, "orders", "success")
+            pager.wait_for("AirflowDagFailed", "resolved")
+            assert sent(pager, "resolved") == [("AirflowDagFailed", "orders")]
+            until(
+                lambda: (
+                    stack.send("airflow.scheduler_heartbeat:1|c") or pager.alerts("AirflowSchedulerDown", "resolved")
+                ),
+                "heartbeats to end the alert",
+                interval=1,
+            )
