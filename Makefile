@@ -40,7 +40,7 @@ drill: .venv/has-dev-tools
 
 bench: .venv/has-dev-tools
 	@# An installed package has its bytecode, and compiling would add to the time and the memory.
-	@env -u PYTHONDONTWRITEBYTECODE $(BIN)/python -c "import airvane.cli, airvane.bridge.service"
+	@env -u PYTHONDONTWRITEBYTECODE $(BIN)/python -c "import airvane.__main__, airvane.bridge.service"
 	$(BIN)/python -m benchmarks.bridge $(if $(PEER),--peer $(PEER)) $(ARGS)
 
 generate: .venv/has-dev-tools

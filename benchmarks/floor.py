@@ -4,8 +4,8 @@ import socket
 import sys
 import time
 
-from airvane.sources.datagrams import BATCH, batch_reader
-from airvane.sources.udp import LONGEST_PAUSE, WANTED_BUFFER
+from airvane.ingest.statsd.datagrams import BATCH, batch_reader
+from airvane.ingest.statsd.udp import LONGEST_PAUSE, WANTED_BUFFER
 
 
 def main(port: int) -> None:

@@ -14,9 +14,9 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from airvane.__main__ import main as airvane
 from airvane.bridge.garbage import FullCollections
-from airvane.cli import main as airvane
-from airvane.state.expiry import sweep
+from airvane.storage.expiry import sweep
 from benchmarks.subjects import AIRVANE, Subject, running
 from benchmarks.tables import table
 from benchmarks.traffic import Datagram, Traffic
@@ -79,7 +79,7 @@ def _expiry(dags: int) -> Iterator[tuple[str, float]]:
         bridge.send_raw(*(line for _, line in Traffic("preset", dags).census()))
         bridge.wait(1)
         for what, skipped in (("nothing", 0), ("everything", _YEARS)):
-            bridge.core.clock.listened += skipped
+            bridge.core.clock.uptime += skipped
             bridge.wait(1)
             moments = [time.process_time()]
             moments += (time.process_time() for _ in sweep(bridge.core.store, bridge.settings.limits))

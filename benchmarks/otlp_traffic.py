@@ -9,9 +9,9 @@ from typing import Any
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceRequest as Request
 from opentelemetry.proto.metrics.v1.metrics_pb2 import Metric, ResourceMetrics
 
-from airvane.meaning.catalog import METRICS
+from airvane.catalog import METRICS
 from benchmarks.traffic import Traffic
-from tests.otlp.exports import recorded
+from tests.ingest.otlp.exports import recorded
 
 _RECORDING, _MODEL_DAG = "3.4.1-otel", "my-hyphen-dag"
 # Airflow 3.4's SDK keeps no more sets of attributes than this for a metric.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from airvane.demo.installation import NEWEST, VERSIONS
+from airvane.tools.demo.installation import NEWEST, VERSIONS
 from tests.plugin.recorder import PACKAGES
 from tests.support.airflow import dag_file, running_airflow
 from tests.support.bridge import running_bridge

@@ -16,10 +16,10 @@ from pathlib import Path
 import click
 import psutil
 
-from airvane.demo.installation import NEWEST, VERSIONS
-from airvane.state.clock import Clock
-from airvane.state.dags import Dags
-from airvane.state.folder import opened_state
+from airvane.base.clock import Clock
+from airvane.storage.folder import opened_state
+from airvane.tools.demo.installation import NEWEST, VERSIONS
+from airvane.tracking.dags import Dags
 from tests.support.airflow import Airflow, dag_file, running_airflow
 from tests.support.bridge import Bridge, running_bridge
 from tests.support.scrapes import Scrape

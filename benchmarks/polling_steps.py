@@ -21,7 +21,7 @@ import msgspec
 from aiohttp import web
 
 from airvane.bridge.garbage import FullCollections
-from airvane.state.exposition import render
+from airvane.export.exposition import render
 from benchmarks.events import plugin_events
 from tests.support.core import START, SimulatedBridge
 from tests.support.fake_api import FakeApi

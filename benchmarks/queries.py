@@ -14,8 +14,8 @@ import aiohttp
 import click
 import psutil
 
+from airvane.base.locations import SHIPPED
 from airvane.clients.prometheus import Prometheus
-from airvane.locations import SHIPPED
 from airvane.viewer import contents
 from airvane.viewer.model import Dashboard, QueryPanel, load_dashboards
 from airvane.viewer.selection import select

@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-from airvane.cli import main as airvane
+from airvane.__main__ import main as airvane
 
 _NOTED_FROM = 0.001
 

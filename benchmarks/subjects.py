@@ -17,8 +17,8 @@ from tempfile import TemporaryDirectory
 import click
 import yaml
 
-from airvane.meaning.catalog.model import Twin
-from airvane.meaning.names import TEMPLATES
+from airvane.catalog.metric import Twin
+from airvane.catalog.names import TEMPLATES
 from tests.support.ports import free_port
 from tests.support.waiting import until
 

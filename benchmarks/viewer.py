@@ -11,7 +11,7 @@ import click
 import psutil
 from playwright.sync_api import Browser
 
-from airvane.locations import SHIPPED
+from airvane.base.locations import SHIPPED
 from airvane.viewer.model import load_dashboards
 from airvane.viewer.selection import select
 from benchmarks.alert_rules import alerting

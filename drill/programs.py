@@ -8,9 +8,9 @@ from pathlib import Path
 
 import psutil
 
-from airvane.demo.building import built_once, run_aloud
-from airvane.errors import UserError
-from airvane.locations import cache_dir
+from airvane.base.errors import UserError
+from airvane.base.locations import cache_dir
+from airvane.tools.demo.building import built_once, run_aloud
 
 _VERSIONS = {"mailpit": "1.30.1", "redis-server": "8.8.0"}
 

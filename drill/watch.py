@@ -65,7 +65,7 @@ class Watch:
         return self.trials
 
     def process(self, word: str) -> psutil.Process:
-        """The stack's program that has this word in its command, and not the keeper above it."""
+        """The stack's program that has this word in its command, and not the process wrapper above it."""
         programs: list[psutil.Process] = [each for each in self.stack.descendants() if not each.children()]
         return next(each for each in programs if word in " ".join(each.cmdline()))
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from contextlib import closing
 
+from airvane import catalog
+from airvane.base.clock import Clock
+from airvane.base.drops import Reason
+from airvane.base.families import Family
 from airvane.bridge.core import Core
-from airvane.meaning import catalog
-from airvane.meaning.catalog.model import Metric
-from airvane.refusals import Reason
+from airvane.catalog.metric import Metric
 from airvane.settings import Settings
-from airvane.state.clock import Clock
-from airvane.state.families import Family
-from airvane.state.store import Store
+from airvane.storage.store import Store
 from reference.writing import table
 
 _INTRODUCTION = """\

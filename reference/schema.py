@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import msgspec
 
-from airvane.paging.coverage import coverage
 from airvane.settings import Settings
 from airvane.settings.alerts import AlertName
 from airvane.settings.values import Duration, Section
 from airvane.settings.verbatim import Verbatim
+from airvane.stack.paging.coverage import coverage
 from reference.writing import field_notes
 
 Schema = dict[str, Any]

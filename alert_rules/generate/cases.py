@@ -8,8 +8,8 @@ from urllib.parse import quote, urlencode
 import msgspec
 from msgspec.structs import replace
 
-from airvane.paging.rules import DEFAULT_LINKS
 from airvane.settings.thresholds import Thresholds
+from airvane.stack.paging.rules import DEFAULT_LINKS
 from alert_rules.generate.rules import RELEARNING, VARIABLES, record_of, shown_details, silenced_by
 from alert_rules.generate.source import Alert, Case
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 
 from airvane.base.yaml_text import dumped
-from airvane.paging.coverage import COVERAGE_FILE
+from airvane.stack.paging.coverage import COVERAGE_FILE
 from alert_rules.generate.cases import LONG_OUTAGE, SHORT_OUTAGE, STEP, tests_of
 from alert_rules.generate.manual import with_tables
 from alert_rules.generate.rules import rules_of

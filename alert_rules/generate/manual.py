@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from airvane.paging.coverage import RELEASES, STEP_NAMES
 from airvane.settings.thresholds import Thresholds
 from airvane.settings.values import Duration
+from airvane.stack.paging.coverage import RELEASES, STEP_NAMES
 from alert_rules.generate.source import Alert
 from reference.writing import field_notes, table
 

@@ -4,8 +4,8 @@ import re
 from string import Template
 from typing import Any
 
-from airvane.paging.messages import DETAILS, LINKS
-from airvane.paging.rules import DEFAULT_LINKS
+from airvane.stack.paging.messages import DETAILS, LINKS
+from airvane.stack.paging.rules import DEFAULT_LINKS
 from alert_rules.generate.source import Alert
 from alert_rules.generate.terms import PHRASES, TERMS
 

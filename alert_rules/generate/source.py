@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from airvane.paging.coverage import RELEASES, Coverage, Step
+from airvane.stack.paging.coverage import RELEASES, Coverage, Step
 
 
 class Case(msgspec.Struct, forbid_unknown_fields=True):

@@ -6,10 +6,10 @@ from collections import defaultdict
 
 import yaml
 
-from airvane.paging.links import public_links
-from airvane.paging.rules import rule_files
+from airvane.base.families import label_text
 from airvane.settings import parse_settings
-from airvane.state.families import label_text
+from airvane.stack.paging.links import public_links
+from airvane.stack.paging.rules import rule_files
 from tests.support.newer_programs import program
 
 

@@ -12,10 +12,10 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from airvane.paging.links import public_links
-from airvane.paging.rules import rule_files
 from airvane.settings import Settings
-from tests.paging.servers import Server, running_alertmanager
+from airvane.stack.paging.links import public_links
+from airvane.stack.paging.rules import rule_files
+from tests.stack.paging.servers import Server, running_alertmanager
 from tests.support.newer_programs import program
 from tests.support.receivers import webhook_receiver
 from tests.support.waiting import until

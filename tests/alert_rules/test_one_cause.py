@@ -3,8 +3,8 @@
 import pytest
 
 from tests.alert_rules.evaluation import Scrapes, ever, run_case
+from tests.detectors.airflow import BEAT, slots, start
 from tests.support.fake_api_bridge import polled_bridge
-from tests.symptoms.airflow import BEAT, slots, start
 
 OTHERS = ("triggerer_heartbeat:1|c", "dag_processor_heartbeat:1|c")
 BUSY = (BEAT, *OTHERS, *slots(queued=2, deferred=1), start())

@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from airvane.paging.coverage import cannot_fire, nearest_release
+from airvane.model.dag_families import LAST_RUN
 from airvane.settings import parse_settings
-from airvane.state.dag_families import LAST_RUN
-from airvane.state.losses import Lost
+from airvane.stack.paging.coverage import cannot_fire, nearest_release
+from airvane.storage.losses import Lost
 from alert_rules.generate.cases import cases_of
 from alert_rules.generate.files import FOLDER, MANUAL, generated_files
 from tests.alert_rules.evaluation import promtool, run_case, write_rules

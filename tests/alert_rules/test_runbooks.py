@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from airvane.demo.installation import install_airflow
+from airvane.tools.demo.installation import install_airflow
 from alert_rules.generate.files import FOLDER
 from tests.alert_rules.shipped import ALERTS
 

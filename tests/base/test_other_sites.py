@@ -12,8 +12,8 @@ import requests
 from google.protobuf import json_format
 from playwright.sync_api import expect
 
-from tests.events.samples import tasks
-from tests.otlp.exports import counter, request
+from tests.export.events.samples import tasks
+from tests.ingest.otlp.exports import counter, request
 from tests.support.bridge import running_bridge
 from tests.support.browser import running_browser
 from tests.support.ports import free_port

@@ -17,9 +17,9 @@ import pytest
 import requests
 
 from airvane.base.redaction import redact, redact_start
-from airvane.events.errors import LONGEST_LINE, error_line
+from airvane.export.events.errors import LONGEST_LINE, error_line
 from tests.base import error_samples as samples
-from tests.events.samples import lines_of, run, send, settings_text, task
+from tests.export.events.samples import lines_of, run, send, settings_text, task
 from tests.support.bridge import running_bridge
 
 ROUNDS = 40
@@ -177,8 +177,8 @@ def test_no_event_brings_a_secret_out_of_the_bridge(tmp_path):
 
 def test_airvanes_own_log_is_redacted_with_its_tracebacks():
     program = """
-import logging, sys, airvane.logs
-airvane.logs.start_logging()
+import logging, sys, airvane.base.logs
+airvane.base.logs.start_logging()
 logging.error("Cannot read %s", sys.argv[1], exc_info=OSError(sys.argv[1]))
 """
     argv = [sys.executable, "-c", program, "https://example.com/a?code=Sunflower77"]

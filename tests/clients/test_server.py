@@ -11,7 +11,7 @@ from aiohttp.test_utils import RawTestServer
 
 from airvane.clients.prometheus import Prometheus
 from airvane.clients.server import NoAnswer
-from tests.doctor.visits import nowhere
+from tests.tools.doctor.visits import nowhere
 
 
 def answering(**response):

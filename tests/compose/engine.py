@@ -11,8 +11,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from airvane.demo.building import built_once
-from airvane.locations import cache_dir
+from airvane.base.locations import cache_dir
+from airvane.tools.demo.building import built_once
 from tests.support.needs import cannot_run
 from tests.support.waiting import until
 

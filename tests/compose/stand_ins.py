@@ -11,10 +11,10 @@ from pathlib import Path
 
 import yaml
 
-from airvane.demo.building import built_once
-from airvane.demo.installation import NEWEST, install_airflow
-from airvane.locations import SHIPPED, cache_dir
+from airvane.base.locations import SHIPPED, cache_dir
 from airvane.stack.apt import private_options
+from airvane.tools.demo.building import built_once
+from airvane.tools.demo.installation import NEWEST, install_airflow
 from tests.compose.engine import run
 from tests.support.needs import cannot_run
 

@@ -14,13 +14,13 @@ import pytest
 import requests
 from prometheus_client.parser import text_string_to_metric_families
 
-from airvane.locations import SHIPPED
+from airvane.base.locations import SHIPPED
 from tests.compose import stand_ins
 from tests.compose.engine import Engine, install_tools, let_containers_reach, running_engine
-from tests.doctor.visits import HEALTHY_LINES, sending
 from tests.support.other_site import assert_closed, other_site
 from tests.support.receivers import webhook_receiver
 from tests.support.waiting import until
+from tests.tools.doctor.visits import HEALTHY_LINES, sending
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1500)]
 

@@ -9,7 +9,7 @@ import json
 import re
 from contextlib import closing
 
-from airvane.locations import SHIPPED
+from airvane.base.locations import SHIPPED
 from airvane.viewer.model import load_dashboards
 from dashboards import JSON_FOLDER, generated
 from dashboards.kit.style import STATE_COLORS

@@ -13,7 +13,7 @@ import msgspec
 import pytest
 
 from airvane.clients.prometheus import Series, number
-from airvane.polling.links import Links
+from airvane.model.links import Links
 from airvane.viewer.contents import table_contents
 from airvane.viewer.model import Dashboard, Table
 from airvane.viewer.selection import select

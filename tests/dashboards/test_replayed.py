@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from airvane.locations import SHIPPED
+from airvane.base.locations import SHIPPED
 from tests.dashboards.shipped import DASHBOARDS, PANELS
 from tests.support.bridge import Bridge, running_bridge
 from tests.support.prometheus import Prometheus, running_prometheus

@@ -8,7 +8,7 @@ import pytest
 import requests
 import yaml
 
-from airvane.demo.login import DEMO_SETTINGS
+from airvane.stack.demo_login import DEMO_SETTINGS
 from tests.support.receivers import webhook_receiver
 from tests.support.stack import Stack, free_ports
 from tests.support.waiting import until

@@ -4,7 +4,7 @@ import pytest
 import requests
 from prometheus_client.parser import text_string_to_metric_families
 
-from airvane.demo.installation import NEWEST, VERSIONS
+from airvane.tools.demo.installation import NEWEST, VERSIONS
 from tests.support.airflow import dag_file, running_airflow
 from tests.support.receivers import webhook_receiver
 from tests.support.stack import running_stack

@@ -13,8 +13,8 @@ import pytest
 import requests
 import yaml
 
-from airvane.demo.login import DEMO_SETTINGS
-from airvane.locations import SHIPPED, cache_dir
+from airvane.base.locations import SHIPPED, cache_dir
+from airvane.stack.demo_login import DEMO_SETTINGS
 from tests.support.stack import Stack, free_ports
 from tests.support.waiting import until
 

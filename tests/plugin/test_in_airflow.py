@@ -8,8 +8,8 @@ import msgspec
 import psutil
 import pytest
 
-from airvane.demo.installation import VERSIONS
-from airvane.events.model import Event
+from airvane.model.event import Event
+from airvane.tools.demo.installation import VERSIONS
 from tests.plugin.recorder import HERE, PACKAGES, dag_files, recording
 from tests.support.airflow import dag_file, running_airflow
 

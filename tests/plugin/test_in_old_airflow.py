@@ -2,7 +2,7 @@
 
 import pytest
 
-from airvane.demo.installation import RELEASES, Release
+from airvane.tools.demo.installation import RELEASES, Release
 from tests.plugin.recorder import PACKAGES, recording
 from tests.support.airflow import dag_file, running_airflow
 

@@ -19,7 +19,7 @@ from airvane_airflow import reporting, settings, spool
 from airvane_airflow.destination import Destination
 from airvane_airflow.outbox import Outbox
 from airvane_airflow.settings import connection_url
-from tests.events.samples import lines_of, run, settings_text, tasks
+from tests.export.events.samples import lines_of, run, settings_text, tasks
 from tests.plugin.recorder import HERE, recording
 from tests.support.bridge import Bridge, running_bridge
 from tests.support.waiting import until

@@ -8,11 +8,11 @@ from unittest import mock
 import pytest
 import yaml
 
-from airvane.demo.login import DEMO_SETTINGS
-from airvane.errors import UserError
-from airvane.locations import SHIPPED
+from airvane.base.errors import UserError
+from airvane.base.locations import SHIPPED
 from airvane.settings import load_settings
 from airvane.stack import compose, compose_demo
+from airvane.stack.demo_login import DEMO_SETTINGS
 from tests.support.waiting import until
 
 REAL = [

@@ -2,7 +2,7 @@
 
 import pytest
 
-from airvane.errors import UserError
+from airvane.base.errors import UserError
 from airvane.settings import load_settings, parse_settings
 from airvane.stack import compose
 from airvane.stack.compose import compose_folders, render_for_compose

@@ -11,12 +11,12 @@ import requests
 import yaml
 from click.testing import CliRunner
 
-from airvane.cli import main
-from airvane.demo.building import built_once
-from airvane.locations import SHIPPED, cache_dir
-from airvane.preset import preset_options
+from airvane.__main__ import main
+from airvane.base.locations import SHIPPED, cache_dir
 from airvane.settings import load_settings
+from airvane.stack.preset import preset_options
 from airvane.stack.programs import locate
+from airvane.tools.demo.building import built_once
 from tests.support.prometheus import running_prometheus
 from tests.support.waiting import until
 

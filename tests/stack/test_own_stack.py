@@ -6,7 +6,7 @@ import pytest
 import yaml
 from click.testing import CliRunner
 
-from airvane.cli import main
+from airvane.__main__ import main
 from airvane.stack.programs import locate
 from tests.support.bridge import running_bridge
 from tests.support.ports import free_port

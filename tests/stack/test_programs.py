@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from airvane.errors import UserError
+from airvane.base.errors import UserError
 from airvane.stack.programs import locate
 from tests.support.needs import cannot_run
 

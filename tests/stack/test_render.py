@@ -5,8 +5,8 @@ import pytest
 import yaml
 from click.testing import CliRunner
 
-from airvane.cli import main
-from airvane.locations import SHIPPED
+from airvane.__main__ import main
+from airvane.base.locations import SHIPPED
 from airvane.stack.folders import Folder, write_folders
 from airvane.stack.programs import locate
 

@@ -9,7 +9,7 @@ import pytest
 import requests
 import yaml
 
-from airvane.locations import SHIPPED
+from airvane.base.locations import SHIPPED
 from airvane.viewer.model import QueryPanel, load_dashboards
 from airvane.viewer.selection import select
 from tests.stack.victoria import running_victoria

@@ -16,7 +16,7 @@ from tests.support.waiting import until
 
 PROGRAM = """
 from pathlib import Path
-from airvane.errors import UserError
+from airvane.base.errors import UserError
 from airvane.stack.supervisor import Child, say, supervising
 {before}
 try:

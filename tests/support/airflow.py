@@ -16,8 +16,8 @@ from urllib.parse import quote
 
 import requests
 
-from airvane.demo.home import LOOPBACK, AirflowHome
-from airvane.demo.installation import NEWEST, install_airflow
+from airvane.tools.demo.home import LOOPBACK, AirflowHome
+from airvane.tools.demo.installation import NEWEST, install_airflow
 from tests.support.airflow_databases import Sqlite, add_fab_users, create_postgres_tables
 from tests.support.airflow_processes import Component
 from tests.support.ports import free_port

@@ -5,7 +5,7 @@ import hashlib
 import secrets
 import sqlite3
 
-from airvane.demo.building import built_once
+from airvane.tools.demo.building import built_once
 
 
 class Sqlite:

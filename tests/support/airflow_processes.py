@@ -7,7 +7,7 @@ import sys
 
 import psutil
 
-from airvane.stack import keeper
+from airvane.stack import process_wrapper
 from tests.support.waiting import until
 
 
@@ -17,20 +17,20 @@ class Component:
         self.log_file = home.folder / f"{name}.out"
         self._argv = argv
         self._home = home
-        self._keeper = None
+        self._wrapper = None
 
     @property
     def started(self):
         """Whether it should be alive: it was started, and has not been stopped or killed since."""
-        return self._keeper is not None
+        return self._wrapper is not None
 
     def start(self):
         """Returns at once; `Airflow.start` also waits until it works."""
         assert not self.started, f"{self.name} is already running"
         with self.log_file.open("a") as log:
-            # Under a keeper, nothing outlives even a test run that is killed.
-            self._keeper = subprocess.Popen(
-                [sys.executable, "-I", "-S", keeper.__file__, "1", *self._argv],
+            # Under a process wrapper, nothing outlives even a test run that is killed.
+            self._wrapper = subprocess.Popen(
+                [sys.executable, "-I", "-S", process_wrapper.__file__, "1", *self._argv],
                 cwd=self._home.folder,
                 env=self._home.environment,
                 stdin=subprocess.PIPE,
@@ -44,14 +44,14 @@ class Component:
         """SIGTERM to its main process, as in a planned restart."""
         _signal(self.processes()[:1], signal.SIGTERM)
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self._keeper.wait(60)
+            self._wrapper.wait(60)
         self.kill()
 
     def kill(self):
         """SIGKILL for it and its children (a scheduler's tasks too), as when its machine is lost."""
         _signal(self.processes(), signal.SIGKILL)
-        self._keeper.communicate()
-        self._keeper = None
+        self._wrapper.communicate()
+        self._wrapper = None
 
     def freeze(self):
         _signal(self.processes(), signal.SIGSTOP)
@@ -62,12 +62,12 @@ class Component:
     def processes(self):
         """Its `psutil` processes, the main one first."""
         with contextlib.suppress(psutil.NoSuchProcess):
-            if self._keeper.poll() is None:
-                return psutil.Process(self._keeper.pid).children(recursive=True)
+            if self._wrapper.poll() is None:
+                return psutil.Process(self._wrapper.pid).children(recursive=True)
         return []
 
     def assert_alive(self):
-        assert self._keeper.poll() is None, f"{self.name} exited:\n{self.log()[-4000:]}"
+        assert self._wrapper.poll() is None, f"{self.name} exited:\n{self.log()[-4000:]}"
 
     def log(self):
         return self.log_file.read_text(errors="replace")

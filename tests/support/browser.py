@@ -8,7 +8,7 @@ import subprocess
 
 from playwright.sync_api import sync_playwright
 
-from airvane.locations import cache_dir
+from airvane.base.locations import cache_dir
 from tests.support.needs import cannot_run
 
 

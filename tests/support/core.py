@@ -2,12 +2,12 @@
 
 from contextlib import ExitStack
 
+from airvane.base.clock import Clock
 from airvane.bridge.core import Core
 from airvane.settings import parse_settings
-from airvane.state.clock import Clock
-from airvane.state.expiry import sweep
-from airvane.state.folder import opened_state
-from airvane.state.store import Store
+from airvane.storage.expiry import sweep
+from airvane.storage.folder import opened_state
+from airvane.storage.store import Store
 from tests.support.scrapes import Scrape
 
 START = 1_800_000_000.0
@@ -60,7 +60,7 @@ class SimulatedBridge:
         """Passes a long quiet time at a stroke, and forgets what is idle."""
         self.now += days * 86400
         self._next_tick = self.now + 1
-        self.core.clock.listened += days * 86400
+        self.core.clock.uptime += days * 86400
         self.wait(1)
         list(sweep(self.core.store, self.settings.limits))
         self.wait(1)

@@ -1,4 +1,4 @@
-"""A small stand-in for Airflow's REST API. Its rows are real ones, recorded in tests/polling/responses, and varied."""
+"""A small stand-in for Airflow's REST API. Its rows are varied from real ones, in tests/ingest/api/responses."""
 
 import base64
 import json
@@ -16,7 +16,7 @@ PASSWORD = "pä55:word"
 
 
 def recorded(version):
-    return json.loads((_TESTS / "polling" / "responses" / f"{version}.json").read_text(encoding="utf-8"))
+    return json.loads((_TESTS / "ingest" / "api" / "responses" / f"{version}.json").read_text(encoding="utf-8"))
 
 
 def iso(moment):

@@ -38,7 +38,7 @@ class PolledBridge(SimulatedBridge):
         """Passes a long time in which nothing happens in Airflow, and then polls everything."""
         self.now += seconds
         self._next_tick = self.now + 1
-        self.core.clock.listened += seconds
+        self.core.clock.uptime += seconds
         await self.run_for(20)
 
     async def hang_up(self):

@@ -10,8 +10,8 @@ from unittest import mock
 
 import pytest
 
-from airvane.errors import UserError
-from airvane.locations import cache_dir
+from airvane.base.errors import UserError
+from airvane.base.locations import cache_dir
 from airvane.stack import apt
 from airvane.stack.programs import locate
 from tests.support.needs import cannot_run

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import requests
 
-from airvane.demo.building import built_once, run_aloud
-from airvane.locations import cache_dir
+from airvane.base.locations import cache_dir
+from airvane.tools.demo.building import built_once, run_aloud
 from tests.support.needs import cannot_run
 from tests.support.ports import free_port
 from tests.support.waiting import until

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import requests
 
-from airvane.errors import UserError
+from airvane.base.errors import UserError
 from airvane.stack.programs import locate
 from tests.support.needs import cannot_run
 from tests.support.ports import free_port

@@ -2,7 +2,7 @@
 
 import subprocess
 
-from airvane.errors import UserError
+from airvane.base.errors import UserError
 from airvane.stack.programs import locate
 from tests.support.needs import cannot_run
 

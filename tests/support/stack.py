@@ -11,7 +11,7 @@ import psutil
 import requests
 import yaml
 
-from airvane.errors import UserError
+from airvane.base.errors import UserError
 from airvane.stack.programs import locate
 from tests.support.needs import cannot_run
 from tests.support.ports import free_port

@@ -12,8 +12,8 @@ from datetime import UTC, datetime, timedelta
 from unittest import mock
 from urllib.parse import quote
 
-from airvane.events.model import Event
-from airvane.state.families import label_text, labels_in
+from airvane.base.families import label_text, labels_in
+from airvane.model.event import Event
 from tests.support import core as simulation
 from tests.support.prometheus import History
 

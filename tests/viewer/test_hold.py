@@ -11,7 +11,7 @@ from airvane.clients.alertmanager import Alertmanager
 from airvane.clients.prometheus import Prometheus
 from airvane.settings import parse_settings
 from airvane.viewer.hold import Hold
-from tests.paging.servers import dag_failed, running_alertmanager
+from tests.stack.paging.servers import dag_failed, running_alertmanager
 from tests.support.ports import free_port
 from tests.support.prometheus import running_prometheus
 from tests.support.waiting import until

@@ -11,8 +11,8 @@ import time
 import pytest
 import requests
 
-from airvane.errors import UserError
-from airvane.locations import SHIPPED
+from airvane.base.errors import UserError
+from airvane.base.locations import SHIPPED
 from airvane.viewer.model import load_dashboards
 from tests.dashboards.shipped import DASHBOARDS, PANELS
 from tests.support.ports import free_port

@@ -6,6 +6,9 @@ from typing import Protocol
 
 import msgspec
 
+from airvane import catalog
+from airvane.base.drops import Drops
+from airvane.base.families import Derived, Family, Kind, label_text, labels_in
 from airvane.bridge.diagnosis import Diagnosis
 from airvane.bridge.events import Events
 from airvane.bridge.otlp import Otlp
@@ -13,25 +16,22 @@ from airvane.bridge.own_metrics import OwnMetrics
 from airvane.bridge.part import Part
 from airvane.bridge.polling import Polling
 from airvane.bridge.symptoms import Symptoms
-from airvane.events.model import Event
-from airvane.meaning import catalog
-from airvane.meaning.capacity import Capacity
-from airvane.meaning.catalog.model import Effect
-from airvane.meaning.custom import CustomNames
-from airvane.meaning.effects import Effects
-from airvane.meaning.ids import Ids
-from airvane.meaning.statsd_stream import StatsdStream
-from airvane.meaning.totals import Totals
-from airvane.refusals import Refusals
+from airvane.catalog.metric import Effect
+from airvane.detectors.queues import Capacity
+from airvane.export.exposition import render
+from airvane.ingest.custom import CustomNames
+from airvane.ingest.gauges import QUIET_AFTER, Gauges
+from airvane.ingest.ids import Ids
+from airvane.ingest.samples import SampleWriter
+from airvane.ingest.statsd.datagrams import Packets
+from airvane.ingest.statsd.receiver import StatsdReceiver
+from airvane.ingest.totals import Totals
+from airvane.model.event import Event
 from airvane.settings import Settings
 from airvane.settings.deployments import deployment_names
-from airvane.sources.datagrams import Packets
-from airvane.state.components import DAG_PROCESSOR, Components
-from airvane.state.dags import Dags
-from airvane.state.exposition import render
-from airvane.state.families import Derived, Family, Kind, label_text, labels_in
-from airvane.state.gauges import QUIET_AFTER, Gauges
-from airvane.state.store import Store
+from airvane.storage.store import Store
+from airvane.tracking.components import DAG_PROCESSOR, Components
+from airvane.tracking.dags import Dags
 
 THRESHOLD = Family(
     "airvane_threshold",
@@ -54,17 +54,17 @@ class Core:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store = store
         self.clock = store.clock
-        self.refusals = Refusals(store.clock)
+        self.drops = Drops(store.clock)
         self.dags = Dags(store)
         self.components = Components(store)
         self.gauges = Gauges(store)
         self.capacity = Capacity(store, self.components, self.gauges)
-        self.effects = Effects(store, self.dags, self.components, self.gauges, self.capacity)
-        self.totals = Totals(store, self.dags, self.effects)
+        self.writer = SampleWriter(store, self.dags, self.components, self.gauges, self.capacity)
+        self.totals = Totals(store, self.dags, self.writer)
         self.ids = Ids(self.dags, self.components)
         self.custom = CustomNames(store)
-        self.statsd = StatsdStream(store, self.effects, self.ids, self.custom, self.refusals)
-        self.own = OwnMetrics(store, self.statsd, self.refusals)
+        self.statsd = StatsdReceiver(store, self.writer, self.ids, self.custom, self.drops)
+        self.own = OwnMetrics(store, self.statsd, self.drops)
         self.mapped: Beside | None = None
         self.otlp = Otlp(self)
         self.symptoms = Symptoms(self)
@@ -81,14 +81,14 @@ class Core:
         for family in self.stored:
             store.table(family)
         self._inherit_parse_passes()
-        self._ticked_at = self.clock.listened
+        self._ticked_at = self.clock.uptime
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
         self.settings = settings
         self.deployments: Collection[str] = deployment_names(settings.deployments)
         self.store.limit = settings.limits.series
-        self.effects.limits = self.custom.limits = settings.limits
+        self.writer.limits = self.custom.limits = settings.limits
         self.components.deployments = self.deployments
         self.dags.configure(settings)
         self.statsd.configure(settings)
@@ -102,7 +102,7 @@ class Core:
     def tick(self) -> None:
         """Call it each second."""
         self.clock.read()
-        seconds, self._ticked_at = self.clock.listened - self._ticked_at, self.clock.listened
+        seconds, self._ticked_at = self.clock.uptime - self._ticked_at, self.clock.uptime
         self.statsd.tick()
         self.components.tick()
         self.gauges.tick()

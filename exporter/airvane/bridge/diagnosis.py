@@ -9,24 +9,24 @@ from typing import TYPE_CHECKING
 import msgspec
 from aiohttp import web
 
+from airvane.base.drops import Dropped, Reason
+from airvane.base.families import Family, labels_in
+from airvane.base.pacing import Pace
+from airvane.base.sockets import Address
 from airvane.bridge.part import Part
-from airvane.doctor.report import PATH, Loss, Report, Stream
-from airvane.events.model import Event
-from airvane.meaning.catalog.runs import RUN_DURATION
-from airvane.meaning.catalog.tasks import OUTCOMES
-from airvane.meaning.names import Prefixes, Reading, read_name
-from airvane.meaning.statsd_senders import MIXED, PLAIN, TAGGED
-from airvane.meaning.statsd_values import TYPES
-from airvane.pacing import Pace
-from airvane.refusals import Reason, Refused
+from airvane.catalog.names import Prefixes, Reading, read_name
+from airvane.catalog.runs import RUN_DURATION
+from airvane.catalog.tasks import OUTCOMES
+from airvane.ingest.statsd.lines import Line, parse_line
+from airvane.ingest.statsd.senders import MIXED, PLAIN, TAGGED
+from airvane.ingest.statsd.values import TYPES
+from airvane.model.diagnosis import PATH, Loss, Report, Stream
+from airvane.model.event import Event
+from airvane.model.sender import SILENT_AFTER
 from airvane.settings.deployments import statsd_prefixes
-from airvane.sources.sockets import Address
-from airvane.sources.statsd import Line, parse_line
-from airvane.state.components import DAG_PROCESSOR, SCHEDULER, TRIGGERER
-from airvane.state.families import Family, labels_in
-from airvane.state.ledger import Records
-from airvane.state.senders import SILENT_AFTER
-from airvane.state.store import NEVER
+from airvane.storage.database import Records
+from airvane.storage.store import NEVER
+from airvane.tracking.components import DAG_PROCESSOR, SCHEDULER, TRIGGERER
 
 if TYPE_CHECKING:
     from airvane.bridge.core import Core
@@ -43,17 +43,17 @@ class Diagnosis(Part):
     def __init__(self, core: "Core") -> None:
         self.udp: Sequence[Address] = ()
         self._core = core
-        self._started = core.clock.listened
+        self._started = core.clock.uptime
         self._losses: dict[Reason, tuple[int, float]] = {}
-        self._plugin_heard = Records(core.store.ledger, "plugin heard", float)
+        self._plugin_heard = Records(core.store.database, "plugin heard", float)
 
     def tick(self, seconds: float) -> None:  # noqa: ARG002
-        for reason, count in self._core.refusals.counts.items():
+        for reason, count in self._core.drops.counts.items():
             if count > self._losses.get(reason, (0, NEVER))[0]:
-                self._losses[reason] = count, self._core.clock.listened
+                self._losses[reason] = count, self._core.clock.uptime
 
     def hear(self, event: Event) -> None:
-        now = self._core.clock.listened
+        now = self._core.clock.uptime
         if event.source == "plugin" and now - self._plugin_heard.by_key.get(event.deployment, NEVER) > _DAY:
             self._plugin_heard.put(event.deployment, now)
 
@@ -67,7 +67,7 @@ class Diagnosis(Part):
 
     async def report(self, *, brief: bool = False) -> Report:
         """A brief one leaves out what takes a pass over every task's series."""
-        core, settings, now = self._core, self._core.settings, self._core.clock.listened
+        core, settings, now = self._core, self._core.settings, self._core.clock.uptime
         self.tick(0)
         report = Report(
             running_for=now - self._started,
@@ -94,17 +94,17 @@ class Diagnosis(Part):
             prefix=next((prefix for prefix, owner in statsd_prefixes(deployments).items() if owner == name), None),
             has_url=name in deployments and deployments[name].url is not None,
             silences={component: seconds for component, seconds in silences.items() if seconds is not None},
-            plugin_heard=core.clock.listened - self._plugin_heard.by_key.get(name, NEVER) < 30 * _DAY,
+            plugin_heard=core.clock.uptime - self._plugin_heard.by_key.get(name, NEVER) < 30 * _DAY,
         )
 
     async def _add_senders(self, report: Report) -> None:
         """Each sender's last line says whose it is, whether or not it was taken."""
         prefixes, refused = Prefixes(self._core.settings), Counter[str]()
         async for sender in Pace().each(list(self._core.statsd.senders.values())):
-            if self._core.clock.listened - sender.heard > SILENT_AFTER:
+            if self._core.clock.uptime - sender.last_seen > SILENT_AFTER:
                 continue
             if not sender.previous:
-                report.probed_at = max(report.probed_at, sender.heard)
+                report.probed_at = max(report.probed_at, sender.last_seen)
             elif line := _parsed(sender.previous):
                 owner = _owner(prefixes, line)
                 if (prefix := _foreign_prefix(line, owner)) is not None:
@@ -123,7 +123,7 @@ class Diagnosis(Part):
         async for dag, at in Pace().each(tasks.items()):
             deployment = dag.partition(',dag_id="')[0]
             last_task[deployment] = max(at, last_task.get(deployment, NEVER))
-        since = self._core.clock.listened - _DAY
+        since = self._core.clock.uptime - _DAY
         async for dag, ended in Pace().each(runs.items()):
             expected = ended - _RUN_FOLLOWS_TASK_WITHIN
             if ended < since or tasks.get(dag, NEVER) >= expected:
@@ -151,14 +151,14 @@ class Diagnosis(Part):
 def _parsed(raw: bytes) -> Line | None:
     try:
         return parse_line(raw)
-    except Refused:
+    except Dropped:
         return None
 
 
 def _owner(prefixes: Prefixes, line: Line) -> tuple[str, str] | None:
     try:
         return prefixes.split(line.name)
-    except Refused:
+    except Dropped:
         return None
 
 
@@ -179,5 +179,5 @@ def _foreign_prefix(line: Line, owner: tuple[str, str] | None) -> str | None:
 def _reading(name: str, line: Line) -> Reading | None:
     try:
         return read_name("", name, TYPES[line.type], line.tags) if line.type in TYPES else None
-    except Refused:
+    except Dropped:
         return None

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 from aiohttp import hdrs, web
 
+from airvane.base.drops import Dropped, Reason
+from airvane.base.pacing import Pace
 from airvane.bridge.part import Part
 from airvane.bridge.writes import read_write
-from airvane.events.access import is_trusted
-from airvane.events.delivery import Delivery
-from airvane.events.intake import Intake, NotABatch, Refusal
-from airvane.events.model import Event
-from airvane.events.once import Report
-from airvane.events.series import series
-from airvane.pacing import Pace
-from airvane.refusals import Reason, Refused
+from airvane.export.events.delivery import Delivery
+from airvane.export.events.once import Report
+from airvane.export.events.series import series
+from airvane.ingest.plugin.access import is_trusted
+from airvane.ingest.plugin.batch import Intake, NotABatch, Refusal
+from airvane.model.event import Event
 from airvane.settings import Settings
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class Events(Part):
         try:
             for index, item in enumerate(self._intake.read(body)):
                 if isinstance(item, Refusal):
-                    self._core.refusals.add(item.reason, f"an event ({item.cause})")
+                    self._core.drops.add(item.reason, f"an event ({item.cause})")
                     if len(refused) < _REFUSALS_NAMED:
                         refused.append({"index": index, "reason": item.cause})
                 else:
@@ -78,7 +78,7 @@ class Events(Part):
                 if turn.is_over:
                     turn = await self._next_turn()
         except NotABatch as error:
-            self._core.refusals.add(Reason.MALFORMED, f"a request to {request.path}")
+            self._core.drops.add(Reason.MALFORMED, f"a request to {request.path}")
             raise web.HTTPBadRequest(text=f"The body is not a JSON array of events: {error}\n") from None
         self._core.store.save()  # What the other parts made of the events.
         # With no state folder they are delivered from memory, which is no reason for the sender to forget them.
@@ -99,7 +99,7 @@ class Events(Part):
     def _check_peer(self, request: web.Request) -> None:
         settings = self._core.settings
         if not (settings.write_token or is_trusted(request.remote, request.headers, settings.events.trusted_networks)):
-            self._core.refusals.add(Reason.UNAUTHORIZED, f"events from {request.remote}")
+            self._core.drops.add(Reason.UNAUTHORIZED, f"events from {request.remote}")
             raise web.HTTPUnauthorized(
                 text="Events from another machine need a token. Set write_token in airvane.yml, "
                 "and send it as `Authorization: Bearer TOKEN`.\n",
@@ -110,8 +110,8 @@ class Events(Part):
         """Whether there was room for it. One that another part cannot take is delivered all the same."""
         try:
             self._core.publish(event)
-        except Refused as refusal:
-            self._core.refusals.add(refusal.reason, f"the series of an event of {event.dag_id}")
+        except Dropped as refusal:
+            self._core.drops.add(refusal.reason, f"the series of an event of {event.dag_id}")
         except Exception:  # noqa: BLE001 - see above
             _log.exception("An event of %r could not be turned into series.", event.dag_id)
         if self._last_heard is not event:

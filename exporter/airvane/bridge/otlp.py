@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING
 
 from aiohttp import web
 
+from airvane.base.drops import Dropped, Reason
+from airvane.base.errors import UserError
+from airvane.base.families import Derived, Family, Kind
+from airvane.base.pacing import Pace, one_turn
+from airvane.base.sockets import Address
 from airvane.bridge.part import Part
 from airvane.bridge.writes import has_token, read_write
-from airvane.errors import UserError
-from airvane.meaning.otlp_totals import FORGET_EVERY, STORED, Totals
-from airvane.pacing import Pace, one_turn
-from airvane.refusals import Reason, Refused
+from airvane.ingest.otlp.totals import FORGET_EVERY, STORED, Totals
 from airvane.settings import Settings
-from airvane.sources.sockets import Address
-from airvane.state.families import Derived, Family, Kind
 
 if TYPE_CHECKING:
     from airvane.bridge.core import Core
-    from airvane.meaning.otlp_stream import OtlpStream
+    from airvane.ingest.otlp.receiver import OtlpReceiver
 
 POINTS = Family("airvane_otlp_points_total", Kind.COUNTER, "OTLP data points read.")
 STREAMS = Family("airvane_otlp_streams", Kind.GAUGE, "OTLP streams and processes whose last totals are remembered.")
@@ -39,8 +39,8 @@ class Otlp(Part):
         """In place of the settings' host."""
         self._core = core
         self._totals = Totals(core.store)
-        self._stream: OtlpStream | None = None
-        self._forget_at = core.clock.listened + FORGET_EVERY
+        self._stream: OtlpReceiver | None = None
+        self._forget_at = core.clock.uptime + FORGET_EVERY
         self._forgetting: Iterator[None] = iter(())
         self.derived = [
             Derived(POINTS, lambda: [("", self._stream.points if self._stream else 0)]),
@@ -52,8 +52,8 @@ class Otlp(Part):
             self._stream.configure(settings)
 
     def tick(self, seconds: float) -> None:  # noqa: ARG002
-        if self._core.clock.listened >= self._forget_at:
-            self._forget_at = self._core.clock.listened + FORGET_EVERY
+        if self._core.clock.uptime >= self._forget_at:
+            self._forget_at = self._core.clock.uptime + FORGET_EVERY
             self._forgetting = self._stream.forget_finished() if self._stream else self._totals.forget_finished()
         one_turn(self._forgetting)
 
@@ -64,7 +64,7 @@ class Otlp(Part):
             return
         if importlib.util.find_spec("grpc") is None:
             raise UserError("listen.otlp_grpc needs the grpc extra. Install it: pip install 'airvane[grpc]'")
-        from airvane.sources.otlp_grpc import serve
+        from airvane.ingest.otlp.grpc_server import serve
 
         host = settings.listen.host_of_bridge if self.grpc_host is None else self.grpc_host
         address = Address(host, settings.listen.otlp_grpc)
@@ -72,18 +72,18 @@ class Otlp(Part):
         _log.info("OTLP over gRPC: %s.", address)
 
     def receive(self, body: bytes) -> Generator[None, None, tuple[bytes, bool]]:
-        """Yields often. Returns the answer, and whether it is JSON. Raises Malformed or Refused."""
-        from airvane.meaning.otlp_stream import OtlpStream
-        from airvane.sources.otlp import Malformed, read_request, response
+        """Yields often. Returns the answer, and whether it is JSON. Raises Malformed or Dropped."""
+        from airvane.ingest.otlp.receiver import OtlpReceiver
+        from airvane.ingest.otlp.requests import Malformed, read_request, response
 
         core = self._core
         if self._stream is None:
-            self._stream = OtlpStream(core.store, core.effects, core.ids, core.custom, core.components, core.refusals)
+            self._stream = OtlpReceiver(core.store, core.writer, core.ids, core.custom, core.components, core.drops)
             self._stream.configure(core.settings)
         try:
             exports, as_json = yield from read_request(body, core.settings.limits.body_bytes, self._stream.settled)
-        except (Malformed, Refused) as error:
-            core.refusals.add(error.reason if isinstance(error, Refused) else Reason.MALFORMED, _WHAT)
+        except (Malformed, Dropped) as error:
+            core.drops.add(error.reason if isinstance(error, Dropped) else Reason.MALFORMED, _WHAT)
             raise
         refused = yield from self._stream.feed(exports)
         why = "; ".join(f"{count} because {reason.value}" for reason, count in refused.items())
@@ -92,14 +92,14 @@ class Otlp(Part):
     async def _over_http(self, request: web.Request) -> web.Response:
         body = await read_write(request, self._core)
         if self._stream is None:
-            await asyncio.to_thread(importlib.import_module, "airvane.sources.otlp")
-        from airvane.sources.otlp import Malformed
+            await asyncio.to_thread(importlib.import_module, "airvane.ingest.otlp.requests")
+        from airvane.ingest.otlp.requests import Malformed
 
         try:
             answer, as_json = await Pace().finish(self.receive(body))
         except Malformed as error:
             raise web.HTTPBadRequest(text=f"{error}\n") from None
-        except Refused:
+        except Dropped:
             limit = self._core.settings.limits.body_bytes
             text = f"The body has more parts than limits.body_bytes ({limit}) leaves room for.\n"
             raise web.HTTPRequestEntityTooLarge(limit, len(body), text=text) from None
@@ -114,5 +114,5 @@ class Otlp(Part):
                 body, reason = None, Reason.BUSY
             if body is not None and len(body) <= settings.limits.body_bytes:
                 return (await Pace().finish(self.receive(body)))[0]
-        self._core.refusals.add(reason, _WHAT)
-        raise Refused(reason)
+        self._core.drops.add(reason, _WHAT)
+        raise Dropped(reason)

@@ -8,17 +8,17 @@ from prometheus_client import CollectorRegistry, ProcessCollector, generate_late
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from airvane.meaning.statsd_stream import StatsdStream
-from airvane.refusals import Refusals
-from airvane.state.store import Store
+from airvane.base.drops import Drops
+from airvane.ingest.statsd.receiver import StatsdReceiver
+from airvane.storage.store import Store
 
 
 class OwnMetrics(Collector):
-    def __init__(self, store: Store, statsd: StatsdStream, refusals: Refusals) -> None:
+    def __init__(self, store: Store, statsd: StatsdReceiver, drops: Drops) -> None:
         self.settings_are_current = True
         self._store = store
         self._statsd = statsd
-        self._refusals = refusals
+        self._drops = drops
         self.registry = CollectorRegistry()
         self.registry.register(self)
         ProcessCollector(registry=self.registry)
@@ -33,7 +33,7 @@ class OwnMetrics(Collector):
             "Input refused or lost, which twins and the catalog's own drops are not.",
             labels=["reason"],
         )
-        for reason, count in self._refusals.counts.items():
+        for reason, count in self._drops.counts.items():
             dropped.add_metric([reason.name.lower()], count)
         yield dropped
         yield CounterMetricFamily(
@@ -44,7 +44,7 @@ class OwnMetrics(Collector):
         yield CounterMetricFamily(
             "airvane_listened_seconds",
             "Time that the bridge has run, over all its restarts.",
-            self._store.clock.listened,
+            self._store.clock.uptime,
         )
         yield GaugeMetricFamily("airvane_series", "Series stored, as counted against the limit.", self._store.size)
         yield GaugeMetricFamily("airvane_series_limit", "The most series that may be stored.", self._store.limit)

@@ -5,9 +5,9 @@ from contextlib import AsyncExitStack
 
 from aiohttp import web
 
-from airvane.events.model import Event
+from airvane.base.families import Derived, Family
+from airvane.model.event import Event
 from airvane.settings import Settings
-from airvane.state.families import Derived, Family
 
 
 class Part:

@@ -9,24 +9,24 @@ from typing import TYPE_CHECKING
 import msgspec
 from aiohttp import web
 
+from airvane.base.families import Derived, label_text
 from airvane.bridge.part import Part
-from airvane.events.model import Event
-from airvane.meaning.catalog.scheduling import EXECUTOR_OPEN
-from airvane.polling import families
-from airvane.polling.links import Links
-from airvane.polling.readings import Readings
-from airvane.polling.reports import Reports
+from airvane.catalog.scheduling import EXECUTOR_OPEN
+from airvane.ingest.api import families
+from airvane.ingest.api.readings import Readings
+from airvane.ingest.api.reports import Reports
+from airvane.model.dag import Dag
+from airvane.model.event import Event
+from airvane.model.links import Links
 from airvane.settings import Settings
 from airvane.settings.deployments import Deployment
-from airvane.state.dag_record import Dag
-from airvane.state.eviction import Eviction
-from airvane.state.families import Derived, label_text
-from airvane.state.ledger import Records
-from airvane.status.model import Background, Change
+from airvane.storage.database import Records
+from airvane.tools.status.model import Background, Change
+from airvane.tracking.eviction import Eviction
 
 if TYPE_CHECKING:
     from airvane.bridge.core import Core
-    from airvane.polling.poller import Poller
+    from airvane.ingest.api.poller import Poller
 
 
 class Polling(Part):
@@ -36,7 +36,7 @@ class Polling(Part):
         self._readings = Readings(core.store, core.dags)
         self._reports = Reports(core.store, core.dags)
         self._eviction = Eviction(core.store, core.dags)
-        self._began = Records(core.store.ledger, "polled since", float)
+        self._began = Records(core.store.database, "polled since", float)
         self._tasks: dict[Poller, asyncio.Task[None]] | None = None
         self.derived = [
             *self._readings.derived,
@@ -75,7 +75,7 @@ class Polling(Part):
             self._began.put(name, self._core.clock.wall)
         kept = {name: poller for name, poller in self.pollers.items() if poller.site.settings == wanted.get(name)}
         if len(kept) < len(self.pollers):
-            self._core.store.save()  # A new poller takes up its cursors from the ledger.
+            self._core.store.save()  # A new poller takes up its cursors from the database.
         self.pollers = {name: kept.get(name) or self._poller(name, each, settings) for name, each in wanted.items()}
         self._run_pollers()
 
@@ -99,19 +99,19 @@ class Polling(Part):
 
     def _poller(self, name: str, deployment: Deployment, settings: Settings) -> "Poller":
         # A bridge with no URL spares their memory.
-        from airvane.polling.api import Api
-        from airvane.polling.client import Client
-        from airvane.polling.poller import Poller
-        from airvane.polling.site import Site
-        from airvane.polling.stand_in import StandIn
+        from airvane.ingest.api.client import Client
+        from airvane.ingest.api.counts import StandIn
+        from airvane.ingest.api.deployment import Site
+        from airvane.ingest.api.poller import Poller
+        from airvane.ingest.api.requests import Api
 
         core = self._core
         api = Api(Client(deployment, core.clock, settings.limits.body_bytes), has_token=bool(deployment.token_file))
         reveal, began = functools.partial(core.ids.reveal, name), self._began.by_key.get(name, 0.0)
         site = Site(
-            name, deployment, api, core.clock, core.dags, self._readings, core.publish, reveal, began, core.refusals
+            name, deployment, api, core.clock, core.dags, self._readings, core.publish, reveal, began, core.drops
         )
-        stand_in = StandIn(site, core.store.ledger, core.effects, core.components, core.refusals)
+        stand_in = StandIn(site, core.store.database, core.writer, core.components, core.drops)
         executor_is_full = functools.partial(self._executor_is_full, name)
         return Poller(site, core.store, self._reports, stand_in, self._eviction, executor_is_full)
 

@@ -10,23 +10,23 @@ from contextlib import AsyncExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from airvane.base.clock import Clock
+from airvane.base.control import Outcome, Reload, ask_for_reload
+from airvane.base.drops import Reason
+from airvane.base.errors import UserError
+from airvane.base.pacing import Pace
+from airvane.base.sockets import Address, bind
 from airvane.bridge import web as pages
 from airvane.bridge.core import Core
 from airvane.bridge.garbage import FullCollections
 from airvane.bridge.stack_link import HeldStream, StackLink
-from airvane.control import Outcome, Reload, ask_for_reload
-from airvane.errors import UserError
-from airvane.pacing import Pace
-from airvane.refusals import Reason
+from airvane.ingest.statsd.datagrams import Packets
+from airvane.ingest.statsd.tcp import Connections, LineStream
+from airvane.ingest.statsd.udp import WANTED_BUFFER, UdpListener
 from airvane.settings import Settings
-from airvane.sources.datagrams import Packets
-from airvane.sources.sockets import Address, bind
-from airvane.sources.tcp import Connections, LineStream
-from airvane.sources.udp import WANTED_BUFFER, UdpListener
-from airvane.state.clock import Clock
-from airvane.state.expiry import sweep
-from airvane.state.folder import opened_state
-from airvane.state.store import Store
+from airvane.storage.expiry import sweep
+from airvane.storage.folder import opened_state
+from airvane.storage.store import Store
 
 _log = logging.getLogger(__name__)
 
@@ -90,7 +90,7 @@ class Service:
         connections = Connections(
             self._feed_from_tcp,
             lambda: self._core.settings.limits.line_bytes,
-            lambda: self._core.refusals.add(Reason.CONNECTION_LIMIT, "a TCP connection"),
+            lambda: self._core.drops.add(Reason.CONNECTION_LIMIT, "a TCP connection"),
         )
         if link:
             for packets in link.waiting_datagrams():
@@ -124,7 +124,7 @@ class Service:
             packets = list(packets)
             self._core.mapped.feed(packets)
         self._core.statsd.feed(packets)
-        if self._core.store.ledger.has_changes and not self._save_pending:
+        if self._core.store.database.has_changes and not self._save_pending:
             self._save_pending = True
             self._loop.call_at(self._saved_at + _SAVE_EVERY, self._save)
 
@@ -138,7 +138,7 @@ class Service:
             for listener in self._udp:
                 listener.drain()
                 if drops := listener.new_kernel_drops():
-                    self._core.refusals.add(Reason.KERNEL, "some datagrams", drops)
+                    self._core.drops.add(Reason.KERNEL, "some datagrams", drops)
             self._core.tick()
 
     async def _sweep(self) -> None:

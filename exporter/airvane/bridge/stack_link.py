@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, cast
 
-from airvane.control import BridgeIsReady, Channel, Closed, Connection, Outcome, Reload, StatsdSockets
-from airvane.sources.datagrams import Packets
-from airvane.sources.tcp import Connections, LineStream
+from airvane.base.control import BridgeIsReady, Channel, Closed, Connection, Outcome, Reload, StatsdSockets
+from airvane.ingest.statsd.datagrams import Packets
+from airvane.ingest.statsd.tcp import Connections, LineStream
 
 # Datagrams and their addresses, which are bytes on Linux and tuples elsewhere.
 _BATCH: Any = tuple[list[bytes], list[bytes | tuple[str | int, ...]]] | None

@@ -2,20 +2,20 @@
 
 from typing import TYPE_CHECKING
 
+from airvane.base.families import labels_in
 from airvane.bridge.part import Part
-from airvane.events.model import Event
+from airvane.detectors.data_checks import DataChecks
+from airvane.detectors.drops import Losses
+from airvane.detectors.error_events import Mishaps
+from airvane.detectors.imports import Imports
+from airvane.detectors.late_starts import Lateness
+from airvane.detectors.parsing import Parsing
+from airvane.detectors.retries import Retries
+from airvane.detectors.schedulers import Schedulers
+from airvane.detectors.task_failures import TaskFailures
+from airvane.detectors.triggerers import Triggerers
+from airvane.model.event import Event
 from airvane.settings import Settings
-from airvane.state.families import labels_in
-from airvane.symptoms.data_checks import DataChecks
-from airvane.symptoms.imports import Imports
-from airvane.symptoms.lateness import Lateness
-from airvane.symptoms.losses import Losses
-from airvane.symptoms.mishaps import Mishaps
-from airvane.symptoms.parsing import Parsing
-from airvane.symptoms.retries import Retries
-from airvane.symptoms.schedulers import Schedulers
-from airvane.symptoms.task_failures import TaskFailures
-from airvane.symptoms.triggerers import Triggerers
 
 if TYPE_CHECKING:
     from airvane.bridge.core import Core
@@ -24,18 +24,18 @@ if TYPE_CHECKING:
 class Symptoms(Part):
     def __init__(self, core: "Core") -> None:
         self._core = core
-        store, effects = core.store, core.effects
+        store, writer = core.store, core.writer
         self._symptoms = [
             Schedulers(store, core.components),
             Triggerers(store, core.components),
-            Imports(store, effects),
-            Parsing(store, effects),
-            Lateness(store, effects, core.components, self._catching_up),
+            Imports(store, writer),
+            Parsing(store, writer),
+            Lateness(store, writer, core.components, self._catching_up),
             Retries(store),
-            Mishaps(store, effects, core.dags),
-            TaskFailures(store, effects, core.dags),
-            DataChecks(store, core.dags, core.refusals),
-            Losses(store, core.refusals),
+            Mishaps(store, writer, core.dags),
+            TaskFailures(store, writer, core.dags),
+            DataChecks(store, core.dags, core.drops),
+            Losses(store, core.drops),
         ]
         self.stored = [family for symptom in self._symptoms for family in symptom.stored]
         self.derived = [derived for symptom in self._symptoms for derived in symptom.derived]

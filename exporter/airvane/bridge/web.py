@@ -9,10 +9,10 @@ from aiohttp import hdrs, web
 from isal import isal_zlib
 
 from airvane.base.http_server import serving
+from airvane.base.pacing import one_turn
 from airvane.bridge.core import Core
-from airvane.pacing import one_turn
-from airvane.sources.udp import UdpListener
-from airvane.state.exposition import CONTENT_TYPE
+from airvane.export.exposition import CONTENT_TYPE
+from airvane.ingest.statsd.udp import UdpListener
 
 _TIERS = {None: None, "fast": True, "bulk": False}
 _GZIP_WINDOW = 16 + isal_zlib.MAX_WBITS

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from aiohttp import hdrs, web
 
+from airvane.base.drops import Reason
 from airvane.base.http_server import read_body
-from airvane.refusals import Reason
 from airvane.settings.values import Secret
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ async def read_write(request: web.Request, core: "Core") -> bytes:
     """The inflated body. A refusal is counted, and raised as the response."""
     what = f"a request to {request.path}"
     if not has_token(request.headers.get(hdrs.AUTHORIZATION, ""), core.settings.write_token):
-        core.refusals.add(Reason.UNAUTHORIZED, what)
+        core.drops.add(Reason.UNAUTHORIZED, what)
         raise web.HTTPUnauthorized(
             text="Send the write_token as `Authorization: Bearer TOKEN`.\n", headers={hdrs.WWW_AUTHENTICATE: "Bearer"}
         )
@@ -33,11 +33,11 @@ async def read_write(request: web.Request, core: "Core") -> bytes:
     try:
         return await read_body(request, limit)
     except web.HTTPRequestEntityTooLarge:
-        core.refusals.add(Reason.BODY_TOO_LARGE, what)
+        core.drops.add(Reason.BODY_TOO_LARGE, what)
         raise web.HTTPRequestEntityTooLarge(limit, 0, text=f"The body is over limits.body_bytes ({limit}).\n") from None
     except (web.HTTPServiceUnavailable, web.HTTPRequestTimeout):
-        core.refusals.add(Reason.BUSY, what)
+        core.drops.add(Reason.BUSY, what)
         raise
     except web.HTTPBadRequest:
-        core.refusals.add(Reason.MALFORMED, what)
+        core.drops.add(Reason.MALFORMED, what)
         raise

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from airvane.locations import default_state_dir
+from airvane.base.locations import default_state_dir
 
 
 class _ShownLateDefault(click.Option):

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from airvane.base.sockets import Address
 from airvane.bridge.lean_aiohttp import import_lean_aiohttp
 from airvane.commands import config_option, state_dir_option
-from airvane.mapping.flags import other_exporter_flags
-from airvane.sources.sockets import Address
+from airvane.ingest.mapping.flags import other_exporter_flags
 
 if TYPE_CHECKING:
     from airvane.bridge.core import Core
-    from airvane.mapping.exporter import MappedExporter
+    from airvane.ingest.mapping.exporter import MappedExporter
     from airvane.settings import Settings
 
 
@@ -38,7 +38,7 @@ class _Files:
 
         settings = read_settings(self._config_path, in_force=in_force).settings
         if self._mapping_path:
-            from airvane.mapping.rules import Rules
+            from airvane.ingest.mapping.rules import Rules
 
             self._rules = Rules(Path(self._mapping_path))
             if self._mapped:
@@ -47,7 +47,7 @@ class _Files:
 
     def add_mapping(self, core: "Core") -> None:
         if self._mapping_path:
-            from airvane.mapping.exporter import MappedExporter
+            from airvane.ingest.mapping.exporter import MappedExporter
 
             own = [*core.stored, *(each.family for each in core.derived)]
             core.mapped = self._mapped = MappedExporter(core.clock, own, self._rules, core.settings)
@@ -103,9 +103,9 @@ def command(  # noqa: PLR0913
     import asyncio
     import logging
 
+    from airvane.base.logs import start_logging
     from airvane.bridge.service import Addresses, run_bridge, try_settings
-    from airvane.logs import start_logging
-    from airvane.sources.udp import WANTED_BUFFER
+    from airvane.ingest.statsd.udp import WANTED_BUFFER
 
     start_logging()
     # Libraries would log requests, with their secrets, at the lowest level.

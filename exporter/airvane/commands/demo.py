@@ -20,7 +20,7 @@ def command(config_path: Path | None, state_dir: Path) -> None:
     Installs Airflow in an environment of its own, the first time. Each demo starts afresh, apart from the data of
     `airvane up`. Ctrl-C stops everything.
     """
-    from airvane.demo.login import DEMO_SETTINGS
-    from airvane.demo.tour import run_demo
+    from airvane.stack.demo_login import DEMO_SETTINGS
+    from airvane.tools.demo.tour import run_demo
 
     run_demo(config_path or DEMO_SETTINGS, state_dir)

@@ -53,10 +53,10 @@ def command(  # noqa: PLR0913
     import asyncio
     import os
 
-    from airvane.doctor.examination import Places, examine
-    from airvane.doctor.findings import Hop, broken, is_broken, text_of
     from airvane.settings import Settings, SettingsError, load_settings
     from airvane.settings.network import address_to_reach
+    from airvane.tools.doctor.examination import Places, examine
+    from airvane.tools.doctor.findings import Hop, broken, is_broken, text_of
 
     hops = []
     try:

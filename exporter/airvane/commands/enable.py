@@ -58,9 +58,9 @@ def command(  # noqa: PLR0913
       airvane enable ~/airflow/airflow.cfg
       airvane enable --print env --host 10.0.0.7
     """  # noqa: D301 - click's own mark
-    from airvane.enabling.enable import enable, printed
-    from airvane.enabling.plan import Wishes
     from airvane.settings import load_settings
+    from airvane.tools.enable.enable import enable, printed
+    from airvane.tools.enable.plan import Wishes
 
     if (path is None) == (form is None):
         raise click.UsageError("Give either Airflow's file, such as ~/airflow/airflow.cfg, or --print env or helm.")

@@ -21,7 +21,7 @@ def command(config_path: Path | None, state_dir: Path) -> None:
     Returns when every program runs on the new settings. If the file is refused, the old ones hold, and the exit
     status is 1.
     """
-    from airvane.control import Reload, ask_for_reload
+    from airvane.base.control import Reload, ask_for_reload
 
     request = Reload(bytes(config_path.resolve()) if config_path else None, dict(os.environb))
     click.echo(ask_for_reload(state_dir, request))

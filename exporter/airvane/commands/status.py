@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
+from airvane.base.errors import UserError
 from airvane.commands import config_option
-from airvane.errors import UserError
 
 
 @click.command()
@@ -39,9 +39,9 @@ def command(
     from airvane.settings import load_settings
     from airvane.settings.network import address_to_reach
     from airvane.settings.values import Url
-    from airvane.status.facts import CANNOT_TELL, CannotTell, gather_facts
-    from airvane.status.text import text_of
-    from airvane.status.triage import report_of
+    from airvane.tools.status.facts import CANNOT_TELL, CannotTell, gather_facts
+    from airvane.tools.status.text import text_of
+    from airvane.tools.status.triage import report_of
 
     try:
         listen = load_settings(config_path).listen

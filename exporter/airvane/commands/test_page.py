@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
+from airvane.base.errors import UserError
 from airvane.commands import config_option
-from airvane.errors import UserError
 
 
 @click.command()
@@ -29,10 +29,10 @@ def command(config_path: Path | None, url: str | None, labels: tuple[str, ...]) 
     """  # noqa: D301 - click's own mark
     import asyncio
 
-    from airvane.paging.trial import send_test_page
     from airvane.settings import load_settings
     from airvane.settings.network import address_to_reach
     from airvane.settings.values import Url
+    from airvane.tools.test_page import send_test_page
 
     settings = load_settings(config_path)
     try:

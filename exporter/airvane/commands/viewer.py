@@ -41,13 +41,13 @@ def command(
     import contextlib
     import socket
 
-    from airvane.locations import SHIPPED
-    from airvane.logs import start_logging
-    from airvane.paging import page_log
+    from airvane.base.locations import SHIPPED
+    from airvane.base.logs import start_logging
+    from airvane.base.sockets import Address, bind
     from airvane.settings import load_settings
     from airvane.settings.network import address_to_reach, host_and_port
     from airvane.settings.values import Url
-    from airvane.sources.sockets import Address, bind
+    from airvane.viewer import page_log
     from airvane.viewer.app import serve_until_stopped, viewer_app
     from airvane.viewer.proxy import looking_after_servers
 

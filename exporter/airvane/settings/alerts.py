@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from airvane.locations import SHIPPED
+from airvane.base.locations import SHIPPED
 from airvane.settings.suggestions import suggestion
 
 Override = Literal["critical", "warning", "info", "off"]

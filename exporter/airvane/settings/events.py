@@ -9,7 +9,7 @@ from typing import Annotated, Self
 
 import msgspec
 
-from airvane.events.fields import BUILT_IN, FIXED, field_name
+from airvane.settings.fields import BUILT_IN, FIXED, field_name
 from airvane.settings.values import Duration, Name, Secret, Section, Url, check_login
 
 _BYTES = {"kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}

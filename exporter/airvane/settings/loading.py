@@ -10,8 +10,8 @@ from typing import Any, Literal, Union, get_args, get_origin
 import msgspec
 import yaml
 
+from airvane.base.errors import UserError
 from airvane.base.yaml_text import Unquoted
-from airvane.errors import UserError
 from airvane.settings.model import Settings
 from airvane.settings.suggestions import suggestion
 from airvane.settings.values import Section

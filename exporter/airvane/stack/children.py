@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from airvane.paging.secrets import secret_hider
 from airvane.settings import Settings
 from airvane.settings.network import host_and_port
+from airvane.stack.paging.secrets import secret_hider
 from airvane.stack.preflight import recent_enough
 from airvane.stack.render import Addresses
 from airvane.stack.supervisor import Child

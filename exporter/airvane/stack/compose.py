@@ -9,13 +9,13 @@ from pathlib import Path
 
 import msgspec
 
-from airvane.demo.login import READER, demo_variables
-from airvane.errors import UserError
-from airvane.locations import SHIPPED
+from airvane.base.errors import UserError
+from airvane.base.locations import SHIPPED
 from airvane.settings import Settings, load_settings
 from airvane.settings.loading import read_settings
 from airvane.settings.network import Host, Listen, address_to_reach, is_loopback
 from airvane.stack.compose_demo import IN_FORCE, demo_settings, holds_real_stack, stop_demo
+from airvane.stack.demo_login import READER, demo_variables
 from airvane.stack.folders import Folder, lasting_secret, write_folders
 from airvane.stack.proxied import Proxied, ProxiedServer
 from airvane.stack.render import Addresses, render

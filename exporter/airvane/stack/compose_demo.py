@@ -6,10 +6,10 @@ from pathlib import Path
 
 import yaml
 
-from airvane.demo.login import DEMO_SETTINGS
-from airvane.errors import UserError
+from airvane.base.errors import UserError
 from airvane.settings.deployments import DEMO_DEPLOYMENT
 from airvane.settings.loading import DEFAULT_FILE
+from airvane.stack.demo_login import DEMO_SETTINGS
 
 # In the volume's `demo` folder while the demo's settings are in force. The demo's Airflow runs only then.
 IN_FORCE = "in-force"

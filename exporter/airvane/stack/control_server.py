@@ -10,8 +10,8 @@ from typing import Any
 
 import msgspec
 
-from airvane.control import BridgeIsReady, Channel, Closed, Connection, Outcome, Reload, socket_path
-from airvane.errors import UserError
+from airvane.base.control import BridgeIsReady, Channel, Closed, Connection, Outcome, Reload, socket_path
+from airvane.base.errors import UserError
 from airvane.stack.statsd_ports import StatsdPorts
 
 _REQUEST: Any = Reload | BridgeIsReady

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from airvane.errors import UserError
+from airvane.base.errors import UserError
 
 # A line for each file, with its digest, so the record changes whenever one does. It is written last.
 RECORD = ".written-by-airvane"

@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from airvane.errors import UserError
+from airvane.base.errors import UserError
 from airvane.settings.network import Listen, address_to_reach
 from airvane.stack.supervisor import Child
 

@@ -11,14 +11,14 @@ from urllib.parse import quote
 
 import yaml
 
+from airvane.base.errors import UserError
 from airvane.base.yaml_text import dumped
-from airvane.errors import UserError
-from airvane.paging.links import public_links
-from airvane.preset import helm_values
 from airvane.settings import Settings, load_settings
 from airvane.settings.deployments import statsd_prefixes
 from airvane.stack.folders import Folder, as_bytes
 from airvane.stack.own_stack import bridge_jobs
+from airvane.stack.paging.links import public_links
+from airvane.stack.preset import helm_values
 from airvane.stack.render import Addresses, dashboard_files, filled_yaml, render
 from airvane.stack.settings_copy import settings_copy
 

@@ -4,13 +4,13 @@ import functools
 from collections.abc import Sequence
 from pathlib import Path
 
-from airvane.paging.links import public_links
 from airvane.settings import Settings
 from airvane.settings.loading import DEFAULT_FILE, read_settings
 from airvane.settings.network import host_and_port
 from airvane.stack.control_server import ControlServer
 from airvane.stack.folders import write_folders
 from airvane.stack.grafana import find_grafana
+from airvane.stack.paging.links import public_links
 from airvane.stack.plan import make_plan
 from airvane.stack.preflight import check_ports, sole_use_of
 from airvane.stack.reloading import Reloader

@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from airvane.base.yaml_text import dumped
-from airvane.paging.routing import NOBODY, PAGE_LOG
+from airvane.stack.paging.routing import NOBODY, PAGE_LOG
 
 Config = dict[str, Any]
 

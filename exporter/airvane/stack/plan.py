@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from airvane.paging.alertmanager import refuse_unsupported_receivers
 from airvane.settings import Settings
 from airvane.settings.loading import DEFAULT_FILE, SettingsFile
 from airvane.stack.children import stack_children
 from airvane.stack.folders import Folder
 from airvane.stack.grafana import grafana_child
+from airvane.stack.paging.alertmanager import refuse_unsupported_receivers
 from airvane.stack.preflight import refuse_lost_tenant
 from airvane.stack.render import Addresses, render
 from airvane.stack.settings_copy import copy_for_this_machine

@@ -10,7 +10,7 @@ import subprocess
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from airvane.errors import UserError
+from airvane.base.errors import UserError
 from airvane.settings.network import Listen, host_and_port
 from airvane.settings.remote_write import RemoteWrite
 from airvane.stack.programs import DOWNLOAD_ADVICE, how_to_install, locate

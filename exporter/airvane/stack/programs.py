@@ -4,8 +4,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from airvane.errors import UserError
-from airvane.locations import cache_dir
+from airvane.base.errors import UserError
+from airvane.base.locations import cache_dir
 from airvane.stack import apt
 
 _DEBIAN_NAMES = {

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import msgspec
 
-from airvane.control import Outcome, Reload
-from airvane.errors import UserError
+from airvane.base.control import Outcome, Reload
+from airvane.base.errors import UserError
 from airvane.settings import Settings
 from airvane.settings.loading import SettingsFile, read_settings
 from airvane.settings.notify import by_name

@@ -8,15 +8,15 @@ from string import Template
 from typing import Self
 from urllib.parse import urlsplit
 
-from airvane.locations import SHIPPED
-from airvane.paging.alertmanager import alertmanager_files
-from airvane.paging.links import PublicLinks, public_links
-from airvane.paging.rules import DEFAULT_LINKS, rule_files
+from airvane.base.locations import SHIPPED
 from airvane.settings import Settings
 from airvane.settings.network import Listen, address_to_reach
 from airvane.stack import own_stack, remote_write
 from airvane.stack.disk import size_flag
 from airvane.stack.folders import Folder, lasting_secret
+from airvane.stack.paging.alertmanager import alertmanager_files
+from airvane.stack.paging.links import PublicLinks, public_links
+from airvane.stack.paging.rules import DEFAULT_LINKS, rule_files
 from airvane.stack.proxied import Proxied, ProxiedServer, inner_address, password_of_this_process
 
 _RETENTION = "35d"

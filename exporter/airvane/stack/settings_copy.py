@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from airvane.errors import UserError
+from airvane.base.errors import UserError
 from airvane.settings.loading import DEFAULT_FILE, SettingsFile, _Reader, read_settings
 from airvane.stack.folders import read_as_it_is
 

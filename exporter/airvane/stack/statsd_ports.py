@@ -8,11 +8,11 @@ from collections import deque
 
 import msgspec
 
-from airvane.control import Channel, Closed, Connection, StatsdSockets
+from airvane.base.control import Channel, Closed, Connection, StatsdSockets
+from airvane.base.sockets import Address, bind, share_port
+from airvane.ingest.statsd.datagrams import batch_reader
+from airvane.ingest.statsd.udp import WANTED_BUFFER, kernel_drops
 from airvane.settings.network import Listen
-from airvane.sources.datagrams import batch_reader
-from airvane.sources.sockets import Address, bind, share_port
-from airvane.sources.udp import WANTED_BUFFER, kernel_drops
 
 # Some 500,000 of Airflow's datagrams. Past it they wait in the kernel, which counts those that it drops.
 _MOST_BYTES = 64 * 1024 * 1024

@@ -21,8 +21,8 @@ from typing import IO
 
 import click
 
-from airvane.errors import UserError
-from airvane.stack import keeper
+from airvane.base.errors import UserError
+from airvane.stack import process_wrapper
 
 LOG_FILE_BYTES = 5 * 1024 * 1024
 _OLDER_LOG_FILES = 2
@@ -208,13 +208,13 @@ class _Kept:
         self._last_lines.clear()
         self._spawned_at = time.monotonic()
         self._process = subprocess.Popen(
-            [sys.executable, "-I", "-S", keeper.__file__, str(self.child.grace_seconds), *self.child.argv],
+            [sys.executable, "-I", "-S", process_wrapper.__file__, str(self.child.grace_seconds), *self.child.argv],
             env=self.child.env,
             cwd=self.child.cwd,
             stdin=subprocess.PIPE,
             stdout=output_end,
             stderr=errors_end,
-            # The keeper holds these open, so that if we are killed no SIGPIPE stops the child from saving its state.
+            # The wrapper holds these open, so if we are killed no SIGPIPE stops the child from saving its state.
             pass_fds=(output, errors),
             start_new_session=True,
         )
@@ -309,7 +309,7 @@ class _Kept:
 
 
 def _ending(status: int) -> str:
-    number = -status if status < 0 else status - keeper.SIGNAL_STATUS_BASE
+    number = -status if status < 0 else status - process_wrapper.SIGNAL_STATUS_BASE
     if number in set(signal.Signals):
         return f"was ended by {signal.Signals(number).name}"
     return f"exited with status {status}"

@@ -16,10 +16,10 @@ import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from airvane.base.errors import UserError
 from airvane.base.http_server import serving
 from airvane.clients.prometheus import Prometheus, QueryFailed
 from airvane.clients.server import NoAnswer
-from airvane.errors import UserError
 from airvane.viewer import contents, pages
 from airvane.viewer.model import Dashboard, QueryPanel, load_dashboards
 from airvane.viewer.selection import Selection, select

@@ -15,11 +15,11 @@ import yaml
 from airvane.clients.alertmanager import Alertmanager
 from airvane.clients.prometheus import Prometheus, QueryFailed
 from airvane.clients.server import NoAnswer
-from airvane.paging.links import public_links
-from airvane.paging.outage import HOLDING, PROMETHEUS_FAILING
-from airvane.paging.routing import TEST_LABEL, WATCHDOG
-from airvane.paging.rules import rule_files
 from airvane.settings import Settings
+from airvane.stack.paging.links import public_links
+from airvane.stack.paging.outage import HOLDING, PROMETHEUS_FAILING
+from airvane.stack.paging.routing import TEST_LABEL, WATCHDOG
+from airvane.stack.paging.rules import rule_files
 
 CHECK_EVERY = 10
 # Longer than a restart, and shorter than the three minutes for which Alertmanager keeps an alert by itself.

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from airvane.errors import UserError
+from airvane.base.errors import UserError
 
 Color = Literal["green", "orange", "red", "blue", "yellow", "purple", "text", "gray"]
 Unit = Literal[

@@ -13,12 +13,12 @@ import msgspec
 from aiohttp import hdrs, web
 from yarl import URL
 
+from airvane.base.errors import UserError
 from airvane.base.http_server import serving
+from airvane.base.sockets import Address, bind
 from airvane.clients.alertmanager import Alertmanager
 from airvane.clients.prometheus import Prometheus
-from airvane.errors import UserError
 from airvane.settings import Settings
-from airvane.sources.sockets import Address, bind
 from airvane.stack.proxied import Proxy
 from airvane.viewer.hold import holding_alerts
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from airvane.errors import UserError
+from airvane.base.errors import UserError
 from airvane.settings.values import Duration
 from airvane.viewer.model import Dashboard
 

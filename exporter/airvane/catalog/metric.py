@@ -1,0 +1,123 @@
+"""What the catalog can say of one of Airflow's metrics, and the short forms in which its tables are written."""
+
+import enum
+from dataclasses import dataclass, field
+from typing import TypedDict, Unpack
+
+from airvane.base.families import Family, Kind
+
+
+class Type(enum.Enum):
+    COUNTER = "counter"
+    GAUGE = "gauge"
+    TIMER = "timer"
+
+
+class Effect(enum.Enum):
+    """What a value does, besides or instead of being added to its series or set in it."""
+
+    ORDINARY = enum.auto()
+    RUN_END = enum.auto()
+    TASK_START = enum.auto()
+    PER_SCHEDULER = enum.auto()
+    """Added up over live schedulers."""
+    PER_PARSE_PASS = enum.auto()
+    """Lasts as long as its sender is heard from."""
+    ZERO_WHEN_UNSENT = enum.auto()
+    WHILE_SENDER_LIVES = enum.auto()
+
+
+class Timing(enum.Enum):
+    """How Airflow measures a timer, which decides the unit that each client sends. See `units`."""
+
+    BLOCK = enum.auto()
+    """Around a block of code."""
+    SPAN = enum.auto()
+    """Between two timestamps."""
+    WAIT = enum.auto()
+    """The same, but turned into a number by Airflow 2.11 itself."""
+    MILLISECONDS = enum.auto()
+
+
+class Twin(enum.Enum):
+    """How a legacy name, which has the ids in it, relates to the modern one."""
+
+    ALWAYS = enum.auto()
+    """Each legacy line comes with a modern line."""
+    CHECKED = enum.auto()
+    """Some versions send the legacy line alone, or the event matters too much to trust that its twin arrived."""
+    NEVER = enum.auto()
+    """It is another spelling, and counting both does no harm."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Metric:
+    name: str
+    type: Type
+    family: Family | None
+    dropped_because: str = ""
+    legacy: str = ""
+    twin: Twin = Twin.ALWAYS
+    fixed: dict[str, str] = field(default_factory=dict)
+    """Labels that the name itself implies."""
+    effect: Effect = Effect.ORDINARY
+    timing: Timing = Timing.BLOCK
+    life_of: str = ""
+    """The component that only sends this while it works."""
+    whole_without_ids: bool = False
+    """With no ids it is a total, not the bare twin of a legacy line."""
+
+
+class _Options(TypedDict, total=False):
+    legacy: str
+    twin: Twin
+    fixed: dict[str, str]
+    effect: Effect
+    timing: Timing
+    life_of: str
+    whole_without_ids: bool
+
+
+_TYPES = {Kind.COUNTER: Type.COUNTER, Kind.GAUGE: Type.GAUGE, Kind.SUMMARY: Type.TIMER, Kind.HISTOGRAM: Type.TIMER}
+
+# How long a gauge is shown, by how often Airflow sends it: a few missed sends, and no more.
+EVERY_LOOP = 30.0
+EVERY_HALF_MINUTE = 75.0
+NOW_AND_THEN = 300.0
+TENDED = 4.0
+"""For a gauge that `state.gauges` rewrites each second while its sender lives."""
+
+
+def metric(name: str, family: Family, **options: Unpack[_Options]) -> Metric:
+    return Metric(name, _TYPES[family.kind], family, **options)
+
+
+def dropped(name: str, type_: Type, because: str, **options: Unpack[_Options]) -> Metric:
+    return Metric(name, type_, None, because, **options)
+
+
+def each(pattern: str, label: str, values: str, family: Family, **options: Unpack[_Options]) -> list[Metric]:
+    """Names that differ by one word, which stands for `*` and becomes a label."""
+    legacy = options.get("legacy", "")
+    return [
+        metric(
+            pattern.replace("*", value),
+            family,
+            **options | {"legacy": legacy.replace("*", value), "fixed": {label: value}},
+        )
+        for value in values.split()
+    ]
+
+
+def counter(name: str, meaning: str, labels: str = "") -> Family:
+    return Family(f"airflow_{name}_total", Kind.COUNTER, meaning, tuple(labels.split()))
+
+
+def gauge(name: str, meaning: str, labels: str = "", *, shown_for: float = EVERY_LOOP, fast: bool = False) -> Family:
+    return Family(f"airflow_{name}", Kind.GAUGE, meaning, tuple(labels.split()), fast=fast, shown_for=shown_for)
+
+
+def seconds(name: str, meaning: str, labels: str = "", *, buckets: tuple[float, ...] = ()) -> Family:
+    """A sum and a count. Buckets multiply the series, so only families with few labels have them."""
+    kind = Kind.HISTOGRAM if buckets else Kind.SUMMARY
+    return Family(f"airflow_{name}_seconds", kind, meaning, tuple(labels.split()), buckets=buckets)

@@ -1,0 +1,138 @@
+"""What the passes over the DAG files say of vanished DAGs and slow parsing."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import msgspec
+
+from airvane.base.families import label_text
+from airvane.catalog.parsing import DAGS, PASS_DURATION, TIMEOUTS
+from airvane.detectors.conditions import Conditions, condition
+from airvane.detectors.detector import Detector
+from airvane.detectors.readings import Ids, Repeats, follow, last_written, stream_family, values
+from airvane.ingest.samples import SampleWriter
+from airvane.model.sender import SILENT_AFTER
+from airvane.storage.database import Records
+from airvane.storage.store import Store
+
+VANISHED_FOR = condition("airflow_dags_vanished_seconds", "How long `vanished_share` of the DAGs have been gone.")
+VANISHED = condition("airflow_dags_vanished", "How many are gone.")
+SLOW = condition(
+    "airflow_dag_parsing_slow_seconds", "How long passes have been slow, or files have been timing out.", "cause"
+)
+
+_SCANS = stream_family("airflow_dag_file_scans_total")
+_TRIES = stream_family("airflow_operator_tries_total")
+_FEWEST_VANISHED = 3
+# DAGs may go in steps, as their files are parsed again. After this long, a small loss is the new normal.
+_SMALL_LOSS_STANDS_AFTER = 900.0
+_LARGE_LOSS_STANDS_AFTER = 86400.0
+_MISSED_PASSES = 3
+# Twice the time that Airflow leaves a parsed file alone.
+_LEAST_PATIENCE = 60.0
+_GAP_DECAY = 0.9
+
+
+class _Folder(msgspec.Struct):
+    usual_dags: float = 0.0
+    fewer_since: float | None = None
+
+
+@dataclass(slots=True)
+class _Passes:
+    few_dags: Repeats = field(default_factory=Repeats)
+    quick: Repeats = field(default_factory=Repeats)
+    no_timeouts: Repeats = field(default_factory=Repeats)
+    gap: float = 0.0
+    """Time since the last pass for which the processor has looked for files to parse."""
+    longest_gap: float = 0.0
+    idle: float = 0.0
+    """The part of `gap` since a task last ran."""
+    tries: float = 0.0
+    scanned: float | None = None
+
+
+class Parsing(Detector):
+    stored = (VANISHED_FOR, VANISHED, SLOW)
+
+    def __init__(self, store: Store, writer: SampleWriter) -> None:
+        self._store = store
+        self._clock = store.clock
+        self._conditions = Conditions(store)
+        self._folders = Records(store.database, "dag folders", _Folder)
+        self._passes: dict[str, _Passes] = defaultdict(_Passes)
+        follow(writer, DAGS, self._dags_counted)
+
+    def tick(self, seconds: float) -> None:
+        for deployment in self.deployments:
+            self._judge_dags(deployment, seconds)
+            self._judge_speed(deployment, seconds)
+
+    def _dags_counted(self, ids: Ids, _value: float) -> None:
+        passes = self._passes[ids[0]]
+        if passes.few_dags.passes:
+            passes.longest_gap = max(passes.gap, passes.longest_gap * _GAP_DECAY)
+        passes.gap = passes.idle = 0.0
+        for repeats in (passes.few_dags, passes.quick, passes.no_timeouts):
+            repeats.passes += 1
+
+    def _judge_dags(self, deployment: str, seconds: float) -> None:
+        labels, now, passes = label_text(deployment=deployment), self._clock.uptime, self._passes[deployment]
+        before = self._folders.by_key.get(deployment, _Folder())
+        is_empty = self._is_empty(deployment)
+        found = 0.0 if is_empty else max(values(self._store, DAGS, deployment), default=None)
+        usual = max(before.usual_dags, found or 0.0)
+        gone = usual - (found or 0.0)
+        many = found is not None and gone >= max(_FEWEST_VANISHED, usual * self.thresholds.vanished_share)
+        if passes.few_dags.confirm(now, holds=many) or (many and is_empty):
+            if self._conditions.lasts(VANISHED_FOR, labels, seconds) >= _LARGE_LOSS_STANDS_AFTER:
+                usual -= gone
+            self._conditions.hold(VANISHED, labels, gone)
+        elif many or found is None or not passes.few_dags.passes:
+            self._conditions.stand_still(VANISHED_FOR, deployment)
+            self._conditions.stand_still(VANISHED, deployment)
+        else:
+            self._conditions.end(VANISHED_FOR, labels)
+            self._conditions.end(VANISHED, labels)
+        fewer_since = (before.fewer_since or now) if gone and found is not None and not many else None
+        if fewer_since and now - fewer_since >= _SMALL_LOSS_STANDS_AFTER:
+            usual, fewer_since = usual - gone, None
+        if (folder := _Folder(usual, fewer_since)) != before:
+            self._folders.put(deployment, folder)
+
+    def _is_empty(self, deployment: str) -> bool:
+        """With no files, Airflow 3 makes no pass, and so never reports the 0."""
+        passes = self._passes[deployment]
+        scanned = last_written(self._store, _SCANS, label_text(deployment=deployment))
+        tries = sum(values(self._store, _TRIES, deployment))
+        patience = max(self.thresholds.vanished_for, _MISSED_PASSES * passes.longest_gap, _LEAST_PATIENCE)
+        # Only time between two scans counts, so none does after the processor has died.
+        if scanned is not None and passes.scanned is not None:
+            looked = min(scanned - passes.scanned, SILENT_AFTER)
+            passes.gap += looked
+            passes.idle += looked
+        passes.scanned = scanned
+        if passes.idle < patience and tries != passes.tries:
+            passes.idle = 0.0
+        passes.tries = tries
+        return passes.longest_gap > 0 and passes.idle >= patience
+
+    def _judge_speed(self, deployment: str, seconds: float) -> None:
+        now, passes = self._clock.uptime, self._passes[deployment]
+        took = max(values(self._store, PASS_DURATION, deployment), default=None)
+        labels = label_text(deployment=deployment, cause="pass")
+        is_slow = took is not None and took >= self.thresholds.slow_parse_pass
+        if is_slow:
+            self._conditions.lasts(SLOW, labels, seconds)
+        if passes.quick.confirm(now, holds=took is not None and not is_slow):
+            self._conditions.end(SLOW, labels)
+
+        labels = label_text(deployment=deployment, cause="timeouts")
+        timed_out = last_written(self._store, TIMEOUTS, label_text(deployment=deployment))
+        # A file that times out does so again each time that it is parsed.
+        is_recent = timed_out is not None and now - timed_out < self.thresholds.quiet_period
+        if is_recent:
+            self._conditions.lasts(SLOW, labels, seconds)
+        if passes.no_timeouts.confirm(now, holds=not is_recent):
+            self._conditions.end(SLOW, labels)
+        self._conditions.stand_still(SLOW, deployment)

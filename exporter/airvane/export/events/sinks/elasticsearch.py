@@ -1,0 +1,59 @@
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from http import HTTPStatus
+from typing import Any
+
+import elasticsearch
+
+from airvane.export.events.sinks.search import ANSWER_FIELDS, SearchSink, Status
+from airvane.export.events.sinks.sink import Failure
+from airvane.settings.events import Events, Search
+
+_ANOTHER_PRODUCT = "the server is not Elasticsearch, or is too old. For OpenSearch, the destination is `opensearch`"
+
+# It logs each request, and a traceback for each that fails.
+logging.getLogger("elastic_transport").setLevel(logging.CRITICAL)
+
+
+class ElasticsearchSink(SearchSink):
+    def __init__(self, search: Search, settings: Events) -> None:
+        super().__init__(search, settings)
+        options: dict[str, Any] = {"ca_certs": str(search.ca_file)} if search.ca_file else {}
+        self._client = elasticsearch.Elasticsearch(
+            search.url,
+            basic_auth=(search.username, search.password.reveal()) if search.username and search.password else None,
+            api_key=search.api_key.reveal() if search.api_key else None,
+            request_timeout=float(search.timeout),
+            max_retries=search.retries,
+            retry_on_timeout=True,
+            **options,
+        )
+
+    def put_template(self, name: str, template: dict[str, Any]) -> None:
+        with _translated():
+            self._client.indices.put_index_template(name=name, **template)
+
+    def bulk(self, lines: bytes) -> Mapping[str, Any]:
+        with _translated():
+            # The client passes bytes on as they are, though its types name only mappings.
+            operations: Any = [lines]
+            answer: Mapping[str, Any] = self._client.bulk(operations=operations, filter_path=ANSWER_FIELDS).body
+        return answer
+
+    def close(self) -> None:
+        self._client.close()
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except elasticsearch.UnsupportedProductError:
+        raise Failure(_ANOTHER_PRODUCT) from None
+    except elasticsearch.ApiError as error:
+        if error.meta.status == HTTPStatus.NOT_ACCEPTABLE:
+            raise Failure(_ANOTHER_PRODUCT) from None
+        raise Status(error.meta.status, error.body) from None
+    except elasticsearch.TransportError as error:
+        raise Failure(error.message) from None

@@ -1,0 +1,105 @@
+"""Publishes each try of each task once, those that no hook or metric tells of included."""
+
+import contextlib
+
+import msgspec
+
+from airvane.ingest.api.causes import Causes, Need
+from airvane.ingest.api.changes import Changes
+from airvane.ingest.api.client import Unreadable
+from airvane.ingest.api.counts import StandIn
+from airvane.ingest.api.deployment import Site
+from airvane.ingest.api.events import task_event
+from airvane.ingest.api.inventory import Roster
+from airvane.ingest.api.logs import Cause
+from airvane.ingest.api.rows import TaskRow
+from airvane.storage.database import Database
+
+_RETRYING = "retrying"
+_NEEDS = {"failed": Need.FINAL_TRY, _RETRYING: Need.LATER}
+
+
+class Tries:
+    def __init__(self, site: Site, database: Database, roster: Roster, causes: Causes, stand_in: StandIn) -> None:
+        self.last_start: dict[str, float] = {}
+        """By queue, on the bridge's clock."""
+        self._site = site
+        self._roster = roster
+        self._causes = causes
+        self._stand_in = stand_in
+        self._changes: Changes[TaskRow] = Changes(site, database, "tries", site.api.ended_tries)
+        self._looked_behind: set[object] = set()
+        self._running: set[object] = set()
+
+    async def poll(self) -> None:
+        await self._changes.read(self._take)
+
+    async def follow(self, open_tasks: list[TaskRow]) -> None:
+        """The list shows only a task's latest try, so one that is retried at once hides the try before."""
+        looked_behind: set[object] = set()
+        running: set[object] = set()
+        async for task in self._site.pace.each(open_tasks):
+            key = task.key, task.try_number
+            with self._site.one_row("open_tasks", task.dag_id):
+                if task.try_number > 1:
+                    looked_behind.add(key)
+                    await self._take_earlier(task)
+                if task.state in {"running", "deferred"} and task.start_date:
+                    running.add(key)
+                    if key not in self._running and self._site.ours(task.start_date) >= self._site.began:
+                        self._site.publish(task_event(self._site, task, "running", Cause()))
+        self._looked_behind, self._running = looked_behind, running
+
+    async def _take(self, task: TaskRow) -> None:
+        if task.hostname and task.start_date:
+            queue = task.queue or ""
+            self.last_start[queue] = max(self.last_start.get(queue, 0), self._site.ours(task.start_date))
+        state = _RETRYING if task.state == "up_for_retry" else task.state or ""
+        if state == _RETRYING and task.end_date is None:  # On 3.4, this row is the next try already.
+            await self._take_earlier(task)
+        elif not self._has_seen(task, task.try_number, state):
+            await self._take_earlier(task)
+            await self._publish(task, state)
+
+    async def _take_earlier(self, task: TaskRow) -> None:
+        before = task.try_number - 1
+        if before < 1 or (task.key, task.try_number) in self._looked_behind:
+            return
+        if any(self._has_seen(task, before, state) for state in (_RETRYING, "failed", "success")):
+            return
+        with contextlib.suppress(Unreadable):
+            for row in sorted(await self._site.api.tries(task), key=lambda row: row.try_number):
+                if (
+                    row.try_number > before
+                    or not row.end_date
+                    or row.end_date.timestamp() < self._changes.complete_until
+                ):
+                    continue
+                earlier = msgspec.structs.replace(
+                    row, loop_iteration=task.loop_iteration, logical_date=task.logical_date or task.execution_date
+                )
+                state = row.state or ""
+                if state == "up_for_retry" or (state == "failed" and row.try_number <= row.max_tries):
+                    state = _RETRYING
+                if state != "restarting" and not self._has_seen(earlier, row.try_number, row.state or ""):
+                    await self._publish(earlier, state, is_history=True)
+
+    def _has_seen(self, task: TaskRow, try_number: int, state: str) -> bool:
+        return self._changes.has_seen(task.key, try_number, state)
+
+    async def _publish(self, task: TaskRow, state: str, *, is_history: bool = False) -> None:
+        site, changes = self._site, self._changes
+        if task.end_date and site.ours(task.end_date) < site.began:
+            return
+        is_fresh = is_history or not task.end_date or task.end_date.timestamp() >= changes.remembers_from
+        await self._roster.introduce(site.dag(task.dag_id))
+        cause = Cause()
+        if state in _NEEDS and is_fresh and not self._has_seen(task, task.try_number, state):
+            cause = await self._causes.of(task, _NEEDS[state])
+        if self._has_seen(task, task.try_number, state):
+            return
+        site.reveal({"dag_id": task.dag_id, "task_id": task.task_id})
+        event = task_event(site, task, state, cause)
+        site.publish(event)
+        self._stand_in.count(event, ran=is_fresh and bool(task.hostname))
+        changes.note(task.key, task.try_number, state)

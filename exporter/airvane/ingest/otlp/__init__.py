@@ -1,0 +1,1 @@
+"""OTLP metrics: the wire format, and how each export is counted once."""

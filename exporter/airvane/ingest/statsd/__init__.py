@@ -1,0 +1,1 @@
+"""StatsD: its sockets, its lines, and the hot path that counts them."""

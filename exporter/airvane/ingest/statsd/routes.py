@@ -1,0 +1,123 @@
+"""The name cache: what to do with a line whose name has been seen before."""
+
+import struct
+from typing import Any, NamedTuple
+
+from airvane.catalog.metric import Metric
+from airvane.catalog.names import Form
+from airvane.ingest.statsd.duplicates import at_a_glance
+from airvane.ingest.statsd.senders import DIALECTS
+from airvane.ingest.statsd.values import Reader, Repeat, passing_over
+from airvane.storage.store import Store
+
+# A series is reached by a few names: its twins, and its kinds of run.
+_ROUTES_A_SERIES = 8
+_SPARE_ROUTES = 20_000
+_MOST_RECENT = 2000
+_BUCKETS = 16_384
+_KEY = struct.Struct("q")
+_PACKED = struct.Struct("qIi")  # A key, the number of a step, and a slot or the inverted place of another target.
+
+
+class Step(NamedTuple):
+    """What is done with many names, each to its own target."""
+
+    form: Form
+    metric: Metric
+    read: Reader | None
+    """None until a line of that name counts, so that a twin makes no series."""
+
+
+Glance = tuple[Reader | None, ...]
+"""For each dialect: the reader of a line that can be judged at a glance."""
+Route = tuple[Glance, Any, Step]
+"""The second is the target for the reader."""
+
+
+class Routes:
+    """By a 64-bit hash of the name. Among a million, the odds of a clash are 3e-8.
+
+    Most names are a task's, and come seldom. Packed into bytes, they take a tenth of the memory of a dict's entries,
+    and the garbage collector has nothing to walk.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.recent: dict[int, Route] = {}
+        self.repeats: tuple[dict[bytes, Repeat], ...] = tuple({} for _ in DIALECTS)
+        """For each dialect: what some whole lines did."""
+        self._targets: list[object] = []
+        self.clear()
+
+    def __len__(self) -> int:
+        return self._packed + len(self._unpacked)
+
+    def make(self, step: Step, target: object = None) -> Route:
+        if len(self._steps) >= self._room() and step not in self._numbers:
+            self.clear()
+        glance, shared = self._steps[self._number_of(step)]
+        return glance, target, shared
+
+    def find(self, key: int) -> Route | None:
+        """One that is not in `recent`."""
+        bucket = self._buckets[key % _BUCKETS]
+        if (at := bucket.find(_KEY.pack(key))) < 0:
+            return None
+        _, number, target = _PACKED.unpack_from(bucket, at)
+        glance, step = self._steps[number]
+        route = glance, target if target >= 0 else self._targets[~target], step
+        self._hold(key, route)
+        return route
+
+    def keep(self, key: int, route: Route) -> None:
+        self._hold(key, route)
+        self._unpacked[key] = route
+
+    def clear(self) -> None:
+        self.recent.clear()
+        for lines in self.repeats:
+            lines.clear()
+        self._unpacked: dict[int, Route] = {}
+        self._buckets = [b""] * _BUCKETS
+        self._packed = 0
+        self._steps: list[tuple[Glance, Step]] = []
+        self._numbers: dict[Step, int] = {}
+        while self._targets:  # In one call, it would keep the GIL from the socket's thread.
+            del self._targets[-500:]
+        self._targets.append(None)
+
+    def _room(self) -> int:
+        return self._store.size * _ROUTES_A_SERIES + _SPARE_ROUTES
+
+    def _hold(self, key: int, route: Route) -> None:
+        if len(self.recent) >= _MOST_RECENT:
+            self.recent.clear()
+            self._pack()
+        self.recent[key] = route
+
+    def _pack(self) -> None:
+        if len(self) + _MOST_RECENT > self._room():
+            self.clear()
+        for key, (_, target, step) in self._unpacked.items():
+            bucket = self._buckets[key % _BUCKETS]
+            packed = _PACKED.pack(key, self._number_of(step), self._as_number(target))
+            if (at := bucket.find(packed[: _KEY.size])) < 0:
+                at = len(bucket)
+                self._packed += 1
+            self._buckets[key % _BUCKETS] = bucket[:at] + packed + bucket[at + _PACKED.size :]
+        self._unpacked = {}
+
+    def _number_of(self, step: Step) -> int:
+        number = self._numbers.setdefault(step, len(self._steps))
+        if number == len(self._steps):
+            choices = {True: step.read, False: passing_over(step.metric.type), None: None}
+            self._steps.append((tuple(choices[at_a_glance(step.form, step.metric, each)] for each in DIALECTS), step))
+        return number
+
+    def _as_number(self, target: object) -> int:
+        if type(target) is int:
+            return target
+        if target is None:
+            return ~0
+        self._targets.append(target)
+        return -len(self._targets)

@@ -1,0 +1,56 @@
+"""Totals for the dashboards, since Prometheus takes seconds to add up the counters of every DAG or task over hours."""
+
+from functools import lru_cache, partial
+
+from airvane.base.families import Family, label_text, labels_in
+from airvane.catalog.metric import counter, seconds
+from airvane.catalog.runs import RUN_DURATION, SCHEDULE_DELAY
+from airvane.catalog.tasks import TASK_DURATION
+from airvane.ingest.samples import SampleWriter, Watcher
+from airvane.storage.store import Store
+from airvane.tracking.dags import Dags
+
+TEAM_RUNS = counter("team_runs", "Finished runs, by the team that owned the DAG then.", "team state")
+TEAM_DELAY = seconds("team_schedule_delay", "Time from when a team's scheduled runs were due to their start.", "team")
+TASK_SECONDS = counter("dag_task_seconds", "Time that the tries of all the DAG's tasks ran.", "dag_id")
+
+
+class Totals:
+    def __init__(self, store: Store, dags: Dags, writer: SampleWriter) -> None:
+        self.families = [TEAM_RUNS, TEAM_DELAY, TASK_SECONDS]
+        self._store = store
+        self._dags = dags
+        self._task_timers: dict[int, Watcher] = {}
+        store.on_forget.append(lambda _slots: self._task_timers.clear())
+        writer.watch(RUN_DURATION, lambda deployment, labels: partial(self._run_ended, deployment, labels))
+        writer.watch(SCHEDULE_DELAY, lambda deployment, labels: partial(self._run_started, deployment, labels))
+        writer.watch(TASK_DURATION, self._task_timer)
+
+    def _run_ended(self, deployment: str, labels: dict[str, str], _seconds: float, count: float) -> None:
+        self._add(self._team_slot(TEAM_RUNS, deployment, labels.get("dag_id", ""), labels["state"]), count)
+
+    def _run_started(self, deployment: str, labels: dict[str, str], delay: float, count: float) -> None:
+        slot = self._team_slot(TEAM_DELAY, deployment, labels.get("dag_id", ""))
+        self._add(slot, delay)
+        self._store.cells.view[slot + 2] += count
+
+    def _task_timer(self, deployment: str, labels: dict[str, str]) -> Watcher:
+        key = label_text(deployment=deployment, dag_id=labels.get("dag_id"))
+        slot = self._store.slot(TASK_SECONDS, key, past_limit=True)
+        return self._task_timers.setdefault(slot, partial(self._add, slot))
+
+    def _team_slot(self, family: Family, deployment: str, dag_id: str, state: str = "") -> int:
+        team = _team_in(
+            self._dags.profile(deployment, dag_id).removeprefix(label_text(deployment=deployment, dag_id=dag_id))
+        )
+        return self._store.slot(family, label_text(deployment=deployment, team=team, state=state), past_limit=True)
+
+    def _add(self, slot: int, amount: float, _count: float = 1) -> None:
+        cells = self._store.cells.view
+        cells[slot] = self._store.clock.uptime
+        cells[slot + 1] += amount
+
+
+@lru_cache(maxsize=1024)
+def _team_in(labels: str) -> str | None:
+    return labels_in(labels).get("team")

@@ -1,0 +1,214 @@
+"""How a DAG's latest runs ended, and all that follows from that: whether it is failing, and what is usual for it.
+
+The list is a set of facts, and the summary is a function of that set. So no order of reports can change the summary.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+
+import msgspec
+
+from airvane.base.median import median
+from airvane.model.cadence import median_gap
+from airvane.model.run import Run, earliest, is_same_end
+
+RUNS_FOR_A_USUAL = 5
+METRICS_MARGIN = 6.0
+"""How far apart the metrics and another source may time the end of one run."""
+
+RECENT_RUNS = 20
+_RECENT_SUCCESSES = 15
+_SAME_DURATION_WITHIN = 0.01
+
+
+class RunEnd(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
+    """A run that is cleared ends again, and has an entry for each time."""
+
+    ended: float
+    failed: bool
+    duration: float | None = None
+    margin: float = METRICS_MARGIN
+    """With no id: how far `ended` may be from the truth."""
+    run_id: str | None = None
+    due: float | None = None
+    ended_in_airflow: float | None = None
+    as_of: float = 0.0
+    marked: bool = False
+    """It was reported in both states."""
+
+
+class Failure(msgspec.Struct, array_like=True, gc=False):
+    """The failed runs that no success has followed."""
+
+    since: float
+    latest: RunEnd
+    count: int
+    earlier: bool
+    """They were old already when Airvane first looked, and page nobody."""
+
+
+class Summary(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    last_ended: float = 0.0
+    failure: Failure | None = None
+    newest_success: RunEnd | None = None
+    """Of the run that was due last."""
+    usual_duration: float | None = None
+    usual_gap: float | None = None
+    overrun: tuple[float, float] | None = None
+    """If the last run succeeded: its duration, and what was usual before it."""
+    failure_ratio: float | None = None
+    slowdown: float | None = None
+
+
+def end_of(run: Run) -> RunEnd:
+    assert run.ended is not None  # noqa: S101 - callers pass only runs that have ended
+    failed = run.state == "failed"
+    if run.run_id is None:
+        return RunEnd(run.ended, failed, run.duration, max(run.margin, METRICS_MARGIN))
+    return RunEnd(run.ended, failed, run.duration, 0.0, run.run_id, run.due, run.ended_in_airflow, run.as_of)
+
+
+def add(ends: list[RunEnd], new: RunEnd) -> None:
+    """Keeps the list in the order of ending."""
+    if new.run_id is None and (not ends or new.ended > ends[-1].ended):
+        ends.append(new)
+        return
+    for place, known in enumerate(ends):
+        if _is_same(known, new):
+            ends[place] = _merged(known, new)
+            break
+    else:
+        ends.append(new)
+    ends.sort(key=lambda end: (end.ended, not end.failed, end.run_id or ""))
+
+
+def distinct(ends: Sequence[RunEnd]) -> Sequence[RunEnd]:
+    """Without the metrics' reports of runs that another source has named. Each name stands for one report."""
+    named = [(place, end) for place, end in enumerate(ends) if end.run_id]
+    if not named or len(named) == len(ends):
+        return ends
+    pairs = sorted(
+        (_durations_differ(end, other), abs(end.ended - other.ended), place, other_place)
+        for place, end in enumerate(ends)
+        if end.run_id is None
+        for other_place, other in named
+        if abs(end.ended - other.ended) <= end.margin and (end.failed == other.failed or other.marked)
+    )
+    paired: set[int] = set()
+    for *_, place, other_place in pairs:
+        if place not in paired and other_place not in paired:
+            paired |= {place, other_place}
+    return [end for place, end in enumerate(ends) if end.run_id or place not in paired]
+
+
+def open_failures(ends: Sequence[RunEnd]) -> Iterator[RunEnd]:
+    """Latest first. A success mends the failures before it of the same run, and of runs that were due no later."""
+    mended_up_to: float | None = None
+    mended_runs = set()
+    for end in reversed(ends):
+        if not end.failed:
+            if end.due is None:
+                return
+            mended_up_to = max(end.due, mended_up_to or end.due)
+            mended_runs.add(end.run_id)
+        elif mended_up_to is None or ((end.due or 0.0) > mended_up_to and end.run_id not in mended_runs):
+            yield end
+
+
+def summarise(ends: Sequence[RunEnd], watched_from: float) -> Summary:
+    """`ends` are distinct. What ended before `watched_from` is history, and pages nobody."""
+    if not ends:
+        return Summary()
+    last, recent = ends[-1], ends[-RECENT_RUNS:]
+    successes = [end for end in ends if not end.failed]
+    durations = [end.duration for end in successes if end.duration is not None]
+    failed = sum(map(attrgetter("failed"), recent))
+    usual_before_last = _usual(durations[:-1]) if not last.failed and last.ended >= watched_from else None
+    usual_before_lately = _usual(durations[-_RECENT_SUCCESSES:-RUNS_FOR_A_USUAL])
+    return Summary(
+        last_ended=last.ended,
+        failure=_failure(ends, watched_from),
+        newest_success=_newest(successes),
+        usual_duration=_usual(durations),
+        usual_gap=median_gap([end.ended for end in successes]),
+        overrun=(last.duration, usual_before_last) if last.duration and usual_before_last else None,
+        failure_ratio=failed / len(recent) if failed else None,
+        slowdown=median(durations[-RUNS_FOR_A_USUAL:]) / usual_before_lately if usual_before_lately else None,
+    )
+
+
+def trimmed(ends: list[RunEnd], apart: Sequence[RunEnd], summary: Summary) -> list[RunEnd]:
+    """Without what can no longer change the summary. `apart` is `distinct(ends)`."""
+    if len(apart) <= RECENT_RUNS:
+        return ends
+    # One more success than makes the usual duration, since the last is compared with those before it.
+    successes = itertools.islice((end for end in reversed(apart) if not end.failed), _RECENT_SUCCESSES + 1)
+    needed = {*map(id, apart[-RECENT_RUNS:]), *map(id, successes), id(summary.newest_success)}
+    if failure := summary.failure:
+        needed |= {id(failure.latest), *(id(end) for end in apart if end.failed and end.ended == failure.since)}
+    if len(apart) == len(ends):
+        return [end for end in ends if id(end) in needed]
+    # A report from the metrics stays for as long as the run that it was taken for.
+    dropped = set(map(id, apart)) - needed
+    rest = [end for end in ends if id(end) not in dropped]
+    orphans = set(map(id, distinct(rest))) - needed
+    return [end for end in rest if id(end) not in orphans]
+
+
+def set_back(ends: list[RunEnd], now: float, seconds: float) -> None:
+    """The bridge's clock went back by that much. What it had put in the future moves with it, and keeps its order."""
+    latest = now
+    for end in reversed(ends):
+        moved = min(end.ended - seconds if end.ended > now else end.ended, latest)
+        end.due = end.due and end.due + moved - end.ended
+        end.ended, end.as_of = moved, min(end.as_of, now)
+        latest = math.nextafter(moved, 0)
+
+
+def _is_same(known: RunEnd, new: RunEnd) -> bool:
+    if new.run_id is None:
+        return known.run_id is None and (known.ended, known.failed) == (new.ended, new.failed)
+    return known.run_id == new.run_id and is_same_end(known.ended_in_airflow, new.ended_in_airflow)
+
+
+def _merged(known: RunEnd, new: RunEnd) -> RunEnd:
+    if new.run_id is None:
+        return known
+    return msgspec.structs.replace(
+        max(known, new, key=attrgetter("as_of", "failed")),
+        ended=min(known.ended, new.ended),
+        due=earliest(known.due, new.due),
+        duration=earliest(known.duration, new.duration),
+        marked=known.marked or new.marked or known.failed != new.failed,
+    )
+
+
+def _durations_differ(one: RunEnd, other: RunEnd) -> bool:
+    return abs((one.duration or 0.0) - (other.duration or 0.0)) > _SAME_DURATION_WITHIN
+
+
+def _failure(ends: Sequence[RunEnd], watched_from: float) -> Failure | None:
+    failures = list(open_failures(ends))
+    if not failures:
+        return None
+    news = [end for end in failures if end.ended >= watched_from]
+    told = news or failures
+    # A run that was cleared and failed again counts once.
+    count = len({end.run_id or end.ended for end in failures})
+    return Failure(told[-1].ended, max(told, key=_by_due), count, earlier=not news)
+
+
+def _newest(successes: list[RunEnd]) -> RunEnd | None:
+    if successes and successes[-1].due is None:
+        return successes[-1]
+    return max(successes, key=_by_due, default=None)
+
+
+def _by_due(end: RunEnd) -> tuple[float, float]:
+    return end.ended if end.due is None else end.due, end.ended
+
+
+def _usual(durations: list[float]) -> float | None:
+    return median(durations[-_RECENT_SUCCESSES:]) if len(durations) >= RUNS_FOR_A_USUAL else None

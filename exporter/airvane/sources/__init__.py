@@ -1,1 +1,0 @@
-"""Wire formats and transports. Nothing here knows what an Airflow name means."""

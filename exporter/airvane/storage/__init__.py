@@ -1,0 +1,1 @@
+"""What is kept on disk: the series, the records, the history of runs, and migrations."""

@@ -1,1 +1,0 @@
-"""The facts that alert rules read. Each is durable, and counts only time for which the bridge was listening."""

@@ -1,0 +1,79 @@
+"""Installs a version of Airflow in a virtual environment of its own, in the cache."""
+
+import hashlib
+import shutil
+import sys
+import sysconfig
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from airvane.base.locations import cache_dir
+from airvane.tools.demo.building import built_once, run_aloud
+
+_UV = "uv==0.14.0"
+
+
+@dataclass(frozen=True)
+class Release:
+    # Nothing published later is installed, so every installation gets the same versions.
+    packages_as_of: str
+    newest_python: tuple[int, int]
+
+
+RELEASES = {
+    "2.11.2": Release("2026-03-20T00:00:00Z", (3, 12)),
+    "3.1.8": Release("2026-03-20T00:00:00Z", (3, 13)),
+    "3.4.1": Release("2027-01-01T00:00:00Z", (3, 14)),
+}
+VERSIONS = tuple(RELEASES)
+NEWEST = VERSIONS[-1]
+
+
+@dataclass(frozen=True)
+class Installation:
+    version: str
+    folder: Path
+
+    @property
+    def is_airflow_2(self) -> bool:
+        return self.version.startswith("2.")
+
+    @property
+    def programs(self) -> Path:
+        return self.folder / "bin"
+
+
+def install_airflow(version: str, packages: Sequence[str] = ()) -> Installation:
+    """Each set of extra `packages` (requirements, or `-e FOLDER`) gets its own environment."""
+    release = RELEASES[version]
+    requirements = [f"apache-airflow[statsd]=={version}", *sorted(set(packages))]
+    if sys.version_info[:2] <= release.newest_python:
+        python = str(Path(sys.executable).resolve())
+    else:
+        python = "{}.{}".format(*release.newest_python)
+
+    def build(folder: Path) -> None:
+        uv = _uv()
+        (folder / "requirements.txt").write_text("\n".join(requirements), encoding="utf-8")
+        run_aloud([uv, "venv", "--quiet", "--allow-existing", "--python", python, folder], folder)
+        options = ["--python", str(folder), "--exclude-newer", release.packages_as_of]
+        run_aloud([uv, "pip", "install", *options, "--requirements", "requirements.txt"], folder)
+
+    recipe = hashlib.sha256(repr((requirements, release, python)).encode()).hexdigest()[:10]
+    folder = cache_dir() / "airflow" / f"{version}-{recipe}"
+    return Installation(version, built_once(folder, f"installing Airflow {version}", build))
+
+
+def _uv() -> str | Path:
+    """The installer, which only the demo needs and so is no dependency of Airvane."""
+
+    def build(folder: Path) -> None:
+        run_aloud([sys.executable, "-m", "venv", folder], folder)
+        run_aloud([folder / "bin" / "python", "-m", "pip", "install", "--disable-pip-version-check", _UV], folder)
+
+    return (
+        shutil.which("uv", path=sysconfig.get_path("scripts"))
+        or shutil.which("uv")
+        or built_once(cache_dir() / _UV.replace("==", "-"), "installing uv", build) / "bin" / "uv"
+    )

@@ -1,0 +1,123 @@
+"""Airflow's API. The bridge's own view decides, so a wrong password is not tried again from here."""
+
+from collections.abc import Iterator
+
+import msgspec
+from prometheus_client.samples import Sample
+
+from airvane.base.clock import Clock
+from airvane.base.families import Family
+from airvane.ingest.api import families
+from airvane.ingest.api.client import Client, PollError
+from airvane.ingest.api.requests import Api
+from airvane.settings import Settings
+from airvane.tools.doctor.findings import Finding, Level, broken, note, warning
+from airvane.tools.doctor.installation import Installation
+from airvane.tools.enable.options import Options
+
+Series = dict[str, list[Sample]]
+
+_IN_SETTINGS = "in airvane.yml, and run `airvane reload`."
+_FIXES = {
+    "login": f"Correct the login {_IN_SETTINGS} See docs/airflow-api.md.",
+    "permission": "Give that user the Viewer role in Airflow.",
+    "unreachable": f"Check `url` {_IN_SETTINGS} From a container, this machine is host.docker.internal.",
+    "response": "Look at the log of Airflow's API server.",
+}
+_LOG_OPTIONS = (("core", "executor"), ("logging", "remote_logging"))
+
+
+class _Option(msgspec.Struct):
+    key: str
+    value: str
+
+
+class _Section(msgspec.Struct):
+    name: str
+    options: list[_Option]
+
+
+class _Config(msgspec.Struct):
+    sections: list[_Section]
+
+
+class Polled:
+    """What the bridge has found at one deployment's URL."""
+
+    def __init__(self, deployment: str, series: Series) -> None:
+        def labels(family: Family) -> list[tuple[dict[str, str], float]]:
+            return [
+                (each.labels, each.value)
+                for each in series.get(family.name, ())
+                if each.labels.get("deployment") == deployment
+            ]
+
+        self.healthy = {each["component"]: bool(value) for each, value in labels(families.HEALTHY)}
+        self.refusal = next((each for each, _ in labels(families.REFUSED)), None)
+        self.failing = [each for each, _ in labels(families.FAILING)]
+        self.skipped = sorted(each["resource"].replace("_", " ") for each, _ in labels(families.SKIPPED))
+        self.has_login = any(each["login"] == "true" for each, _ in labels(families.POLLED))
+        self.version = next((each.get("version", "") for each, _ in labels(families.DEPLOYMENT)), "")
+
+    @property
+    def is_read(self) -> bool:
+        return self.has_login and not self.refusal and self.healthy.get("api", False)
+
+
+def api_findings(polled: Polled, *, has_url: bool, is_young: bool) -> Iterator[Finding]:
+    if not has_url:
+        yield note(
+            "Not set up. It is optional, and adds a task's error to pages, and alerts on late runs.",
+            "Put Airflow's url and a read-only login in airvane.yml: see docs/airflow-api.md.",
+        )
+    elif polled.refusal:
+        fix = _FIXES.get(polled.refusal["reason"], f"Correct the deployment {_IN_SETTINGS}")
+        yield broken(f"The bridge cannot read it. {polled.refusal.get('detail', '')}", fix)
+    elif "api" not in polled.healthy:
+        yield broken("The bridge has had no answer yet.", _FIXES["unreachable"], may_pass=True)
+    elif not polled.healthy["api"]:
+        yield broken("It answered before, and is down now.", "Start Airflow's API server (its webserver, on 2.11).")
+    elif not polled.healthy.get("metadatabase", True):
+        yield broken("It says that Airflow's database is down.", "Bring the database back. `airvane status` says more.")
+    elif not polled.has_login:
+        yield warning("With no login, the bridge reads only its health.", f"Add a username and password {_IN_SETTINGS}")
+    else:
+        # A login is tried a moment after the first look at its health.
+        yield Finding(Level.OK, f"The bridge reads Airflow {polled.version}.", may_pass=is_young)
+        yield from _parts_not_read(polled)
+
+
+def _parts_not_read(polled: Polled) -> Iterator[Finding]:
+    for each in polled.failing:
+        level = warning if each["resource"] == "audit_log" else broken  # No alert needs the audit log.
+        fix = _FIXES.get(each["reason"], "Let that path through whatever stands in front of Airflow.")
+        yield level(f"It cannot read one list. {each['detail']}", fix)
+    for resource in polled.skipped:
+        yield note(
+            f"It has skipped rows of {resource} that it could not read, and has read the others.",
+            "Airflow 2.11 and 3.0 cannot give a pool with no limit (slots = -1). No alert needs it."
+            if resource == "pools"
+            else "The bridge's log has an example.",
+        )
+
+
+async def remote_installation(settings: Settings, name: str) -> Installation | None:
+    """The API server's options, where Airflow exposes them to this login. No section with secrets is asked for."""
+    deployment = settings.deployments.get(name)
+    if not (deployment and deployment.has_login):
+        return None
+    client = Client(deployment, Clock(), settings.limits.body_bytes)
+    sections: dict[str, dict[str, str]] = {}
+    try:
+        await Api(client, has_token=bool(deployment.token_file)).health()
+        base = f"/api/{'v1' if client.is_airflow_2 else 'v2'}/config"
+        questions = [(base, {"section": "metrics"})]
+        questions += [(f"{base}/section/{section}/option/{key}", {}) for section, key in _LOG_OPTIONS]
+        for path, query in questions:
+            for section in (await client.get("config", path, _Config, query)).sections:
+                sections[section.name] = {option.key: option.value for option in section.options}
+    except PollError:
+        return None
+    finally:
+        await client.close()
+    return Installation(Options(sections), "as its API server has them", is_here=False)

@@ -1,0 +1,47 @@
+"""The alerts that cannot fire on this set-up, by the reason."""
+
+import re
+
+from airvane.model.diagnosis import Report, Stream
+from airvane.stack.paging.coverage import RELEASES, Step, cannot_fire, nearest_release
+from airvane.tools.doctor.api import Polled
+from airvane.tracking.components import DAG_PROCESSOR, SCHEDULER, TRIGGERER
+
+# The health endpoint wants no login.
+_FROM_HEALTH = (
+    "AirflowApiDown",
+    "AirflowDatabaseDown",
+    "AirflowSchedulerDown",
+    "AirvaneApiRefused",
+    "AirvaneNoTelemetry",
+)
+_OF_COMPONENT = {
+    TRIGGERER: ("no triggerer", ("AirflowTriggererDown", "AirflowTriggererOverloaded")),
+    DAG_PROCESSOR: ("no DAG processor", ("AirflowDagProcessorDown", "AirflowDagParsingSlow")),
+}
+
+
+def blind_spots(report: Report, stream: Stream, polled: Polled, version: str) -> dict[str, list[str]]:
+    steps: dict[Step, bool] = {
+        "preset": SCHEDULER in stream.silences,
+        "url": polled.has_login and not polled.refusal,
+        "plugin": stream.plugin_heard,
+    }
+    done = [step for step, is_done in steps.items() if is_done]
+    numbers = re.match(r"(\d+)(?:\.(\d+))?", version)
+    releases = [nearest_release((int(numbers[1]), int(numbers[2] or 99)))] if numbers else RELEASES
+    # With no version known, only what holds for every one.
+    *others, newest = (cannot_fire(release, done) for release in releases)
+    reasons = {alert: why for alert, why in newest.items() if all(alert in other for other in others)}
+    if stream.has_url:
+        reasons = {alert: why for alert, why in reasons.items() if alert not in _FROM_HEALTH}
+    for component, (nobody, alerts) in _OF_COMPONENT.items():
+        if done and component not in stream.silences and component not in polled.healthy:
+            reasons = dict.fromkeys(alerts, f"{nobody} was ever heard") | reasons
+    reasons |= dict.fromkeys(report.alerts_off, "switched off in airvane.yml")
+    if not done and not stream.has_url:
+        return {"Until Airflow's metrics arrive": [f"all {len(reasons)} that watch Airflow"]}
+    grouped: dict[str, list[str]] = {}
+    for alert, why in sorted(reasons.items()):
+        grouped.setdefault(why[0].upper() + why[1:], []).append(alert)
+    return dict(sorted(grouped.items()))

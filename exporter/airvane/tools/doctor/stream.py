@@ -1,0 +1,125 @@
+"""What reaches the bridge from one deployment, and what is missing from it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from airvane.model.diagnosis import Report, Stream
+from airvane.tools.doctor.airflow import is_closed, listening
+from airvane.tools.doctor.api import Polled
+from airvane.tools.doctor.findings import Finding, broken, note, ok, warning
+from airvane.tools.enable.filters import some
+from airvane.tools.status.words import span
+from airvane.tracking.components import DAG_PROCESSOR, SCHEDULER, TRIGGERER
+
+# Heartbeats and tagged lines come every 5 s.
+_ALL_HEARD_WITHIN = 12.0
+
+_NAMES = {SCHEDULER: "scheduler", DAG_PROCESSOR: "DAG processor", TRIGGERER: "triggerer"}
+_PATIENCE = {SCHEDULER: "scheduler_silent", DAG_PROCESSOR: "processor_silent", TRIGGERER: "triggerer_silent"}
+_SILENT_AFTER = 30.0
+_SAME_SET_UP = "the same [metrics] options and the statsd package"
+_MANY_DAGS = 3
+
+
+@dataclass(frozen=True)
+class Clues:
+    """What the check of Airflow's side found."""
+
+    was_seen: bool = False
+    is_broken: bool = False
+    probe_arrived: bool = False
+    sends_otlp: bool = False
+    has_tags_off: bool = False
+
+
+def is_alive(report: Report, stream: Stream, component: str) -> bool:
+    # Airflow 2's DAG processor has no heartbeat, and is heard only as it parses.
+    patience = report.thresholds[_PATIENCE[component]]
+    if component != DAG_PROCESSOR:
+        # What it heard before a restart says nothing of whether Airflow reaches it now.
+        patience = min(patience, _SILENT_AFTER, report.running_for)
+    return stream.silences.get(component, patience + 1) <= patience
+
+
+def stream_findings(report: Report, stream: Stream, polled: Polled, clues: Clues) -> Iterator[Finding]:
+    is_young = report.running_for < _ALL_HEARD_WITHIN
+    alive = [component for component in _NAMES if is_alive(report, stream, component)]
+    if not stream.is_sending and not {SCHEDULER, TRIGGERER} & set(alive):
+        yield _nothing(report, stream, polled, clues, may_pass=is_young)
+        return
+    if alive:
+        yield ok(f"Heard from: {', '.join(_NAMES[component] for component in alive)}.")
+    for component in _NAMES:
+        if component not in alive:
+            yield _silent(component, stream.silences.get(component), polled.healthy.get(component), may_pass=is_young)
+    if stream.plain_senders and not clues.has_tags_off:
+        yield warning(
+            f"{'Some of Airflow sends' if stream.tagged_senders else 'Airflow sends'} no tags, so an id with a dot in "
+            "it has to be guessed.",
+            "Set statsd_influxdb_enabled = True everywhere, as `airvane enable` does, and restart Airflow.",
+        )
+    yield from _tasks(stream)
+
+
+def _nothing(report: Report, stream: Stream, polled: Polled, clues: Clues, *, may_pass: bool) -> Finding:
+    silence = min(stream.silences.values(), default=None)
+    text = "Nothing arrives." if silence is None else f"Nothing has arrived for {span(silence)}."
+    if clues.is_broken:
+        return broken(text, "See the fault in Airflow's options, above.")
+    if polled.healthy.get(SCHEDULER) is False:
+        return broken(f"{text} Airflow's API says that the scheduler is down.", "Start the scheduler.")
+    if report.refused_prefixes:
+        return broken(text, "See the refused prefix, under Bridge.")
+    if clues.sends_otlp:
+        fix = "Point otel_host and otel_port at the bridge's HTTP port, or have your collector forward there."
+    elif clues.probe_arrived:
+        text += " A test datagram to Airflow's statsd_host does, so the way is open."
+        fix = (
+            "Start or restart Airflow, and give it a minute: it reads its options only as it starts. If you have, it "
+            "may run with other variables than this shell, or in a container: run this where the scheduler runs."
+        )
+    elif silence is not None:
+        fix = "Is Airflow running? If so, restart it: it looks up statsd_host only once, and the bridge may have moved."
+    else:
+        text += f" The bridge listens on {listening(report)}."
+        fix = (
+            "Run `airvane enable` on airflow.cfg, install the statsd package, and restart Airflow. "
+            "If that is done, its statsd_host or statsd_port leads somewhere else."
+        )
+        if is_closed(report):
+            fix += " For an Airflow in a container or on another machine, open the bridge in airvane.yml:\n"
+            fix += "listen: {bridge_host: 0.0.0.0}"
+        else:
+            fix += " For an Airflow in a container, localhost is that container: see docs/compose.md."
+        if polled.is_read and not clues.was_seen:
+            return warning(f"{text} Airvane works from the API alone.", fix, may_pass=may_pass)
+    return broken(text, fix, may_pass=may_pass)
+
+
+def _silent(component: str, silence: float | None, is_healthy: bool | None, *, may_pass: bool) -> Finding:  # noqa: FBT001
+    name = _NAMES[component]
+    since = "sends nothing" if silence is None else f"has sent nothing for {span(silence)}"
+    if is_healthy:
+        text = f"The {name} {since}, though Airflow's API says that it runs."
+        return broken(text, f"Give it {_SAME_SET_UP}, and restart it.", may_pass=may_pass)
+    fix = f"Start it. If it runs, give it {_SAME_SET_UP}, and restart it."
+    if silence is None and component == TRIGGERER:
+        return note("No triggerer was heard. That is fine if you run none.")
+    if silence is None and component == DAG_PROCESSOR:
+        return warning(f"The {name} {since}, so import errors and slow parsing go unseen.", fix, may_pass=may_pass)
+    return broken(f"The {name} {since}.", fix, may_pass=may_pass)
+
+
+def _tasks(stream: Stream) -> Iterator[Finding]:
+    fix = (
+        f"Give the workers {_SAME_SET_UP}. Tasks send no ti.finish on Airflow 3.0 to 3.1.5, or over OpenTelemetry on "
+        "2.11: upgrade, or give Airvane Airflow's URL or the plugin."
+    )
+    effect = "A failed run still pages, but the stream says nothing of its tasks."
+    if len(stream.dags_since_last_task) >= _MANY_DAGS:
+        yield broken(f"Runs end ({some(stream.dags_since_last_task)}), but no task reports. {effect}", fix)
+    elif stream.failed_without_task:
+        yield warning(
+            f"The last run of {some(stream.failed_without_task)} failed, and no task reported its end. {effect}",
+            f"None, if the task was killed or the run timed out. Otherwise: {fix[0].lower()}{fix[1:]}",
+        )

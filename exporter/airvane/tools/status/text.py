@@ -1,0 +1,108 @@
+"""The triage for a terminal."""
+
+from collections.abc import Iterable, Iterator
+
+import click
+
+from airvane.tools.status.model import Alert, Change, Report, Triage, Trouble, Wait
+from airvane.tools.status.words import counted, span
+
+_IN_FULL, _IN_BRIEF, _CHANGES, _EARLIER = 3, 10, 8, 5
+_UNNAMED = "A DAG that the metric does not name"
+_COLOURS = {"healthy": "green", "dags": "yellow", "platform": "red", "unknown": "yellow"}
+_ADVICE = {
+    "workers": "none has started. Look at the workers.",
+    "pool": "the pool has no open slot. See what holds its slots, or enlarge it.",
+    "executor": "the executor is full. Raise `parallelism`, or add a scheduler.",
+    "scheduler": "slots are free. Look at the scheduler.",
+}
+
+
+def text_of(report: Report, now: float, *, everything: bool = False) -> str:
+    lines = [line for triage in report.deployments for line in (*_deployment(triage, now, everything=everything), "")]
+    if report.other_alerts:
+        lines += [*_section("Airvane itself", map(_alert, report.other_alerts)), ""][1:]
+    if not report.prometheus_answered:
+        lines += ["Prometheus did not answer, so alerts that are not about the above were not checked.", ""]
+    return "\n".join(lines[:-1])
+
+
+def _deployment(triage: Triage, now: float, *, everything: bool) -> Iterator[str]:
+    # Trouble that names no DAG may be that of a named one.
+    count = sum(bool(each.dag_id) for each in triage.dags) or 1
+    dags = "one DAG" if count == 1 else counted(count, "DAG")
+    if not all(each.dag_id for each in triage.dags):
+        dags = f"at least {dags}"
+    in_trouble = f"{dags} {'is' if count == 1 else 'are'} in trouble" if triage.dags else "a DAG file is broken"
+    headline = {
+        "healthy": "all is well.",
+        "dags": f"{in_trouble}, not the platform.",
+        "platform": f"the platform is in trouble{f', and {dags} with it' if triage.dags else ''}.",
+        "unknown": "Airvane cannot tell.",
+    }[triage.verdict]
+    yield click.style(_safe(f"{triage.deployment}: {headline}"), fg=_COLOURS[triage.verdict], bold=True)
+    if triage.url:
+        yield _safe(f"  {' '.join(filter(None, ('Airflow', triage.version)))} at {triage.url}")
+    yield from _section("Not seen", triage.blind)
+    yield from _section("Platform", [*triage.platform, *map(_alert, triage.other_alerts)])
+    yield from _section("Waiting tasks", map(_wait, triage.waits))
+    yield from _section("DAGs, the first to go wrong first", _dags(triage.dags, now, everything=everything))
+    yield from _section("DAG files", triage.broken_files)
+    changes = triage.changes if everything else triage.changes[-_CHANGES:]
+    yield from _section("Changed just before", (_change(change, now) for change in changes))
+    if shown := _in_full(triage.dags, everything=everything):
+        yield from _section("Commands", (command for each in shown for command in each.commands.values()))
+    if earlier := triage.failed_earlier:
+        names = earlier if everything else earlier[:_EARLIER]
+        rest = f", and {len(earlier) - len(names):,} more" if len(names) < len(earlier) else ""
+        yield from _section("Failed before Airvane first looked, and not since", [", ".join(names) + rest])
+
+
+def _section(title: str, lines: Iterable[str]) -> list[str]:
+    body = [f"  {_safe(line)}" for line in lines]
+    return ["", click.style(title, bold=True), *body] if body else []
+
+
+def _in_full(dags: list[Trouble], *, everything: bool) -> list[Trouble]:
+    """The first, since it may be the cause of the rest, and then those that matter most."""
+    if everything:
+        return dags
+    chosen = [*dags[:1], *sorted(dags[1:], key=lambda each: each.impact != "critical")][:_IN_FULL]
+    return [each for each in dags if each in chosen]
+
+
+def _dags(dags: list[Trouble], now: float, *, everything: bool) -> Iterator[str]:
+    in_full = set(map(id, _in_full(dags, everything=everything)))
+    others = sorted((each for each in dags if id(each) not in in_full), key=lambda each: each.impact != "critical")
+    shown = in_full | set(map(id, others[:_IN_BRIEF]))
+    for each in (each for each in dags if id(each) in shown):
+        impact = None if each.impact == "normal" else each.impact
+        whose = ", ".join(filter(None, (impact, each.team and f"team {each.team}")))
+        when = f" {span(now - each.since)} ago" if each.since != now else ""
+        yield f"{each.dag_id or _UNNAMED}{f' ({whose})' if whose else ''}: {each.problem}{when}"
+        if id(each) in in_full:
+            task = each.task_id and ", try ".join(filter(None, (each.task_id, each.try_number)))
+            rows = {"task": task, "error": each.error, "log": each.log_url, "run": not each.log_url and each.run_url}
+            yield from (f"    {name:<6}{text}" for name, text in rows.items() if text)
+    if len(dags) > len(shown):
+        yield f"... and {len(dags) - len(shown):,} more. --all shows them."
+
+
+def _wait(wait: Wait) -> str:
+    tasks = counted(wait.tasks, "task") if wait.tasks else "Tasks"
+    where = f" in pool {wait.pool}" if wait.pool else f" on queue {wait.queue}" if wait.queue else ""
+    return f"{tasks} {wait.state}{where} for {span(wait.seconds)}: {_ADVICE[wait.points_to]}"
+
+
+def _change(change: Change, now: float) -> str:
+    what = " ".join(filter(None, (change.action.replace("_", " "), change.dag_id, change.target)))
+    return f"{span(now - change.at):>7} ago  {what}" + (f", by {change.user}" if change.user else "")
+
+
+def _alert(alert: Alert) -> str:
+    return f"{alert.name}: {alert.description} {alert.runbook_url}".strip()
+
+
+def _safe(text: str) -> str:
+    """An id or an error must not steer the terminal."""
+    return "".join(each if each.isprintable() else " " for each in text)

@@ -1,0 +1,217 @@
+"""Sorts the facts into a triage. It uses the thresholds of the alerts, so that the two agree."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from prometheus_client.samples import Sample
+
+from airvane.clients.prometheus import RuleAlert
+from airvane.tools.status.commands import clear_command, pause_command
+from airvane.tools.status.facts import Facts
+from airvane.tools.status.model import Alert, Change, Report, Triage, Trouble, Verdict, Wait
+from airvane.tools.status.words import counted, span
+
+_COMPONENTS = {
+    "metadatabase": ("The metadata database", None),
+    "api": ("The API server", None),
+    "scheduler": ("The scheduler", "scheduler_silent"),
+    "dag_processor": ("The DAG processor", "processor_silent"),
+    "triggerer": ("The triggerer", "triggerer_silent"),
+}
+# Each series that holds when a DAG's trouble began, and how that is said.
+_SINCE = {
+    "airflow_dag_failing_since_timestamp_seconds": "failed",
+    "airflow_task_failing_since_timestamp_seconds": "a task failed",
+    "airflow_data_check_failing_since_timestamp_seconds": "a check on its data failed",
+    "airflow_task_killed_timestamp_seconds": "a task was killed",
+    "airflow_deadline_missed_timestamp_seconds": "missed a deadline",
+    "airflow_callback_failed_timestamp_seconds": "a callback raised",
+    "airflow_dag_paused_timestamp_seconds": "was paused",
+}
+_DETAILS = ("team", "run_id", "task_id", "try_number", "error", "run_url", "log_url")
+# The alerts whose facts are told in their own place.
+_TOLD = {
+    "AirflowApiDown",
+    "AirflowCallbacksFailing",
+    "AirflowDagImportErrors",
+    "AirflowDagProcessorDown",
+    "AirflowDatabaseDown",
+    "AirflowDeadlineMissed",
+    "AirflowExecutorFull",
+    "AirflowFailureSurge",
+    "AirflowPoolExhausted",
+    "AirflowSchedulerDown",
+    "AirflowTasksKilled",
+    "AirflowTasksNotQueued",
+    "AirflowTasksStuckQueued",
+    "AirflowTriggererDown",
+    "AirvaneApiRefused",
+    "AirvaneNoTelemetry",
+    "AirvaneWatchdog",
+}
+_WORST_LAST: tuple[Verdict, ...] = ("healthy", "unknown", "dags", "platform")
+_JUST_BEFORE = 3600.0
+_SURGE_WITHIN = 120.0
+_FILES_NAMED = 5
+
+
+def report_of(facts: Facts, now: float) -> Report:
+    triages = [_Deployment(facts, name, now).triage() for name in facts.backgrounds]
+    own = _other_alerts(facts.alerts, None)
+    verdicts: list[Verdict] = [*(each.verdict for each in triages), "unknown" if own else "healthy"]
+    return Report(max(verdicts, key=_WORST_LAST.index), triages, own, facts.alerts is not None)
+
+
+def _other_alerts(alerts: list[RuleAlert] | None, deployment: str | None) -> list[Alert]:
+    return [
+        Alert(name, labels.get("severity", ""), said.get("description", ""), said.get("runbook_url", ""))
+        for labels, said in ((alert.labels, alert.annotations) for alert in alerts or ())
+        # A Prometheus of the user's own has other alerts too.
+        if (name := labels.get("alertname", "")).startswith(("Airflow", "Airvane"))
+        and name not in _TOLD
+        and labels.get("deployment") == deployment
+        and "dag_id" not in labels
+    ]
+
+
+class _Deployment:
+    """The bridge leaves out a label whose value it does not know, so any of Airflow's ids may be missing."""
+
+    def __init__(self, facts: Facts, name: str, now: float) -> None:
+        self._facts = facts
+        self._name = name
+        self._now = now
+        self._background = facts.backgrounds[name]
+        self._limits = {each.labels["threshold"]: each.value for each in facts.series.get("airvane_threshold", ())}
+        self._info = next((each.labels for each in self._all("airflow_deployment_info")), {})
+        self._healthy = self._by("airflow_component_healthy", "component")
+        self._unhealthy = self._by("airflow_component_unhealthy_seconds", "component")
+        self._silences = self._by("airflow_component_silence_seconds", "component")
+
+    def triage(self) -> Triage:
+        dags, waits, blind = self._dags(), list(self._waits()), list(self._blind())
+        alerts = _other_alerts(self._facts.alerts, self._name)
+        outages = list(self._outages())
+        platform = [*(text for text, _ in outages), *self._surge(dags)]
+        broken = list(self._broken_files())
+        verdict: Verdict = "dags" if dags or broken else "unknown" if blind or alerts else "healthy"
+        if platform or waits or any(alert.name.startswith("Airflow") for alert in alerts):
+            verdict = "platform"
+        ages = [*(age for _, age in outages), *(wait.seconds for wait in waits)]
+        changes = self._changes([*(self._now - age for age in ages), *(each.since for each in dags)])
+        url, version, earlier = self._info.get("url"), self._info.get("version"), self._background.failed_earlier
+        return Triage(
+            self._name, verdict, url, version, blind, platform, waits, dags, broken, changes, alerts, sorted(earlier)
+        )
+
+    def _blind(self) -> Iterator[str]:
+        refusals = self._all("airvane_api_refused_seconds")
+        yield from (f"The API cannot be read. {each.labels.get('detail', '')}".strip() for each in refusals)
+        silence = self._silences.get("scheduler")
+        if silence is None and not self._healthy and not refusals:
+            yield "Nothing has been heard from Airflow yet. `airvane doctor` finds the broken hop."
+        elif silence is None and self._all("airvane_api_polled", login="false"):
+            yield "Only health is known: there is no metric stream, and no login for the API."
+        elif silence and silence >= self._limits["scheduler_silent"] and self._is_vouched_for("scheduler"):
+            yield f"No metrics have come for {span(silence)}, though the scheduler is up. Run `airvane doctor`."
+
+    def _is_vouched_for(self, component: str) -> bool:
+        is_current = not (self._unhealthy.keys() & {"api", "metadatabase"} or self._all("airvane_api_refused_seconds"))
+        return bool(is_current and self._healthy.get(component))
+
+    def _outages(self) -> Iterator[tuple[str, float]]:
+        stream_is_silent = self._silences.get("scheduler", 0) >= self._limits["scheduler_silent"]
+        for component, (name, limit) in _COMPONENTS.items():
+            if component == "triggerer" and not self._all("airflow_tasks_deferred_seconds"):
+                continue
+            # When the whole stream is silent, that says nothing of the others.
+            silence = 0 if stream_is_silent and component != "scheduler" else self._silences.get(component, 0)
+            if component in self._unhealthy:
+                age = self._unhealthy[component]
+                yield f"{name} has been down for {span(age)}.", age
+            elif limit and silence >= self._limits[limit] and not self._is_vouched_for(component):
+                yield f"{name} has been silent for {span(silence)}.", silence
+
+    def _surge(self, dags: list[Trouble]) -> Iterator[str]:
+        began = sorted(each.since for each in dags if each.problem == "failed")
+        most = max((bisect_right(began, at + _SURGE_WITHIN) - place for place, at in enumerate(began)), default=0)
+        if most >= self._limits["surge_dags"]:
+            yield f"{most:,} DAGs began to fail within two minutes: look for what they share."
+
+    def _broken_files(self) -> Iterator[str]:
+        # The plugin names a file that the API hides, or that no API is there to list.
+        series = [*self._all("airflow_dag_import_failing_seconds"), *self._all("airflow_dag_import_error_info")]
+        files = list({each.labels["file"]: each.labels for each in series if "file" in each.labels}.values())
+        yield from (f"{each['file']} fails to import: {each.get('error', '')}" for each in files[:_FILES_NAMED])
+        named = min(len(files), _FILES_NAMED)
+        if (rest := int(max(len(files), self._total("airflow_dag_files_broken"))) - named) > 0:
+            more = counted(rest, "more DAG file" if named else "DAG file")
+            yield f"{more} cannot be imported: see `airflow dags list-import-errors`."
+
+    def _waits(self) -> Iterator[Wait]:
+        def tasks(**labels: str) -> int | None:
+            return int(self._total("airflow_tasks", **labels)) or None
+
+        unserved = self._all("airflow_queue_unserved_seconds") or self._all("airflow_queue_stalled_seconds")
+        for each in self._past(unserved, "queued_for"):
+            queue = each.labels.get("queue")
+            yield Wait("queued", "workers", each.value, queue=queue, tasks=tasks(state="queued", queue=queue or ""))
+        for each in self._past(self._all("airflow_pool_exhausted_seconds"), "pool_exhausted_for"):
+            pool = each.labels.get("pool")
+            yield Wait("scheduled", "pool", each.value, pool=pool, tasks=tasks(state="scheduled", pool=pool or ""))
+        for each in self._past(self._all("airflow_executor_full_seconds"), "executor_full_for"):
+            yield Wait("scheduled", "executor", each.value, tasks=tasks(state="scheduled"))
+        not_queued = self._all("airflow_tasks_not_queued_seconds") or self._all("airflow_pool_not_queuing_seconds")
+        for each in self._past(not_queued, "scheduled_for"):
+            yield Wait("scheduled", "scheduler", each.value, pool=each.labels.get("pool"))
+
+    def _dags(self) -> list[Trouble]:
+        found = [(each, problem, each.value) for name, problem in _SINCE.items() for each in self._all(name)]
+        ratios = self._by("airflow_dag_overrun_ratio", "dag_id")
+        overruns = self._past(self._all("airflow_dag_overrun_seconds"), "slow_run_margin")
+        by_age = {
+            "its scheduled run is missing": self._past(self._all("airflow_dag_run_overdue_seconds"), "run_overdue_for"),
+            "is stale: it last succeeded": self._all("airflow_dag_stale_seconds"),
+            "missed its deadline": self._all("airflow_dag_deadline_missed_seconds"),
+        }
+        found += [(each, problem, self._now - each.value) for problem, series in by_age.items() for each in series]
+        for each in overruns:
+            if (ratio := ratios.get(each.labels.get("dag_id", ""), 0)) >= self._limits["slow_run_factor"]:
+                verb = "a run has taken" if each.labels.get("running") else "its last run took"
+                found.append((each, f"{verb} {ratio:.1f} times as long as usual", self._now))
+        # One line a DAG: the first kind of trouble above is the likeliest cause of the others.
+        # Troubles that name no DAG may be of different DAGs, so each kind has its line.
+        troubles = (self._trouble(each.labels, problem, since) for each, problem, since in reversed(found))
+        first = {each.dag_id or each.problem: each for each in troubles}
+        return sorted(first.values(), key=lambda each: (each.since, each.dag_id or ""))
+
+    def _trouble(self, labels: dict[str, str], problem: str, since: float) -> Trouble:
+        dag_id, commands = labels.get("dag_id"), {}
+        if problem == "was paused":
+            by_user = f" by {labels['user']}" if "user" in labels else ""
+            problem = "paused itself after failing in a row" if labels.get("reason") == "auto" else problem + by_user
+            commands = {"unpause": pause_command(dag_id, undo=True)} if dag_id else {}
+        elif dag_id:
+            date = self._background.logical_dates.get(dag_id) if problem == "failed" else None
+            clear = clear_command(dag_id, labels.get("run_id"), date, self._info.get("version"))
+            commands = {"clear": clear} if clear and problem in {"failed", "a task failed"} else {}
+            commands["pause"] = pause_command(dag_id)
+        details = {name: labels.get(name) for name in _DETAILS}
+        return Trouble(dag_id, problem, since, labels.get("impact", "normal"), commands=commands, **details)
+
+    def _changes(self, beginnings: list[float]) -> list[Change]:
+        changes = sorted(self._background.changes, key=lambda change: change.at)
+        return [change for change in changes if any(0 <= began - change.at <= _JUST_BEFORE for began in beginnings)]
+
+    def _all(self, name: str, **labels: str) -> list[Sample]:
+        wanted = {"deployment": self._name, **labels}.items()
+        return [each for each in self._facts.series.get(name, ()) if wanted <= each.labels.items()]
+
+    def _by(self, name: str, label: str) -> dict[str, float]:
+        return {each.labels.get(label, ""): each.value for each in self._all(name)}
+
+    def _total(self, name: str, **labels: str) -> float:
+        return sum(each.value for each in self._all(name, **labels))
+
+    def _past(self, series: list[Sample], threshold: str) -> list[Sample]:
+        return [each for each in series if each.value >= self._limits[threshold]]

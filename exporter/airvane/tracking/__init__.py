@@ -1,0 +1,1 @@
+"""Merges what every source observes into one account of DAGs, runs, tries and components."""

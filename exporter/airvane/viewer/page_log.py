@@ -1,0 +1,62 @@
+"""An Alertmanager webhook that prints every page, so that one is seen even when no receiver is set."""
+
+from datetime import datetime
+
+import click
+import msgspec
+from aiohttp import web
+
+from airvane.base.http_server import read_body
+from airvane.stack.paging.messages import DETAILS, LINKS, MOST_NAMED, MOST_NAMED_CRITICAL
+
+# Room for a surge of 30,000 alerts.
+_MOST_BYTES = 64 * 1024 * 1024
+
+
+class _Alert(msgspec.Struct):
+    status: str
+    labels: dict[str, str]
+
+
+class _Page(msgspec.Struct, rename="camel"):
+    status: str
+    alerts: list[_Alert]
+    common_labels: dict[str, str]
+    common_annotations: dict[str, str]
+
+
+def routes() -> list[web.RouteDef]:
+    return [web.post("/pages", _print_page)]
+
+
+async def _print_page(request: web.Request) -> web.Response:
+    try:
+        page = msgspec.json.decode(await read_body(request, _MOST_BYTES), type=_Page)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise web.HTTPBadRequest(text=f"not an Alertmanager notification: {error}") from None
+    click.echo("\n    ".join(map(_printable, _lines(page))))
+    return web.Response()
+
+
+def _lines(page: _Page) -> list[str]:
+    labels, annotations = page.common_labels, page.common_annotations
+    state = "resolved" if page.status == "resolved" else labels.get("severity", "alert")
+    subject = " ".join(f"{name}={value}" for name, value in labels.items() if name not in {"alertname", "severity"})
+    lines = [
+        f"{datetime.now().astimezone():%F %T} PAGE {state.upper()} {labels.get('alertname', '')} {subject}".strip()
+    ]
+    if len(page.alerts) > 1:
+        most = MOST_NAMED_CRITICAL if labels.get("severity") == "critical" else MOST_NAMED
+        for status in ("firing", "resolved"):
+            dags = [alert.labels.get("dag_id", "") for alert in page.alerts if alert.status == status]
+            if dags:
+                lines.append(f"{len(dags)} {status}: {', '.join(dags[:most])}{', ...' if dags[most:] else ''}")
+    if page.status == "firing":
+        lines += filter(None, [annotations.get("description")])
+        lines += (f"{text}: {annotations[name]}" for name, text in (DETAILS | LINKS).items() if annotations.get(name))
+    return lines
+
+
+def _printable(line: str) -> str:
+    """An error's text cannot start a line of its own, or steer the terminal."""
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in line)

@@ -1,0 +1,43 @@
+from aiohttp import web
+
+from airvane.viewer.page_log import routes
+from tests.stack.paging.servers import dag_failed
+from tests.support.http_server import client_of
+
+
+async def post(**body):
+    application = web.Application()
+    application.add_routes(routes())
+    async with client_of(application) as client:
+        return (await client.post("/pages", **body)).status
+
+
+def page(alerts, labels, annotations):
+    firing = [alert | {"status": "firing"} for alert in alerts]
+    return {"status": "firing", "alerts": firing, "commonLabels": labels, "commonAnnotations": annotations}
+
+
+async def test_a_page_is_printed_with_its_details_as_harmless_text(capsys):
+    alert = dag_failed("orders", {"error": "a\nPAGE \x1b[2J é", "task_id": ""})
+
+    assert await post(json=page([alert], alert["labels"], alert["annotations"])) == 200
+
+    first, *rest = capsys.readouterr().out.splitlines()
+    assert first.endswith(" PAGE WARNING AirflowDagFailed deployment=prod dag_id=orders")
+    assert rest[:2] == ["    The last run of orders failed.", "    Error: a\\nPAGE \\x1b[2J é"]
+    assert [line.split(":")[0].strip() for line in rest[2:]] == ["Dashboard", "Runbook", "Silence"]
+
+
+async def test_a_surge_of_thousands_takes_two_lines(capsys):
+    alerts = [dag_failed(f"dag_{number}") for number in range(3000)]
+
+    assert await post(json=page(alerts, {"alertname": "AirflowDagFailed", "severity": "warning"}, {})) == 200
+
+    _, names = capsys.readouterr().out.splitlines()
+    assert names.startswith("    3000 firing: dag_0, dag_1, ")
+    assert names.endswith("dag_19, ...")
+
+
+async def test_what_is_not_a_notification_is_refused(capsys):
+    assert await post(data=b"{}") == 400
+    assert not capsys.readouterr().out
