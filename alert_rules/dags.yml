@@ -10,7 +10,7 @@ groups:
           airflow_dag_failing_since_timestamp_seconds
         )
         or (airvane:airflow_dag_failed:condition unless on () airvane_threshold)
-        or on (deployment, dag_id, team, impact) (airvane:airflow_dag_failed:condition and on () (airvane_state_lost_seconds{part!="events"} < 1800 or airvane_state_lost_seconds{part="records"}) unless on (deployment, dag_id) time() - airflow_dag_last_run_timestamp_seconds{state="success"} < scalar(min(airvane_state_lost_seconds{part!="events"})))
+        or on (deployment, dag_id, team, impact) (airvane:airflow_dag_failed:condition and on () (airvane_state_lost_seconds{part=~"values|records"} < 1800 or airvane_state_lost_seconds{part="records"}) unless on (deployment, dag_id) time() - airflow_dag_last_run_timestamp_seconds{state="success"} < scalar(min(airvane_state_lost_seconds{part=~"values|records"})))
       )
   - record: airvane:airflow_dag_failed:surge_start
     expr: |-
@@ -76,7 +76,7 @@ groups:
           ) >= scalar(max(airvane_threshold{threshold="surge_dags"}))
         )
         or (airvane:airflow_failure_surge:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airflow_failure_surge:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment) (airvane:airflow_failure_surge:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_failure_surge:unexplained
     expr: |-
@@ -99,7 +99,7 @@ groups:
           airflow_dag_paused_timestamp_seconds
         )
         or (airvane:airflow_dag_paused:condition unless on () airvane_threshold)
-        or on (deployment, dag_id, team, impact) (airvane:airflow_dag_paused:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment, dag_id, team, impact) (airvane:airflow_dag_paused:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_dag_paused:surge_start
     expr: |-
@@ -139,7 +139,7 @@ groups:
           airflow_callback_failed_timestamp_seconds
         )
         or (airvane:airflow_callbacks_failing:condition unless on () airvane_threshold)
-        or on (deployment, dag_id, team, impact) (airvane:airflow_callbacks_failing:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment, dag_id, team, impact) (airvane:airflow_callbacks_failing:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_callbacks_failing:explained
     expr: |-

@@ -15,7 +15,7 @@ groups:
           ) >= scalar(max(airvane_threshold{threshold="scheduler_silent"}))
         )
         or (airvane:airflow_database_down:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airflow_database_down:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment) (airvane:airflow_database_down:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - alert: AirflowDatabaseDown
     expr: airvane:airflow_database_down:condition
@@ -38,7 +38,7 @@ groups:
           ) >= scalar(max(airvane_threshold{threshold="scheduler_silent"}))
         )
         or (airvane:airflow_scheduler_down:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airflow_scheduler_down:condition and on () (airvane_state_lost_seconds{part!="events"} < 1800 or airvane_state_lost_seconds{part="records"}) unless on (deployment) time() - airflow_heartbeat_timestamp_seconds{component="scheduler"} < scalar(min(airvane_state_lost_seconds{part!="events"})))
+        or on (deployment) (airvane:airflow_scheduler_down:condition and on () (airvane_state_lost_seconds{part=~"values|records"} < 1800 or airvane_state_lost_seconds{part="records"}) unless on (deployment) time() - airflow_heartbeat_timestamp_seconds{component="scheduler"} < scalar(min(airvane_state_lost_seconds{part=~"values|records"})))
       )
   - record: airvane:airflow_scheduler_down:unexplained
     expr: |-
@@ -66,7 +66,7 @@ groups:
           ) >= scalar(max(airvane_threshold{threshold="scheduler_silent"}))
         )
         or (airvane:airvane_no_telemetry:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airvane_no_telemetry:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment) (airvane:airvane_no_telemetry:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airvane_no_telemetry:unexplained
     expr: |-
@@ -89,7 +89,7 @@ groups:
           airflow_component_unhealthy_seconds{component="api"} >= scalar(max(airvane_threshold{threshold="api_down_for"}))
         )
         or (airvane:airflow_api_down:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airflow_api_down:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment) (airvane:airflow_api_down:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_api_down:unexplained
     expr: |-
@@ -116,7 +116,7 @@ groups:
           ) >= scalar(max(airvane_threshold{threshold="processor_silent"}))
         )
         or (airvane:airflow_dag_processor_down:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airflow_dag_processor_down:condition and on () (airvane_state_lost_seconds{part!="events"} < 1800 or airvane_state_lost_seconds{part="records"}) unless on (deployment) time() - airflow_heartbeat_timestamp_seconds{component="dag_processor"} < scalar(min(airvane_state_lost_seconds{part!="events"})))
+        or on (deployment) (airvane:airflow_dag_processor_down:condition and on () (airvane_state_lost_seconds{part=~"values|records"} < 1800 or airvane_state_lost_seconds{part="records"}) unless on (deployment) time() - airflow_heartbeat_timestamp_seconds{component="dag_processor"} < scalar(min(airvane_state_lost_seconds{part=~"values|records"})))
       )
   - record: airvane:airflow_dag_processor_down:unexplained
     expr: |-
@@ -143,7 +143,7 @@ groups:
           ) >= scalar(max(airvane_threshold{threshold="triggerer_silent"})) and on (deployment) airflow_tasks_deferred_seconds
         )
         or (airvane:airflow_triggerer_down:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airflow_triggerer_down:condition and on () (airvane_state_lost_seconds{part!="events"} < 1800 or airvane_state_lost_seconds{part="records"}) unless on (deployment) time() - airflow_heartbeat_timestamp_seconds{component="triggerer"} < scalar(min(airvane_state_lost_seconds{part!="events"})))
+        or on (deployment) (airvane:airflow_triggerer_down:condition and on () (airvane_state_lost_seconds{part=~"values|records"} < 1800 or airvane_state_lost_seconds{part="records"}) unless on (deployment) time() - airflow_heartbeat_timestamp_seconds{component="triggerer"} < scalar(min(airvane_state_lost_seconds{part=~"values|records"})))
       )
   - record: airvane:airflow_triggerer_down:unexplained
     expr: |-

@@ -76,7 +76,7 @@ groups:
           or airvane_api_failing_seconds{resource!="audit_log"} >= scalar(max(airvane_threshold{threshold="api_down_for"}))
         )
         or (airvane:airvane_api_refused:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airvane_api_refused:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment) (airvane:airvane_api_refused:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airvane_api_refused:unexplained
     expr: |-

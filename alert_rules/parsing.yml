@@ -10,7 +10,7 @@ groups:
           airflow_dags_vanished and on (deployment) airflow_dags_vanished_seconds >= scalar(max(airvane_threshold{threshold="vanished_for"}))
         )
         or (airvane:airflow_dags_vanished:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airflow_dags_vanished:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment) (airvane:airflow_dags_vanished:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_dags_vanished:unexplained
     expr: |-
@@ -37,7 +37,7 @@ groups:
           ) >= scalar(max(airvane_threshold{threshold="import_errors_for"}))) * 0 + on (deployment) group_left () airflow_dag_files_broken
         )
         or (airvane:airflow_dag_import_errors:condition unless on () airvane_threshold)
-        or on (deployment, beyond) (airvane:airflow_dag_import_errors:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment, beyond) (airvane:airflow_dag_import_errors:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_dag_import_errors:unexplained
     expr: |-
@@ -64,7 +64,7 @@ groups:
           airflow_dag_parsing_slow_seconds
         )
         or (airvane:airflow_dag_parsing_slow:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airflow_dag_parsing_slow:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment) (airvane:airflow_dag_parsing_slow:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_dag_parsing_slow:unexplained
     expr: |-

@@ -11,7 +11,7 @@ groups:
           or (airflow_queue_stalled_seconds >= scalar(max(airvane_threshold{threshold="queued_for"})) unless on (deployment) airflow_queue_unserved_seconds)
         )
         or (airvane:airflow_tasks_stuck_queued:condition unless on () airvane_threshold)
-        or on (deployment, queue) (airvane:airflow_tasks_stuck_queued:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment, queue) (airvane:airflow_tasks_stuck_queued:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_tasks_stuck_queued:unexplained
     expr: |-
@@ -34,7 +34,7 @@ groups:
           airflow_launch_failures_recent >= scalar(max(airvane_threshold{threshold="launch_failures"}))
         )
         or (airvane:airflow_executor_failing:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airflow_executor_failing:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment) (airvane:airflow_executor_failing:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_executor_failing:explained
     expr: |-
@@ -62,7 +62,7 @@ groups:
           airflow_executor_full_seconds >= scalar(max(airvane_threshold{threshold="executor_full_for"}))
         )
         or (airvane:airflow_executor_full:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airflow_executor_full:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment) (airvane:airflow_executor_full:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_executor_full:unexplained
     expr: |-
@@ -85,7 +85,7 @@ groups:
           airflow_pool_exhausted_seconds >= scalar(max(airvane_threshold{threshold="pool_exhausted_for"}))
         )
         or (airvane:airflow_pool_exhausted:condition unless on () airvane_threshold)
-        or on (deployment, pool) (airvane:airflow_pool_exhausted:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment, pool) (airvane:airflow_pool_exhausted:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_pool_exhausted:unexplained
     expr: |-
@@ -109,7 +109,7 @@ groups:
           or (airflow_pool_not_queuing_seconds >= scalar(max(airvane_threshold{threshold="scheduled_for"})) unless on (deployment) airflow_tasks_not_queued_seconds)
         )
         or (airvane:airflow_tasks_not_queued:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airflow_tasks_not_queued:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment) (airvane:airflow_tasks_not_queued:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_tasks_not_queued:unexplained
     expr: |-

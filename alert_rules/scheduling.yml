@@ -10,7 +10,7 @@ groups:
           airflow_schedulers_expected and on (deployment) airflow_schedulers_missing_seconds >= scalar(max(airvane_threshold{threshold="scheduler_lost_for"}))
         )
         or (airvane:airflow_scheduler_lost:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airflow_scheduler_lost:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment) (airvane:airflow_scheduler_lost:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_scheduler_lost:unexplained
     expr: |-
@@ -33,7 +33,7 @@ groups:
           airflow_scheduler_slow_seconds >= scalar(max(airvane_threshold{threshold="scheduler_slow_for"}))
         )
         or (airvane:airflow_scheduler_slow:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airflow_scheduler_slow:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment) (airvane:airflow_scheduler_slow:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_scheduler_slow:unexplained
     expr: |-
@@ -56,7 +56,7 @@ groups:
           airflow_runs_late_seconds >= scalar(max(airvane_threshold{threshold="runs_late_for"}))
         )
         or (airvane:airflow_runs_start_late:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airflow_runs_start_late:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment) (airvane:airflow_runs_start_late:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_runs_start_late:unexplained
     expr: |-
@@ -79,7 +79,7 @@ groups:
           airflow_triggerer_overloaded_seconds >= scalar(max(airvane_threshold{threshold="triggerer_overloaded_for"}))
         )
         or (airvane:airflow_triggerer_overloaded:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airflow_triggerer_overloaded:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment) (airvane:airflow_triggerer_overloaded:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_triggerer_overloaded:unexplained
     expr: |-

@@ -10,7 +10,7 @@ groups:
           airflow_retry_storm_ratio
         )
         or (airvane:airflow_retry_storm:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airflow_retry_storm:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment) (airvane:airflow_retry_storm:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_retry_storm:explained
     expr: |-
@@ -37,7 +37,7 @@ groups:
           airflow_task_failing_since_timestamp_seconds
         )
         or (airvane:airflow_task_failed:condition unless on () airvane_threshold)
-        or on (deployment, dag_id, team, impact) (airvane:airflow_task_failed:condition and on () (airvane_state_lost_seconds{part!="events"} < 1800 or airvane_state_lost_seconds{part="records"}) unless on (deployment, dag_id) time() - airflow_dag_last_run_timestamp_seconds{state="success"} < scalar(min(airvane_state_lost_seconds{part!="events"})))
+        or on (deployment, dag_id, team, impact) (airvane:airflow_task_failed:condition and on () (airvane_state_lost_seconds{part=~"values|records"} < 1800 or airvane_state_lost_seconds{part="records"}) unless on (deployment, dag_id) time() - airflow_dag_last_run_timestamp_seconds{state="success"} < scalar(min(airvane_state_lost_seconds{part=~"values|records"})))
       )
   - record: airvane:airflow_task_failed:unexplained
     expr: |-
@@ -99,7 +99,7 @@ groups:
           airflow_task_killed_timestamp_seconds{final=""}
         )
         or (airvane:airflow_tasks_killed:condition unless on () airvane_threshold)
-        or on (deployment, dag_id, team, impact) (airvane:airflow_tasks_killed:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment, dag_id, team, impact) (airvane:airflow_tasks_killed:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_tasks_killed:explained
     expr: |-
@@ -159,7 +159,7 @@ groups:
           airflow_data_check_failing_since_timestamp_seconds
         )
         or (airvane:airflow_data_check_failed:condition unless on () airvane_threshold)
-        or on (deployment, dag_id, team, impact, check) (airvane:airflow_data_check_failed:condition and on () (airvane_state_lost_seconds{part!="events"} < 1800 or airvane_state_lost_seconds{part="records"}) unless on (deployment, dag_id) time() - airflow_dag_last_run_timestamp_seconds{state="success"} < scalar(min(airvane_state_lost_seconds{part!="events"})))
+        or on (deployment, dag_id, team, impact, check) (airvane:airflow_data_check_failed:condition and on () (airvane_state_lost_seconds{part=~"values|records"} < 1800 or airvane_state_lost_seconds{part="records"}) unless on (deployment, dag_id) time() - airflow_dag_last_run_timestamp_seconds{state="success"} < scalar(min(airvane_state_lost_seconds{part=~"values|records"})))
       )
   - record: airvane:airflow_data_check_failed:surge_start
     expr: |-

@@ -10,7 +10,7 @@ groups:
           airflow_dag_run_overdue_seconds >= scalar(max(airvane_threshold{threshold="run_overdue_for"}))
         )
         or (airvane:airflow_dag_run_missing:condition unless on () airvane_threshold)
-        or on (deployment, dag_id, team, impact) (airvane:airflow_dag_run_missing:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment, dag_id, team, impact) (airvane:airflow_dag_run_missing:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_dag_run_missing:unexplained
     expr: |-
@@ -52,7 +52,7 @@ groups:
           airflow_dag_stale_seconds
         )
         or (airvane:airflow_dag_stale:condition unless on () airvane_threshold)
-        or on (deployment, dag_id, team, impact) (airvane:airflow_dag_stale:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment, dag_id, team, impact) (airvane:airflow_dag_stale:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_dag_stale:unexplained
     expr: |-
@@ -94,7 +94,7 @@ groups:
           airflow_deadline_missed_timestamp_seconds or on (deployment, dag_id) airflow_dag_deadline_missed_seconds
         )
         or (airvane:airflow_deadline_missed:condition unless on () airvane_threshold)
-        or on (deployment, dag_id, team, impact) (airvane:airflow_deadline_missed:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment, dag_id, team, impact) (airvane:airflow_deadline_missed:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_deadline_missed:explained
     expr: |-
@@ -154,7 +154,7 @@ groups:
           and on (deployment, dag_id) airflow_dag_overrun_ratio >= scalar(max(airvane_threshold{threshold="slow_run_factor"}))
         )
         or (airvane:airflow_dag_run_slow:condition unless on () airvane_threshold)
-        or on (deployment, dag_id, team, impact) (airvane:airflow_dag_run_slow:condition and on () airvane_state_lost_seconds{part!="events"} < 1800)
+        or on (deployment, dag_id, team, impact) (airvane:airflow_dag_run_slow:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       )
   - record: airvane:airflow_dag_run_slow:explained
     expr: |-

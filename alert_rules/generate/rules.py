@@ -88,11 +88,11 @@ def _after_a_loss(alert: Alert, record: str) -> str:
     """A bridge that has forgotten an incident does not know that it is over."""
     if "deployment" not in alert.each:
         return ""
-    lost = f'airvane_state_lost_seconds{{part!="events"}} < {RELEARNING}'
+    lost = f'airvane_state_lost_seconds{{part=~"values|records"}} < {RELEARNING}'
     held = f"{record} and on () {lost}"
     if alert.ended_by:
         same = "deployment, dag_id" if alert.per_dag else "deployment"
-        news = f'time() - {alert.ended_by} < scalar(min(airvane_state_lost_seconds{{part!="events"}}))'
+        news = f'time() - {alert.ended_by} < scalar(min(airvane_state_lost_seconds{{part=~"values|records"}}))'
         held = f'{record} and on () ({lost} or airvane_state_lost_seconds{{part="records"}}) unless on ({same}) {news}'
     return f"\n  or on ({', '.join(alert.each)}) ({held})"
 

@@ -28,6 +28,7 @@ class Settings(Section, frozen=True):
     alerts: dict[AlertName, Override] = {}  # noqa: RUF012
     thresholds: Thresholds = Thresholds()
     dags: tuple[DagRule, ...] = ()
+    history: Duration = Duration.parse("35d")
     events: Events = Events()
     remote_write: tuple[RemoteWrite, ...] = ()
     listen: Listen = Listen()

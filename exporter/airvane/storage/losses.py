@@ -17,6 +17,7 @@ class Lost(enum.StrEnum):
     VALUES = "values"
     RECORDS = "records"
     EVENTS = "events"
+    HISTORY = "history"
 
 
 class Losses:

@@ -84,6 +84,8 @@ class Store:
         self.tables: dict[str, Table] = {}
         self.on_forget: list[Callable[[set[int]], None]] = []
         """Whoever keeps slots across calls must let go of those that are forgotten."""
+        self.on_close: list[Callable[[], None]] = []
+        """For those with files of their own in the folder."""
         self.durable = self._may_write = may_write and folder is not None
         self._by_label_names: dict[tuple[str, ...], list[Table]] = {}
         self._retry_at = 0.0
@@ -197,6 +199,8 @@ class Store:
 
     def abandon(self) -> None:
         """Closes the files and saves nothing, as a crash would."""
+        for close in self.on_close:
+            close()
         self.database.close()
         self.cells.close()
 

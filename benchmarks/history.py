@@ -1,0 +1,203 @@
+"""A full history of hourly DAGs: its size, and what it costs a real bridge that is fed, queried and pruning at once."""
+
+import json
+import random
+import signal
+import sqlite3
+import statistics
+import sys
+import threading
+import time
+import urllib.request
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.parse import quote
+
+import click
+
+from airvane.base.clock import Clock
+from airvane.model.run import Run, TaskTry
+from airvane.storage.history import History
+from airvane.storage.history.file import FILE_NAME
+from airvane.storage.history.pruning import RUNS_WITH_TRIES
+from airvane.storage.store import Store
+from benchmarks.sending import Sender
+from benchmarks.subjects import AIRVANE, Subject, running
+from benchmarks.tables import table
+from benchmarks.traffic import Traffic
+
+_TASKS = 10
+_KEPT_HOURS = 35 * 24
+_EXPIRED_HOURS = 2
+_RATE = 2000
+# The bridge prunes by age only once its clock has kept step for an hour.
+_WITHOUT_THAT_HOUR = (
+    "from airvane.storage.history import queue; queue._TRUSTED_AFTER = 0; from airvane.cli import main; main()"
+)
+
+
+def _dag_id(number: int) -> str:
+    return f"warehouse_daily_load_{number:05}"
+
+
+def _hour_of_runs(dags: int, hour: float, chance: random.Random, failing: float) -> Iterator[Run]:
+    date, before = datetime.fromtimestamp(hour, UTC), datetime.fromtimestamp(hour - 3600, UTC)
+    for number in chance.sample(range(dags), dags):
+        started, duration, failed = hour + chance.uniform(1, 9), chance.uniform(60, 3000), chance.random() < failing
+        yield Run(
+            deployment="default" if number else "rare",
+            dag_id=_dag_id(number),
+            run_id=f"scheduled__{date.isoformat()}",
+            state="failed" if failed else "success",
+            as_of=started + duration + 1,
+            run_type="scheduled",
+            logical_date=date,
+            data_interval_start=before,
+            data_interval_end=date,
+            due=hour,
+            queued=started - 0.5,
+            started=started,
+            ended=started + duration,
+            ended_in_airflow=started + duration,
+            duration=duration,
+        )
+
+
+def _tries(run: Run) -> Iterator[TaskTry]:
+    each = (run.duration or 0) / _TASKS
+    for number in range(_TASKS):
+        began, failed = (run.started or 0) + number * each, run.state == "failed" and number == _TASKS - 1
+        yield TaskTry(
+            deployment=run.deployment,
+            dag_id=run.dag_id,
+            run_id=run.run_id or "",
+            task_id=f"transform_orders_{number}",
+            try_number=1,
+            state="failed" if failed else "success",
+            as_of=began + each,
+            scheduled=began,
+            queued=began + 0.3,
+            started=began + 2.1,
+            ended=began + each,
+            operator="PythonOperator",
+            pool="default_pool",
+            queue="default",
+            host="airflow-worker-7d9c6b5f4-x2k8p",
+            error="ValueError: column order_total is missing from the table of orders" if failed else None,
+        )
+
+
+def _fill(folder: Path, dags: int, failing: float) -> None:
+    """Through the code that the bridge writes with, in the order of time."""
+    chance, clock = random.Random(1), Clock()
+    with closing(Store(folder, clock)) as store, closing(History(store)) as history:
+        for age in range(_KEPT_HOURS + _EXPIRED_HOURS, 0, -1):
+            for run in sorted(
+                _hour_of_runs(dags, (clock.wall // 3600 - age) * 3600, chance, failing), key=lambda run: run.as_of
+            ):
+                history.add_run(run)
+                if age <= RUNS_WITH_TRIES + 1 or run.state == "failed":
+                    for task_try in _tries(run):
+                        history.add_try(task_try)
+                if history.is_behind:
+                    history.flush()
+        history.flush()
+        if history.lost:
+            raise click.ClickException("the history lost some runs, so its size means nothing")
+
+
+def _get(bridge: Subject, path: str) -> tuple[float, bytes]:
+    started = time.monotonic()
+    with urllib.request.urlopen(bridge.url + path, timeout=300) as response:  # noqa: S310
+        body = response.read()
+    return (time.monotonic() - started) * 1000, body
+
+
+def _browse(bridge: Subject, dags: int, seconds: float) -> dict[str, list[float]]:
+    """Ten requests a second, each of one kind, at a random depth."""
+    chance, stop_at = random.Random(2), time.monotonic() + seconds
+    took: dict[str, list[float]] = {}
+
+    def ask(kind: str, rest: str) -> Any:  # noqa: ANN401
+        milliseconds, body = _get(bridge, f"/api/v1/runs{rest}")
+        took.setdefault(kind, []).append(milliseconds)
+        time.sleep(0.1)
+        return json.loads(body)
+
+    while time.monotonic() < stop_at:
+        until = f"?until={datetime.fromtimestamp(time.time() - chance.uniform(1, 25) * 86400, UTC):%FT%TZ}"
+        pages = {
+            "A page of all runs": until,
+            "A page of one DAG": f"{until}&dag_id={_dag_id(chance.randrange(dags))}",
+            "A page of the large deployment": f"{until}&deployment=default",
+            "A page of a deployment with one DAG": f"{until}&deployment=rare",
+            "A page of failed runs": f"{until}&state=failed&deployment=default",
+        }
+        answers = [ask(kind, query)["runs"] for kind, query in pages.items()]
+        failed = answers[-1][0]
+        tries = ask("A run with its tries", f"/default/{failed['dag_id']}/{quote(failed['run_id'])}")["tries"]
+        if {len(runs) for runs in answers[:-1]} != {100} or len(tries) != _TASKS:
+            raise click.ClickException("an answer is wrong, so its speed means nothing")
+    return took
+
+
+def _measure(state_dir: Path, dags: int, seconds: int, *, is_full: bool) -> Iterator[tuple[str, float]]:
+    traffic, waits = Traffic("preset", dags), []
+    lines = [*traffic.census()], [*traffic.steady(_RATE * seconds)]
+    with running(AIRVANE) as bridge, closing(Sender(bridge.statsd_port)) as sender:
+        bridge.command = [sys.executable, "-c", _WITHOUT_THAT_HOUR, *bridge.command[3:], f"--state-dir={state_dir}"]
+        yield "Ready, ms", bridge.crash_and_restart() * 1000
+        sender.send(lines[0], 10 * _RATE)
+        feeding = threading.Thread(target=sender.send, args=(lines[1], _RATE))
+
+        def probe() -> None:
+            while feeding.is_alive():
+                waits.append(_get(bridge, "/-/healthy")[0])
+                time.sleep(0.01)
+
+        probing = threading.Thread(target=probe)
+        feeding.start()
+        probing.start()
+        took = _browse(bridge, dags, seconds) if is_full else {}
+        probing.join()
+        bridge.check_totals(traffic.sent)
+        yield "Lines lost", sum(map(len, lines)) - bridge.lines_read()
+        yield "Peak memory, MiB", bridge.peak_mebibytes()
+        yield "The event loop's answer, 99th percentile, ms", statistics.quantiles(waits, n=100)[-1]
+        yield "The event loop's slowest answer, ms", max(waits)
+        for kind, times in took.items():
+            yield f"{kind}, median, ms", statistics.median(times)
+            yield f"{kind}, slowest, ms", max(times)
+        bridge.process.send_signal(signal.SIGTERM)
+        bridge.process.wait()
+
+
+def _rows(folder: Path) -> tuple[int, int]:
+    with closing(sqlite3.connect(folder / FILE_NAME)) as file:
+        runs, tries = file.execute("SELECT (SELECT count(run) FROM runs), (SELECT count(*) FROM tries)").fetchone()
+    return runs, tries
+
+
+@click.command(help=__doc__)
+@click.option("--dags", default=3000, show_default=True)
+@click.option("--failing", default=0.02, show_default=True, help="The share of runs that fail.")
+@click.option("--seconds", default=120, show_default=True, help="Pruning starts after 30.")
+def main(dags: int, failing: float, seconds: int) -> None:
+    with TemporaryDirectory() as full, TemporaryDirectory() as empty:
+        (folder := Path(full, "bridge")).mkdir()
+        _fill(folder, dags, failing)
+        runs, tries = _rows(folder)
+        figures = {"Runs": runs, "Tries": tries, "The file, MB": (folder / FILE_NAME).stat().st_size / 1e6}
+        figures |= _measure(Path(full), dags, seconds, is_full=True)
+        runs_left, tries_left = _rows(folder)
+        figures |= {"Runs pruned meanwhile": runs - runs_left, "Tries pruned meanwhile": tries - tries_left}
+        without = dict(_measure(Path(empty), dags, seconds, is_full=False))
+    click.echo(table("The history", {"Full": figures, "Empty, and not queried": without}))
+
+
+if __name__ == "__main__":
+    main()

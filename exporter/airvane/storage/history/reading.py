@@ -1,0 +1,69 @@
+"""The questions that are asked of the history. Pass each to `History.read`."""
+
+import math
+import sqlite3
+from typing import NamedTuple
+
+import msgspec
+
+from airvane.model.run import Run, TaskTry
+from airvane.storage.history import rows
+
+Place = tuple[float, int]
+"""Where a run stands in the list."""
+
+
+class Selection(NamedTuple):
+    deployment: str | None = None
+    dag_id: str | None = None
+    state: str | None = None
+    since: float = -math.inf
+    until: float = math.inf
+    """Runs are listed by their end, and open ones by their start. `until` itself is left out."""
+    after: Place | None = None
+    limit: int = 100
+
+
+def list_runs(connection: sqlite3.Connection, selection: Selection) -> tuple[list[Run], Place | None]:
+    """Newest first, and where the next page starts if there is one."""
+    at, number = min((selection.until, 0), selection.after or (math.inf, 0))
+    values = selection._asdict() | {"at": at, "number": number, "limit": selection.limit + 1}
+    conditions = ["at >= :since", "at <= :at", "(at < :at OR number < :number)"]
+    kind = "runs"
+    if selection.state:
+        conditions.append("state = :state")
+        if selection.state != "success":
+            kind = "others"
+            conditions.append("state != 'success'")
+    of_dags = [f"{name} = :{name}" for name in ("deployment", "dag_id") if values[name] is not None]
+    if of_dags:
+        conditions.append(f"dag IN (SELECT dag FROM dags WHERE {' AND '.join(of_dags)})")  # noqa: S608 - our own names
+    # The numbers come from an index alone, so that only the page's own rows are read.
+    query = f"""
+        SELECT at, number, deployment, dag_id, {rows.RUN_COLUMNS} FROM runs LEFT JOIN dags USING (dag) WHERE number IN (
+            SELECT number FROM runs INDEXED BY {kind}_by_{"dag" if of_dags else "time"}
+            WHERE {" AND ".join(conditions)} ORDER BY at DESC, number DESC LIMIT :limit
+        ) ORDER BY at DESC, number DESC
+    """  # noqa: S608 - our own names
+    found = connection.execute(query, values).fetchall()
+    page = found[: selection.limit]
+    # After a rescue, a DAG's ids may be missing until its next run.
+    runs = [rows.run_from(row[2], row[3], row[4:]) for row in page if row[2] is not None]
+    return runs, page[-1][:2] if len(found) > len(page) else None
+
+
+class RunWithTries(msgspec.Struct):
+    run: Run
+    tries: list[TaskTry]
+
+
+def find_run(connection: sqlite3.Connection, deployment: str, dag_id: str, run_id: str) -> RunWithTries | None:
+    keys = rows.key(deployment, dag_id), rows.key(run_id)
+    where = "WHERE dag = ? AND run = ?"
+    found = connection.execute(f"SELECT {rows.RUN_COLUMNS} FROM runs {where}", keys).fetchone()  # noqa: S608
+    if found is None:
+        return None
+    tries = connection.execute(f"SELECT {rows.TRY_COLUMNS} FROM tries {where}", keys)  # noqa: S608
+    return RunWithTries(
+        rows.run_from(deployment, dag_id, found), [rows.try_from(deployment, dag_id, run_id, row) for row in tries]
+    )
