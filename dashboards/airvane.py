@@ -1,10 +1,10 @@
-"""The monitoring itself: whether it hears, keeps and delivers everything."""
+"""The monitoring itself: whether it receives, keeps and delivers everything."""
 
 from dashboards.kit import facts, shared
-from dashboards.kit.board import Line, dashboard
+from dashboards.kit.board import PanelRow, dashboard
 from dashboards.kit.panels import NO_DATA, Column, graph, stat, table, verdict
 from dashboards.kit.queries import NEEDS_URL, firing, per_second
-from dashboards.kit.style import BAD, BYTES, COUNT, GOOD, PER_SECOND, PLAIN, SECONDS, SHARE, WARNING, Word, steps
+from dashboards.kit.style import BAD, BYTES, COUNT, GOOD, PER_SECOND, PLAIN, SECONDS, SHARE, WARNING, ValueText, steps
 from dashboards.kit.variables import IN_DEPLOYMENT
 
 LINES = "airvane_lines_total"
@@ -30,15 +30,15 @@ VERDICT = verdict(
     "Can Airvane be trusted?",
     "The worst that is true of the bridge, of its reading of Airflow, and of the delivery of events and pages.",
     {
-        facts.NO_BRIDGE: Word("No: Prometheus is not reading the bridge", BAD),
-        firing(name="AirvaneNoTelemetry"): Word("No: Airflow is up, but its metrics do not arrive", BAD),
-        firing(name="AirvaneNotificationsFailing"): Word("No: pages are not being delivered", BAD),
-        facts.REFUSED: Word("Partly: Airflow's API cannot be read", WARNING),
-        "airvane_state_durable == 0": Word("Partly: the bridge cannot save its state", WARNING),
-        "airvane_settings_current == 0": Word("Partly: airvane.yml was refused, and older settings hold", WARNING),
-        "airvane_sink_failing_seconds": Word("Partly: a destination is not taking events", WARNING),
-        firing(name="Airvane.+"): Word("Partly: one of its own alerts is firing", WARNING),
-        LINES: Word("Yes: it has no fault of its own", GOOD),
+        facts.NO_BRIDGE: ValueText("No: Prometheus is not reading the bridge", BAD),
+        firing(name="AirvaneNoTelemetry"): ValueText("No: Airflow is up, but its metrics do not arrive", BAD),
+        firing(name="AirvaneNotificationsFailing"): ValueText("No: pages are not being delivered", BAD),
+        facts.API_ERROR: ValueText("Partly: Airflow's API cannot be read", WARNING),
+        "airvane_state_durable == 0": ValueText("Partly: the bridge cannot save its state", WARNING),
+        "airvane_settings_current == 0": ValueText("Partly: airvane.yml was refused, and older settings hold", WARNING),
+        "airvane_sink_failing_seconds": ValueText("Partly: a destination is not taking events", WARNING),
+        firing(name="Airvane.+"): ValueText("Partly: one of its own alerts is firing", WARNING),
+        LINES: ValueText("Yes: it has no fault of its own", GOOD),
     },
 )
 HEADLINES = [
@@ -122,25 +122,25 @@ POLLS = [
         needs_url=True,
     ),
     table(
-        "Refusals",
+        "API errors",
         "Why Airflow's API, or one of its lists, cannot be read: a wrong login, a missing permission, a certificate.",
         [
             shared.DEPLOYMENT,
             Column("Why", label="detail"),
             Column(
                 "For",
-                query=f"{facts.REFUSED} or airvane_api_failing_seconds{{{IN_DEPLOYMENT}}}",
+                query=f"{facts.API_ERROR} or airvane_api_failing_seconds{{{IN_DEPLOYMENT}}}",
                 unit=SECONDS,
                 width=90,
             ),
         ],
         sort_by="For",
-        empty="No refusal is known",
+        empty="No API error is known",
     ),
 ]
 EVENTS = [
     graph(
-        "Events heard",
+        "Events received",
         "Events about runs, tasks and changes, by where they came from.",
         {"{{source}}": rates("airvane_events_total", "kind, source", "source")},
         unit=PER_SECOND,
@@ -217,17 +217,17 @@ PAGES = [
 DASHBOARD = dashboard(
     "airvane",
     "Airvane itself",
-    "Does Airvane hear, keep and deliver everything?",
+    "Does Airvane receive, keep and deliver everything?",
     variables=[],
     since="3h",
     layout=[
-        Line([VERDICT], height=3),
-        Line(HEADLINES, height=3),
-        Line(INPUT, height=7),
+        PanelRow([VERDICT], height=3),
+        PanelRow(HEADLINES, height=3),
+        PanelRow(INPUT, height=7),
         "Airflow's API",
-        Line(POLLS, height=7),
+        PanelRow(POLLS, height=7),
         "Events and pages",
-        Line(EVENTS, height=6, widths=[8, 16]),
-        Line(PAGES, height=6),
+        PanelRow(EVENTS, height=6, widths=[8, 16]),
+        PanelRow(PAGES, height=6),
     ],
 )

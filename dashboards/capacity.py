@@ -1,7 +1,7 @@
 """Where tasks wait, and what uses the room."""
 
 from dashboards.kit import facts, links, shared, variables
-from dashboards.kit.board import Line, dashboard
+from dashboards.kit.board import PanelRow, dashboard
 from dashboards.kit.panels import Column, bar_gauge, graph, stat, table
 from dashboards.kit.queries import counted_at_ends, of_team, once, or_zero, past, quantile, series, top_few, total
 from dashboards.kit.style import BAD, COUNT, GOOD, PLAIN, SECONDS, SHARE, WARNING, steps
@@ -78,7 +78,7 @@ POOLS = table(
     key="deployment, pool",
     sort_by="In use",
     descending=True,
-    empty="No pool has been heard of",
+    empty="No pool seen",
 )
 BUSIEST = f"""max_over_time({series("pool_slots", 'state=~"running|scheduled"', scope=IN_POOL)}[$__range] @ end())"""
 POOL_HISTORY = graph(
@@ -135,10 +135,10 @@ DASHBOARD = dashboard(
     variables=[variables.TEAM, variables.POOL],
     since="3h",
     layout=[
-        Line(HEADLINES, height=3),
-        Line([shared.task_slots(IN_POOL), WAIT, shared.STANDSTILL], height=7),
-        Line([POOLS, POOL_HISTORY], height=7, widths=[16, 8]),
-        Line([EXECUTOR, TASK_TIME], height=7),
-        Line([QUEUES], height=5),
+        PanelRow(HEADLINES, height=3),
+        PanelRow([shared.task_slots(IN_POOL), WAIT, shared.STANDSTILL], height=7),
+        PanelRow([POOLS, POOL_HISTORY], height=7, widths=[16, 8]),
+        PanelRow([EXECUTOR, TASK_TIME], height=7),
+        PanelRow([QUEUES], height=5),
     ],
 )

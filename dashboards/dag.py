@@ -1,10 +1,20 @@
 """One DAG: its runs, its tasks and its checks on data."""
 
 from dashboards.kit import facts, shared, variables
-from dashboards.kit.board import Line, dashboard
+from dashboards.kit.board import PanelRow, dashboard
 from dashboards.kit.panels import Column, graph, stat, table
-from dashboards.kit.queries import EACH_STEP, STEP_AHEAD, counted, heard_from, once, or_zero, series, threshold, top_few
-from dashboards.kit.style import AGO, BAD, COUNT, GOOD, LAST_STATES, PLAIN, SECONDS, WARNING, Word, steps
+from dashboards.kit.queries import (
+    EACH_STEP,
+    STEP_AHEAD,
+    counted,
+    once,
+    or_zero,
+    series,
+    threshold,
+    top_few,
+    with_metrics,
+)
+from dashboards.kit.style import AGO, BAD, COUNT, GOOD, LAST_STATES, PLAIN, SECONDS, WARNING, ValueText, steps
 from dashboards.kit.variables import THE_DAG
 
 
@@ -74,7 +84,7 @@ HEADLINES = [
     stat(
         "Failed runs",
         "Runs that failed in the time range.",
-        or_zero(f"sum({FAILED_RUNS})", heard_from(INFO)),
+        or_zero(f"sum({FAILED_RUNS})", with_metrics(INFO)),
         steps=steps(GOOD, (1, BAD)),
     ),
 ]
@@ -145,7 +155,7 @@ TASKS = table(
     key="task_id",
     sort_by="Failures",
     descending=True,
-    empty="No task of this DAG has been heard from",
+    empty="No task of this DAG seen",
 )
 TASK_TIME = graph(
     "Task duration, longest five",
@@ -180,7 +190,7 @@ CHECKS = table(
         Column(
             "Result",
             query=own("data_check_passed"),
-            words={"0": Word("failed", BAD), "1": Word("passed", GOOD)},
+            words={"0": ValueText("failed", BAD), "1": ValueText("passed", GOOD)},
             width=100,
         ),
         measure("Loaded", "loaded", COUNT),
@@ -199,10 +209,10 @@ DASHBOARD = dashboard(
     variables=[variables.TEAM, variables.DAG],
     since="24h",
     layout=[
-        Line(HEADLINES, height=3),
-        Line([ABOUT, WHY], height=4, widths=[8, 16]),
-        Line([RUNS, DURATION], height=7),
-        Line([TASKS, TASK_TIME], height=8),
-        Line([CHECKS], height=5),
+        PanelRow(HEADLINES, height=3),
+        PanelRow([ABOUT, WHY], height=4, widths=[8, 16]),
+        PanelRow([RUNS, DURATION], height=7),
+        PanelRow([TASKS, TASK_TIME], height=8),
+        PanelRow([CHECKS], height=5),
     ],
 )

@@ -1,7 +1,7 @@
 """Every DAG, and the few that most need work."""
 
 from dashboards.kit import facts, links, shared, variables
-from dashboards.kit.board import Line, dashboard
+from dashboards.kit.board import PanelRow, dashboard
 from dashboards.kit.corrections import Json
 from dashboards.kit.panels import Column, bar_gauge, polled_stat, stat, table
 from dashboards.kit.queries import KNOWN_DAGS, dags_in, of_team, once, series
@@ -31,7 +31,9 @@ def ranking(title: str, description: str, per_dag: str, unit: str, color: str, e
 
 
 HEADLINES = [
-    stat("DAGs", "DAGs that Airvane knows. With only the preset, those that it has heard from.", dags_in(KNOWN_DAGS)),
+    stat(
+        "DAGs", "DAGs that Airvane knows. With only the preset, those that its metrics have named.", dags_in(KNOWN_DAGS)
+    ),
     shared.FAILING_DAGS,
     shared.LATE_DAGS,
     counting("Running", "DAGs that have a run under way.", series("dag_open_run_seconds", 'state="running"')),
@@ -98,5 +100,9 @@ DASHBOARD = dashboard(
     "How is each DAG doing, and which are the slowest, the flakiest and getting slower?",
     variables=[variables.TEAM],
     since="1h",
-    layout=[Line(HEADLINES, height=3, widths=[5, 5, 5, 5, 4]), Line(RANKINGS, height=6), Line([EVERY_DAG], height=16)],
+    layout=[
+        PanelRow(HEADLINES, height=3, widths=[5, 5, 5, 5, 4]),
+        PanelRow(RANKINGS, height=6),
+        PanelRow([EVERY_DAG], height=16),
+    ],
 )

@@ -1,12 +1,21 @@
 """The home dashboard: whether Airflow is all right now."""
 
 from dashboards.kit import facts, links, shared, variables
-from dashboards.kit.board import Line, dashboard
+from dashboards.kit.board import PanelRow, dashboard
 from dashboards.kit.corrections import Json
 from dashboards.kit.facts import NO_BRIDGE, alive
 from dashboards.kit.panels import NO_DATA, Column, stat, table, verdict
-from dashboards.kit.queries import EVER_POLLED, HAS_URL, HEARD, KNOWN_DAGS, firing, heard_from, or_zero, series
-from dashboards.kit.style import BAD, BUSY, GOOD, PLAIN, SECONDS, SHARE, UNKNOWN, WARNING, Word, steps
+from dashboards.kit.queries import (
+    EVER_POLLED,
+    HAS_URL,
+    KNOWN_DAGS,
+    SENDS_METRICS,
+    firing,
+    or_zero,
+    series,
+    with_metrics,
+)
+from dashboards.kit.style import BAD, BUSY, GOOD, PLAIN, SECONDS, SHARE, UNKNOWN, WARNING, ValueText, steps
 
 TROUBLES = [
     firing(),
@@ -19,19 +28,21 @@ VERDICT = verdict(
     "Is Airflow all right?",
     "The worst that is true of the chosen deployments, whichever team is chosen.",
     {
-        f'{NO_BRIDGE} and on () up{{job="airvane"}}': Word("Unknown: Prometheus cannot reach Airvane's bridge", BAD),
-        NO_BRIDGE: Word("Unknown: Prometheus has not scraped Airvane's bridge yet", UNKNOWN),
-        f"{alive('metadatabase')} == 0": Word("No: the database is down", BAD),
-        f"{alive('scheduler')} == 0": Word("No: the scheduler is silent", BAD),
-        firing(name="AirflowApiDown"): Word("No: the API server is down", BAD),
-        firing(name="AirflowTasksStuckQueued"): Word("No: no worker is taking queued tasks", BAD),
-        firing(name="AirflowFailureSurge"): Word("No: many DAGs are failing at once", BAD),
-        firing(name="AirflowDagFailed", severity="critical"): Word("No: a critical DAG has failed", BAD),
-        firing(severity="critical"): Word("No: a critical alert is firing", BAD),
-        f"absent({HEARD} or {HAS_URL})": Word("Nothing heard from Airflow yet", BUSY),
-        " or ".join(TROUBLES): Word("Running, but something needs attention", WARNING),
-        f"absent({alive('scheduler')})": Word("Unknown: no scheduler heard yet", UNKNOWN),
-        alive("scheduler"): Word("Yes: all is well", GOOD),
+        f'{NO_BRIDGE} and on () up{{job="airvane"}}': ValueText(
+            "Unknown: Prometheus cannot reach Airvane's bridge", BAD
+        ),
+        NO_BRIDGE: ValueText("Unknown: Prometheus has not scraped Airvane's bridge yet", UNKNOWN),
+        f"{alive('metadatabase')} == 0": ValueText("No: the database is down", BAD),
+        f"{alive('scheduler')} == 0": ValueText("No: the scheduler is silent", BAD),
+        firing(name="AirflowApiDown"): ValueText("No: the API server is down", BAD),
+        firing(name="AirflowTasksStuckQueued"): ValueText("No: no worker is taking queued tasks", BAD),
+        firing(name="AirflowFailureSurge"): ValueText("No: many DAGs are failing at once", BAD),
+        firing(name="AirflowDagFailed", severity="critical"): ValueText("No: a critical DAG has failed", BAD),
+        firing(severity="critical"): ValueText("No: a critical alert is firing", BAD),
+        f"absent({SENDS_METRICS} or {HAS_URL})": ValueText("Nothing received from Airflow yet", BUSY),
+        " or ".join(TROUBLES): ValueText("Running, but something needs attention", WARNING),
+        f"absent({alive('scheduler')})": ValueText("Unknown: no scheduler seen yet", UNKNOWN),
+        alive("scheduler"): ValueText("Yes: all is well", GOOD),
     },
 )
 NO_LOGIN = f'airvane_api_polled{{{variables.IN_DEPLOYMENT}, login="false"}}'
@@ -40,16 +51,16 @@ SET_UP = verdict(
     "The next of three steps. The [metrics] preset gives the graphs and most alerts. Airflow's URL in airvane.yml adds "
     "errors, log links and late runs. The plugin adds events and checks on data. `airvane doctor` checks each.",
     {
-        NO_BRIDGE: Word("Run airvane doctor", UNKNOWN),
-        facts.REFUSED: Word("Fix the URL or login: airvane doctor", WARNING),
-        f"absent({HEARD})": Word("Next: airvane enable airflow.cfg", BUSY),
-        f"absent({facts.silence('scheduler')})": Word("Next: restart the scheduler with the preset", BUSY),
-        f"absent({HAS_URL})": Word("Next: add Airflow's URL to airvane.yml", BUSY),
-        f"{NO_LOGIN} unless on (deployment) {EVER_POLLED}": Word("Next: add a login to airvane.yml", BUSY),
-        'absent(max_over_time(airvane_events_total{source="plugin"}[1d]) > 0)': Word(
+        NO_BRIDGE: ValueText("Run airvane doctor", UNKNOWN),
+        facts.API_ERROR: ValueText("Fix the API's address or login: airvane doctor", WARNING),
+        f"absent({SENDS_METRICS})": ValueText("Next: airvane enable airflow.cfg", BUSY),
+        f"absent({facts.silence('scheduler')})": ValueText("Next: restart the scheduler with the preset", BUSY),
+        f"absent({HAS_URL})": ValueText("Next: add Airflow's URL to airvane.yml", BUSY),
+        f"{NO_LOGIN} unless on (deployment) {EVER_POLLED}": ValueText("Next: add a login to airvane.yml", BUSY),
+        'absent(max_over_time(airvane_events_total{source="plugin"}[1d]) > 0)': ValueText(
             "Optional: install the plugin", PLAIN
         ),
-        HEARD: Word("All three steps are done", PLAIN),
+        SENDS_METRICS: ValueText("All three steps are done", PLAIN),
     },
     banner=False,
 )
@@ -62,9 +73,9 @@ def health(title: str, component: str, description: str) -> Json:
         title,
         f"The worst of the chosen deployments. {rule}{description}",
         f"min{alive(component)}",
-        words={"1": Word("Up", GOOD), "0": Word("Silent" if heard else "Down", BAD)},
+        words={"1": ValueText("Up", GOOD), "0": ValueText("Silent" if heard else "Down", BAD)},
         link=links.TO_SCHEDULER if heard else None,
-        empty="Not heard" if heard else NO_DATA,
+        empty="Not seen" if heard else NO_DATA,
         needs_url=not heard,
     )
 
@@ -83,7 +94,7 @@ HEADLINES = [
     stat(
         "Failed runs",
         "DAG runs that failed in the time range.",
-        or_zero(f"sum({facts.runs('failed')})", heard_from(KNOWN_DAGS)),
+        or_zero(f"sum({facts.runs('failed')})", with_metrics(KNOWN_DAGS)),
         steps=steps(GOOD, (1, BAD)),
         link=links.TO_TRIAGE,
     ),
@@ -134,11 +145,11 @@ DASHBOARD = dashboard(
     variables=[variables.TEAM],
     since="1h",
     layout=[
-        Line([VERDICT, SET_UP], height=3, widths=[16, 8]),
-        Line(COMPONENTS, height=3),
-        Line(HEADLINES, height=3),
-        Line([shared.firing_alerts(), LATE], height=7, widths=[13, 11]),
-        Line([FAILING], height=6),
-        Line([shared.FINISHED_RUNS, shared.task_slots()], height=7),
+        PanelRow([VERDICT, SET_UP], height=3, widths=[16, 8]),
+        PanelRow(COMPONENTS, height=3),
+        PanelRow(HEADLINES, height=3),
+        PanelRow([shared.firing_alerts(), LATE], height=7, widths=[13, 11]),
+        PanelRow([FAILING], height=6),
+        PanelRow([shared.FINISHED_RUNS, shared.task_slots()], height=7),
     ],
 )

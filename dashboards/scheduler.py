@@ -1,10 +1,10 @@
 """The scheduler, the parsing of DAG files, and the triggerer."""
 
 from dashboards.kit import facts, shared
-from dashboards.kit.board import Line, dashboard
+from dashboards.kit.board import PanelRow, dashboard
 from dashboards.kit.corrections import Json
 from dashboards.kit.panels import Column, bar_gauge, graph, stat, table
-from dashboards.kit.queries import EACH_STEP, HEARD, alerts_at, counted, mean, once, or_zero, series, total
+from dashboards.kit.queries import EACH_STEP, SENDS_METRICS, alerts_at, counted, mean, once, or_zero, series, total
 from dashboards.kit.style import BAD, COUNT, GOOD, PLAIN, SECONDS, WARNING, steps
 
 PASS = series("dag_parse_pass_seconds")
@@ -18,7 +18,7 @@ def heartbeat(title: str, component: str, threshold: str, alert: str) -> Json:
         f"The time since its last sign of life, at its longest. At the dashed line, {alert} fires.",
         {"silence": f"max(max_over_time({silence}[$__interval]))", **alerts_at(threshold, silence)},
         unit=SECONDS,
-        empty="Not heard",
+        empty="Not seen",
     )
 
 
@@ -38,7 +38,7 @@ def triggers(state: str) -> str:
 HEADLINES = [
     stat(
         "Live schedulers",
-        "Schedulers heard from lately, in the deployment that has fewest. Behind a StatsD relay, a lower bound.",
+        "Schedulers seen lately, in the deployment that has fewest. Behind a StatsD relay, a lower bound.",
         f"min({once(series('schedulers'))})",
         steps=steps(BAD, (1, GOOD)),
     ),
@@ -80,7 +80,7 @@ SCHEDULER = [
         "Schedule delay",
         "The mean time from when scheduled runs were due to their start. A catch-up inflates it. "
         "When most DAGs stay above the dashed line, AirflowRunsStartLate fires.",
-        {"delay": f"{delay('sum')} / ({delay('count')} > 0)", **alerts_at("late_run", HEARD)},
+        {"delay": f"{delay('sum')} / ({delay('count')} > 0)", **alerts_at("late_run", SENDS_METRICS)},
         unit=SECONDS,
         draw="points",
         empty="No scheduled run seen",
@@ -101,7 +101,7 @@ PARSING = [
         unit=COUNT,
     ),
 ]
-NOT_NAMED = "Not known (files are named through the URL, for a login that may see them, or the plugin)"
+NOT_NAMED = "Not known (files are named through the REST API, for a login that may see them, or the plugin)"
 BROKEN = " or on (deployment) ".join(
     [
         series("dag_import_error_info"),
@@ -142,7 +142,7 @@ TRIGGERER = [
             "limit": f"{RUNNING_TRIGGERS} + {total(series('triggerer_open_slots'), 'hostname')}",
         },
         unit=COUNT,
-        empty="Not heard",
+        empty="Not seen",
     ),
     graph(
         "Triggers that ended",
@@ -161,13 +161,13 @@ DASHBOARD = dashboard(
     variables=[],
     since="3h",
     layout=[
-        Line(HEADLINES, height=3),
+        PanelRow(HEADLINES, height=3),
         "Scheduler",
-        Line(SCHEDULER, height=7),
+        PanelRow(SCHEDULER, height=7),
         "Parsing",
-        Line([BROKEN_FILES, SLOWEST_FILES], height=6, widths=[16, 8]),
-        Line(PARSING, height=7),
+        PanelRow([BROKEN_FILES, SLOWEST_FILES], height=6, widths=[16, 8]),
+        PanelRow(PARSING, height=7),
         "Triggerer",
-        Line(TRIGGERER, height=7),
+        PanelRow(TRIGGERER, height=7),
     ],
 )

@@ -1,12 +1,12 @@
 """The first minutes of an incident: how wide it is, what failed first, and what changed before."""
 
 from dashboards.kit import facts, links, shared, variables
-from dashboards.kit.board import Line, dashboard
+from dashboards.kit.board import PanelRow, dashboard
 from dashboards.kit.corrections import Json
 from dashboards.kit.facts import alive
 from dashboards.kit.panels import Column, bar_gauge, graph, stat, table, verdict
 from dashboards.kit.queries import counted, dags_in, firing, once, or_zero, past, series
-from dashboards.kit.style import BAD, CLOCK, COUNT, GOOD, UNKNOWN, WARNING, Word, steps
+from dashboards.kit.style import BAD, CLOCK, COUNT, GOOD, UNKNOWN, WARNING, ValueText, steps
 from dashboards.kit.variables import IN_TEAM
 
 IN_RANGE = "> time() - $__range_s"
@@ -27,16 +27,18 @@ VERDICT = verdict(
     "The platform is blamed when an alert about Airflow itself is firing. "
     "Otherwise this counts the DAGs that are late, or that began to fail in the time range.",
     {
-        f"{facts.NO_BRIDGE} or absent({facts.WATCHED})": Word("Unknown: Airvane is not hearing Airflow", UNKNOWN),
-        f"{alive('metadatabase')} == 0": Word("The platform: the database is down", BAD),
-        f"{alive('scheduler')} == 0": Word("The platform: the scheduler is silent", BAD),
-        firing(name="AirflowTasksStuckQueued"): Word("The platform: no worker is taking queued tasks", BAD),
-        firing(*ON_THE_PLATFORM, name="Airflow.+", severity="critical"): Word("The platform: see the alerts", BAD),
-        past(TROUBLED, "surge_dags"): Word("Many DAGs: look for one error or one change behind them", BAD),
-        firing(*ON_THE_PLATFORM, name="Airflow.+"): Word("Perhaps the platform: it has a warning", WARNING),
-        f"{TROUBLED} > 1": Word("A few DAGs. The platform has no alert", WARNING),
-        TROUBLED: Word("One DAG. The platform has no alert", WARNING),
-        facts.WATCHED: Word("Neither: no new failure, and no alert about the platform", GOOD),
+        f"{facts.NO_BRIDGE} or absent({facts.WATCHED})": ValueText(
+            "Unknown: Airvane receives nothing from Airflow", UNKNOWN
+        ),
+        f"{alive('metadatabase')} == 0": ValueText("The platform: the database is down", BAD),
+        f"{alive('scheduler')} == 0": ValueText("The platform: the scheduler is silent", BAD),
+        firing(name="AirflowTasksStuckQueued"): ValueText("The platform: no worker is taking queued tasks", BAD),
+        firing(*ON_THE_PLATFORM, name="Airflow.+", severity="critical"): ValueText("The platform: see the alerts", BAD),
+        past(TROUBLED, "surge_dags"): ValueText("Many DAGs: look for one error or one change behind them", BAD),
+        firing(*ON_THE_PLATFORM, name="Airflow.+"): ValueText("Perhaps the platform: it has a warning", WARNING),
+        f"{TROUBLED} > 1": ValueText("A few DAGs. The platform has no alert", WARNING),
+        TROUBLED: ValueText("One DAG. The platform has no alert", WARNING),
+        facts.WATCHED: ValueText("Neither: no new failure, and no alert about the platform", GOOD),
     },
 )
 
@@ -118,11 +120,11 @@ DASHBOARD = dashboard(
     variables=[variables.TEAM],
     since="3h",
     layout=[
-        Line([VERDICT], height=3),
-        Line(STATES, height=3),
-        Line([FIRST], height=7),
-        Line([shared.firing_alerts(), CHANGES], height=7),
-        Line([SPREAD, shared.task_slots(), shared.STANDSTILL], height=7),
-        Line([ERRORS, BY_OPERATOR], height=6, widths=[16, 8]),
+        PanelRow([VERDICT], height=3),
+        PanelRow(STATES, height=3),
+        PanelRow([FIRST], height=7),
+        PanelRow([shared.firing_alerts(), CHANGES], height=7),
+        PanelRow([SPREAD, shared.task_slots(), shared.STANDSTILL], height=7),
+        PanelRow([ERRORS, BY_OPERATOR], height=6, widths=[16, 8]),
     ],
 )

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from airvane.settings.thresholds import Thresholds
 from airvane.stack.paging.rules import DEFAULT_LINKS
 from alert_rules.generate.rules import RELEARNING, VARIABLES, record_of, shown_details, silenced_by
-from alert_rules.generate.source import Alert, Case
+from alert_rules.generate.source import AlertSource, Case
 
 Test = dict[str, Any]
 
@@ -21,11 +21,11 @@ LONG_OUTAGE = 360
 SHORT_OUTAGE = 15
 
 
-def tests_of(alert: Alert, outage: int) -> list[Test]:
+def tests_of(alert: AlertSource, outage: int) -> list[Test]:
     return [_test(alert, case) for case in cases_of(alert, outage)]
 
 
-def cases_of(alert: Alert, outage: int = SHORT_OUTAGE) -> list[Case]:
+def cases_of(alert: AlertSource, outage: int = SHORT_OUTAGE) -> list[Case]:
     first = alert.tests[0]
     cases = [replace(case, labels=case.labels or first.labels) for case in alert.tests]
     if not alert.held:
@@ -44,7 +44,7 @@ def cases_of(alert: Alert, outage: int = SHORT_OUTAGE) -> list[Case]:
     ]
 
 
-def _after_a_loss(alert: Alert, ended: Case, samples: int) -> list[Case]:
+def _after_a_loss(alert: AlertSource, ended: Case, samples: int) -> list[Case]:
     """The bridge comes back without the series that raised the alert."""
     end = samples * STEP
 
@@ -62,7 +62,7 @@ def _after_a_loss(alert: Alert, ended: Case, samples: int) -> list[Case]:
     return cases
 
 
-def _after_a_restart(alert: Alert, fires: Case) -> Case:
+def _after_a_restart(alert: AlertSource, fires: Case) -> Case:
     """Nothing marks what Prometheus recorded before its restart as stale."""
     same = {name: value for name, value in (fires.labels or {}).items() if name in alert.each}
     left_over = record_of(alert, "condition") + _selector(same | {alert.details[0]: "before"})
@@ -94,7 +94,7 @@ def _count(values: str) -> int:
     return sum(int(times or 0) + (not times or first != "_") for first, _, times in parts)
 
 
-def _test(alert: Alert, case: Case) -> Test:
+def _test(alert: AlertSource, case: Case) -> Test:
     scrapes = case.bridge or f"1x{max(case.quiet_at + case.firing_at) // STEP}"
     thresholds = msgspec.structs.asdict(Thresholds()) | case.thresholds
     named = re.findall(r"\$(\w+)", alert.when)
@@ -117,7 +117,7 @@ def _test(alert: Alert, case: Case) -> Test:
     return test
 
 
-def _check(alert: Alert, case: Case, second: int) -> Test:
+def _check(alert: AlertSource, case: Case, second: int) -> Test:
     firing = f'ALERTS{{alertname="{alert.alert}", alertstate="firing"}}'
     check: Test = {"expr": firing, "eval_time": f"{second}s", "exp_samples": []}
     if second in case.firing_at:
@@ -128,7 +128,7 @@ def _check(alert: Alert, case: Case, second: int) -> Test:
     return check
 
 
-def _annotations(alert: Alert, case: Case) -> dict[str, str | None]:
+def _annotations(alert: AlertSource, case: Case) -> dict[str, str | None]:
     labels = case.labels or {}
     choices = {
         f"var-{VARIABLES[label]}": labels[label] for label in VARIABLES if label in alert.each and label in labels

@@ -9,15 +9,15 @@ from airvane.stack.paging.coverage import COVERAGE_FILE
 from alert_rules.generate.cases import LONG_OUTAGE, SHORT_OUTAGE, STEP, tests_of
 from alert_rules.generate.manual import with_tables
 from alert_rules.generate.rules import rules_of
-from alert_rules.generate.source import Alert
+from alert_rules.generate.source import AlertSource
 
 FOLDER = Path(__file__).parents[1]
 MANUAL = "../docs/alerts.md"
 
 
-def subjects() -> dict[str, list[Alert]]:
+def subjects() -> dict[str, list[AlertSource]]:
     paths = sorted((FOLDER / "source").glob("*.yml"))
-    return {path.stem: msgspec.yaml.decode(path.read_bytes(), type=list[Alert]) for path in paths}
+    return {path.stem: msgspec.yaml.decode(path.read_bytes(), type=list[AlertSource]) for path in paths}
 
 
 def generated_files() -> dict[str, str]:

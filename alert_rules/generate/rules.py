@@ -6,7 +6,7 @@ from typing import Any
 
 from airvane.stack.paging.messages import DETAILS, LINKS
 from airvane.stack.paging.rules import DEFAULT_LINKS
-from alert_rules.generate.source import Alert
+from alert_rules.generate.source import AlertSource
 from alert_rules.generate.terms import PHRASES, TERMS
 
 Rule = dict[str, Any]
@@ -15,7 +15,7 @@ Rule = dict[str, Any]
 VARIABLES = {"deployment": "deployment", "dag_id": "dag", "pool": "pool"}
 
 _BY_IMPACT = '{{ if eq $labels.impact "critical" }}critical{{ else }}warning{{ end }}'
-_BY_NOTICE = "{{ with or $labels.severity $labels.notice_severity }}{{ . }}{{ else }}ELSE{{ end }}"
+_BY_OVERRIDE = "{{ with or $labels.severity $labels.notice_severity }}{{ . }}{{ else }}ELSE{{ end }}"
 _SURGE_WINDOW = "2m"
 # What follows from a cause needs a while to clear after the cause has.
 _AFTERMATH = "2m"
@@ -23,7 +23,7 @@ _AFTERMATH = "2m"
 RELEARNING = 1800
 
 
-def rules_of(alert: Alert, alerts: dict[str, Alert]) -> list[Rule]:
+def rules_of(alert: AlertSource, alerts: dict[str, AlertSource]) -> list[Rule]:
     """In the order in which they must be evaluated."""
     when = _filled(alert.when)
     if not alert.held:
@@ -36,13 +36,13 @@ def rules_of(alert: Alert, alerts: dict[str, Alert]) -> list[Rule]:
     if not alert.per_dag:
         return [*rules, _alerting(alert, condition)]
     rules += _surge(alert, condition)
-    if alert.takes_notices:
+    if alert.takes_overrides:
         rules.append(_graded(alert, condition))
         condition = rules[-1]["record"]
     return [*rules, *_alone_and_in_a_surge(alert, condition)]
 
 
-def _alone_and_in_a_surge(alert: Alert, condition: str) -> list[Rule]:
+def _alone_and_in_a_surge(alert: AlertSource, condition: str) -> list[Rule]:
     """Prometheus parses each label and annotation anew for each alert, so the tickets of a surge have few of them."""
     each, member = ", ".join(alert.each), record_of(alert, "surge_member")
     tickets = f'{condition}{{impact!="critical", severity=~"|warning", notice_severity=~"|warning"}}'
@@ -63,15 +63,15 @@ def _filled(promql: str) -> str:
     return Template(promql.strip()).substitute(TERMS)
 
 
-def record_of(alert: Alert, stage: str) -> str:
+def record_of(alert: AlertSource, stage: str) -> str:
     return f"airvane:{re.sub('(?<=.)(?=[A-Z])', '_', alert.alert).lower()}:{stage}"
 
 
-def _firing(alert: Alert, more: str = "") -> str:
+def _firing(alert: AlertSource, more: str = "") -> str:
     return f'ALERTS{{alertname="{alert.alert}", alertstate="firing"{more}}}'
 
 
-def _held(alert: Alert, when: str) -> Rule:
+def _held(alert: AlertSource, when: str) -> Rule:
     """The thresholds come in the same scrape as the facts. While they are missing, the rule repeats its last result."""
     record = record_of(alert, "condition")
     kept = ", ".join(alert.each + alert.details)
@@ -84,7 +84,7 @@ def _held(alert: Alert, when: str) -> Rule:
     return {"record": record, "expr": expression}
 
 
-def _after_a_loss(alert: Alert, record: str) -> str:
+def _after_a_loss(alert: AlertSource, record: str) -> str:
     """A bridge that has forgotten an incident does not know that it is over."""
     if "deployment" not in alert.each:
         return ""
@@ -97,7 +97,7 @@ def _after_a_loss(alert: Alert, record: str) -> str:
     return f"\n  or on ({', '.join(alert.each)}) ({held})"
 
 
-def _unexplained(alert: Alert, condition: str, causes: list[Alert]) -> list[Rule]:
+def _unexplained(alert: AlertSource, condition: str, causes: list[AlertSource]) -> list[Rule]:
     """Unlike Alertmanager's inhibition, this never swallows the resolution of a page that has already gone out."""
     starting = condition
     for per_dag, same in ((False, "deployment"), (True, "deployment, dag_id")):
@@ -118,7 +118,7 @@ def _unexplained(alert: Alert, condition: str, causes: list[Alert]) -> list[Rule
     return [*rules, {"record": record_of(alert, "unexplained"), "expr": expression}]
 
 
-def _graded(alert: Alert, condition: str) -> Rule:
+def _graded(alert: AlertSource, condition: str) -> Rule:
     """A new severity is a new alert, and pages again. So it stays once sent, unless it must now wake someone."""
     each = ", ".join(alert.each)
     # Just after a restart of Prometheus an alert can show under two severities.
@@ -131,7 +131,7 @@ def _graded(alert: Alert, condition: str) -> Rule:
     return {"record": record_of(alert, "graded"), "expr": expression}
 
 
-def _surge(alert: Alert, condition: str) -> list[Rule]:
+def _surge(alert: AlertSource, condition: str) -> list[Rule]:
     """A DAG that joins a surge stays in it until it recovers, so the surge's end sets off no pages."""
     each = ", ".join(alert.each)
     start, member = record_of(alert, "surge_start"), record_of(alert, "surge_member")
@@ -149,7 +149,7 @@ def _surge(alert: Alert, condition: str) -> list[Rule]:
     ]
 
 
-def _alerting(alert: Alert, expression: str) -> Rule:
+def _alerting(alert: AlertSource, expression: str) -> Rule:
     if alert.held and alert.details:
         # A restart of Prometheus leaves records with old details too. Two for one alert would fail the whole rule.
         expression = f"topk by ({', '.join(alert.each)}) (1, {expression})"
@@ -159,8 +159,8 @@ def _alerting(alert: Alert, expression: str) -> Rule:
         rule["for"] = lasting
     severity = _BY_IMPACT if alert.severity == "by impact" else alert.severity
     summary = alert.summary
-    if alert.takes_notices:
-        severity = _BY_NOTICE.replace("ELSE", severity)
+    if alert.takes_overrides:
+        severity = _BY_OVERRIDE.replace("ELSE", severity)
         summary = _unless_surge(f'{{{{ or $labels.notice_summary "{summary}" }}}}', summary)
     # An empty label is dropped from the alert, but the annotations can still read the series's own.
     rule["labels"] = {"severity": severity} | dict.fromkeys(alert.details, "")
@@ -173,7 +173,7 @@ def _alerting(alert: Alert, expression: str) -> Rule:
     return rule
 
 
-def _links(alert: Alert, *, in_surge: bool) -> dict[str, str]:
+def _links(alert: AlertSource, *, in_surge: bool) -> dict[str, str]:
     return {
         "dashboard_url": _dashboard_url(alert, in_surge=in_surge),
         "runbook_url": f"{DEFAULT_LINKS.viewer}/runbooks/{alert.alert}",
@@ -181,11 +181,11 @@ def _links(alert: Alert, *, in_surge: bool) -> dict[str, str]:
     }
 
 
-def shown_details(alert: Alert) -> list[str]:
+def shown_details(alert: AlertSource) -> list[str]:
     return [detail for detail in alert.details if detail in DETAILS | LINKS]
 
 
-def _dashboard_url(alert: Alert, *, in_surge: bool) -> str:
+def _dashboard_url(alert: AlertSource, *, in_surge: bool) -> str:
     def page(dashboard: str, labels: list[str]) -> str:
         choices = "&".join(f"var-{VARIABLES[label]}={_in_url(f'$labels.{label}')}" for label in labels)
         return f"{dashboard}?{choices}".removesuffix("?")
@@ -198,7 +198,7 @@ def _dashboard_url(alert: Alert, *, in_surge: bool) -> str:
     return f"{DEFAULT_LINKS.dashboards}/d/airvane-{own}"
 
 
-def _silence_url(alert: Alert, *, in_surge: bool) -> str:
+def _silence_url(alert: AlertSource, *, in_surge: bool) -> str:
     def matcher(label: str) -> str:
         return f"%2C{label}%3D" + _in_url(f'printf "%q" $labels.{label}')
 
@@ -212,7 +212,7 @@ def _silence_url(alert: Alert, *, in_surge: bool) -> str:
     return f"{url}%7D"
 
 
-def silenced_by(alert: Alert) -> list[str]:
+def silenced_by(alert: AlertSource) -> list[str]:
     return [label for label in alert.each if label not in {"team", "impact"}]
 
 

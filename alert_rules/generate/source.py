@@ -26,7 +26,7 @@ class Case(msgspec.Struct, forbid_unknown_fields=True):
     annotations: dict[str, str] = {}
 
 
-class Alert(msgspec.Struct, forbid_unknown_fields=True):
+class AlertSource(msgspec.Struct, forbid_unknown_fields=True):
     alert: str
     severity: Literal["critical", "warning", "by impact", "none"]
     # The labels that tell one such alert from another. With `dag_id` among them, a surge shares its notifications.
@@ -66,7 +66,7 @@ class Alert(msgspec.Struct, forbid_unknown_fields=True):
         return "dag_id" in self.each
 
     @property
-    def takes_notices(self) -> bool:
+    def takes_overrides(self) -> bool:
         return "notice_severity" in self.details
 
     @property

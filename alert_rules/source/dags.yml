@@ -10,7 +10,7 @@
   means: A DAG's last run failed
   ends: at its next success
   needs: [preset, url, plugin]
-  note: The URL or the plugin adds the task, its error and its log
+  note: The REST API or the plugin adds the task, its error and its log
   tests:
     - name: fires at the very first failure
       series:
@@ -39,7 +39,7 @@
         airflow_dag_failing_since_timestamp_seconds{deployment="prod", dag_id="orders", impact="normal", error="Old"}: 1x3
         airflow_dag_failing_since_timestamp_seconds{deployment="prod", dag_id="orders", impact="normal", error="New"}: _x4 1x3
       firing_at: [15, 20, 25]
-    - name: fires with a notice's severity and wording, and keeps that severity once it has gone out
+    - name: fires with a notifier's severity and wording, and keeps that severity once it has gone out
       series:
         ? airflow_dag_failing_since_timestamp_seconds{deployment="prod", dag_id="orders", impact="normal",
           notice_severity="critical", notice_summary="Orders are missing"}
@@ -51,7 +51,7 @@
       labels: &raised {deployment: prod, dag_id: orders, impact: normal, severity: critical}
       says: *since
       annotations: {summary: Orders are still missing}
-    - name: fires as critical when a late notice asks to wake someone
+    - name: fires as critical when a late notifier override asks to wake someone
       series:
         airflow_dag_failing_since_timestamp_seconds{deployment="prod", dag_id="orders", impact="normal"}: 1x1 stale
         airflow_dag_failing_since_timestamp_seconds{deployment="prod", dag_id="orders", impact="normal", notice_severity="critical"}: _x2 1x2
@@ -175,7 +175,7 @@
       firing_at: [5]
       labels: {deployment: prod, dag_id: orders, impact: critical, severity: warning}
       says: A callback of orders raised an error at 2027-01-15 08:00 UTC, so what it should have sent may be lost.
-    - name: fires when the stream names no DAG
+    - name: fires when the metric names no DAG
       series:
         airflow_callback_failed_timestamp_seconds{deployment="prod"}: 1800000000x1
       firing_at: [5]

@@ -41,12 +41,12 @@
   description: >-
     No scheduler has sent a heartbeat for $age, so no task is being started.
     {{ if printf "airflow_component_healthy{component='scheduler', deployment=%q} == 0" $labels.deployment | query -}}
-    Airflow's health endpoint confirms it.{{ else }}If the scheduler is running, Airvane is not hearing it.{{ end }}
+    Airflow's health endpoint confirms it.{{ else }}If the scheduler is running, its metrics are not reaching Airvane.{{ end }}
   dashboard: scheduler
   means: No scheduler sends a heartbeat
   ends: at the next heartbeat
   needs: [preset, url]
-  note: With no URL, it also fires when the metrics are being lost
+  note: Without the REST API, it also fires when the metrics are being lost
   tests:
     - name: fires after a minute of silence
       series:
@@ -56,7 +56,7 @@
       labels: *critical
       says: >-
         No scheduler has sent a heartbeat for 1m 0s, so no task is being started.
-        If the scheduler is running, Airvane is not hearing it.
+        If the scheduler is running, its metrics are not reaching Airvane.
     - name: fires no later when health agrees
       series:
         airflow_component_silence_seconds{deployment="prod", component="scheduler"}: 55+5x1
@@ -104,7 +104,7 @@
         airflow_component_healthy{deployment="prod", component="scheduler"}: 0+0x1
         airflow_component_unhealthy_seconds{deployment="prod", component="scheduler"}: 900x1
       quiet_at: [5]
-    - name: stays quiet for another component, and for a scheduler that was never heard
+    - name: stays quiet for another component, and for a scheduler that was never seen
       series:
         airflow_component_silence_seconds{deployment="prod", component="triggerer"}: 900x1
       quiet_at: [5]
@@ -125,10 +125,10 @@
   summary: No metrics from Airflow
   description: Airflow's scheduler is up, but none of its metrics has reached Airvane for $age.
   dashboard: airvane
-  means: The stream has stopped, though health says that the scheduler is up
-  ends: when the scheduler is heard again
+  means: Metrics have stopped, though health says that the scheduler is up
+  ends: when the scheduler's metrics arrive again
   needs: [url]
-  note: Needs the preset too. With no URL, silence is `AirflowSchedulerDown`
+  note: Needs the preset too. Without the REST API, silence is `AirflowSchedulerDown`
   tests:
     - name: fires for silence while health says that the scheduler is up
       series:
@@ -138,11 +138,11 @@
       firing_at: [5]
       labels: *critical
       says: Airflow's scheduler is up, but none of its metrics has reached Airvane for 1m 45s.
-    - name: stays quiet with no URL
+    - name: stays quiet without the REST API
       series:
         airflow_component_silence_seconds{deployment="prod", component="scheduler"}: 900x1
       quiet_at: [5]
-    - name: stays quiet for a stream that was never heard
+    - name: stays quiet for a deployment that never sent metrics
       series:
         airflow_component_healthy{deployment="prod", component="scheduler"}: 1x1
       quiet_at: [5]

@@ -168,7 +168,7 @@
   severity: warning
   each: [deployment]
   details: [reason, detail, resource]
-  # An address that has never answered, with no stream either, is a stack that is waiting for its Airflow.
+  # An address that has never answered, with no metrics either, is a stack that is waiting for its Airflow.
   when: |
     airvane_api_refused_seconds{reason!="unreachable"} >= $api_down_for
     or (airvane_api_refused_seconds >= $api_down_for and on (deployment) airflow_component_silence_seconds)
@@ -193,7 +193,7 @@
       says: >-
         Airvane has not been able to read the API for 2m 0s. The login was refused.
         Missing, stale and hung runs go unnoticed meanwhile.
-    - name: fires for an address that has never answered, once the stream shows that Airflow runs
+    - name: fires for an address that has never answered, once metrics show that Airflow runs
       series:
         airvane_api_refused_seconds{deployment="prod", reason="unreachable"}: 900x1
         airflow_component_silence_seconds{deployment="prod", component="scheduler"}: _ 1

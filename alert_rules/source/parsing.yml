@@ -2,7 +2,7 @@
   severity: critical
   each: [deployment]
   when: airflow_dags_vanished and on (deployment) airflow_dags_vanished_seconds >= $vanished_for
-  # When the stream stops the API's count takes its place, and a login may see fewer DAGs.
+  # When the metrics stop, the API's count takes its place, and a login may see fewer DAGs.
   caused_by: [AirflowDatabaseDown, AirvaneNoTelemetry]
   summary: DAGs have vanished
   description: $count DAGs that Airflow had are gone, and none of them is being scheduled.
@@ -45,7 +45,7 @@
   means: A DAG file fails to import, and again when more do
   ends: a minute after as many files import again
   needs: [preset, url]
-  note: The URL or the plugin adds a file and its error
+  note: The REST API or the plugin adds a file and its error
   tests:
     - name: fires after a minute
       series:

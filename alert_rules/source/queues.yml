@@ -14,7 +14,7 @@
   means: Tasks are queued, and none starts
   ends: when a task starts, or none is queued
   needs: [preset, url]
-  note: One dead queue among live ones needs the URL
+  note: One dead queue among live ones needs the REST API
   tests:
     - name: fires when no task has started for five minutes
       series:
@@ -141,7 +141,7 @@
   severity: warning
   each: [deployment]
   details: [pool]
-  # The API knows each DAG's own limits, so its word replaces the stream's.
+  # The API knows each DAG's own limits, so its answer replaces that of the metrics.
   when: |
     airflow_tasks_not_queued_seconds >= $scheduled_for
     or (airflow_pool_not_queuing_seconds >= $scheduled_for unless on (deployment) airflow_tasks_not_queued_seconds)
@@ -153,7 +153,7 @@
   means: Tasks stay scheduled, though slots are free
   ends: when they are queued
   needs: [preset, url]
-  note: With no URL, a DAG held still by its own concurrency limit looks the same
+  note: Without the REST API, a DAG held still by its own concurrency limit looks the same
   tests:
     - name: fires after fifteen minutes
       series:

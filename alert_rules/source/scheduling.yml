@@ -60,7 +60,7 @@
   means: Many DAGs start their scheduled runs late
   ends: when most runs start on time again
   needs: [preset]
-  note: The URL tells a backfill or catch-up for certain
+  note: The REST API tells a backfill or catch-up for certain
   tests:
     - name: fires after five minutes of late starts
       series:

@@ -76,7 +76,7 @@
   means: A task's process is killed, or its heartbeat is lost
   ends: after `quiet_period` with no kill
   needs: [preset, url, plugin]
-  note: With the URL, a kill with no retry left is the error in the page of the failure, and a task that a person cleared is no kill
+  note: With the REST API, a kill with no retry left is the error in the page of the failure, and a task that a person cleared is no kill
   tests:
     - name: fires at the first kill
       series:

@@ -67,7 +67,7 @@
   means: An SLA, a deadline of Airflow's or a `deadline` in airvane.yml is missed
   ends: after `quiet_period` with no miss, or for Airvane's own when the run has succeeded
   needs: {"2.11": [preset, url, plugin], "3.1": [url, plugin], "3.4": [preset, url, plugin]}
-  note: The URL gives only Airvane's own `deadline`
+  note: The REST API gives only Airvane's own `deadline`
   tests:
     - name: fires at the first missed SLA
       series:
@@ -83,7 +83,7 @@
       firing_at: [5]
       says: pay has a run that is 30s past its deadline.
       annotations: {run_id: r1}
-    - name: fires once, with the severity of a notice that comes a moment after the miss
+    - name: fires once, with the severity of a notifier override that comes a moment after the miss
       series:
         airflow_deadline_missed_timestamp_seconds{deployment="prod", dag_id="pay", impact="critical", kind="sla"}: 1 stale
         ? airflow_deadline_missed_timestamp_seconds{deployment="prod", dag_id="pay", impact="critical", kind="sla",
@@ -122,7 +122,7 @@
   means: A run takes far longer than that DAG usually does
   ends: at the next run of usual length
   needs: [preset, url, plugin]
-  note: Only the URL shows it while the run is still going
+  note: Only the REST API shows it while the run is still going
   tests:
     - name: fires for 25 minutes against a usual 10
       series:

@@ -126,7 +126,7 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowDagFailed",alertstate="firing",deployment="prod",dag_id="orders",impact="normal",severity="warning"}
       value: 1
-- name: AirflowDagFailed fires with a notice's severity and wording, and keeps that severity once it has gone out
+- name: AirflowDagFailed fires with a notifier's severity and wording, and keeps that severity once it has gone out
   interval: 5s
   input_series:
   - series: airflow_dag_failing_since_timestamp_seconds{deployment="prod", dag_id="orders", impact="normal", notice_severity="critical", notice_summary="Orders are missing"}
@@ -173,7 +173,7 @@ tests:
         dashboard_url: http://localhost:9103/d/airvane-dag?var-deployment=prod&var-dag=orders
         runbook_url: http://localhost:9103/runbooks/AirflowDagFailed
         silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagFailed%22%2Cdeployment%3D%22prod%22%2Cdag_id%3D%22orders%22%7D
-- name: AirflowDagFailed fires as critical when a late notice asks to wake someone
+- name: AirflowDagFailed fires as critical when a late notifier override asks to wake someone
   interval: 5s
   input_series:
   - series: airflow_dag_failing_since_timestamp_seconds{deployment="prod", dag_id="orders", impact="normal"}
@@ -637,7 +637,7 @@ tests:
         dashboard_url: http://localhost:9103/d/airvane-dag?var-deployment=prod&var-dag=orders
         runbook_url: http://localhost:9103/runbooks/AirflowCallbacksFailing
         silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowCallbacksFailing%22%2Cdeployment%3D%22prod%22%2Cdag_id%3D%22orders%22%7D
-- name: AirflowCallbacksFailing fires when the stream names no DAG
+- name: AirflowCallbacksFailing fires when the metric names no DAG
   interval: 5s
   input_series:
   - series: airflow_callback_failed_timestamp_seconds{deployment="prod"}

@@ -164,7 +164,7 @@ tests:
         severity: critical
       exp_annotations:
         summary: Scheduler down
-        description: No scheduler has sent a heartbeat for 1m 0s, so no task is being started. If the scheduler is running, Airvane is not hearing it.
+        description: No scheduler has sent a heartbeat for 1m 0s, so no task is being started. If the scheduler is running, its metrics are not reaching Airvane.
         dashboard_url: http://localhost:9103/d/airvane-scheduler?var-deployment=prod
         runbook_url: http://localhost:9103/runbooks/AirflowSchedulerDown
         silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowSchedulerDown%22%2Cdeployment%3D%22prod%22%7D
@@ -320,7 +320,7 @@ tests:
   - expr: count_over_time(ALERTS{alertname="AirflowSchedulerDown", alertstate="firing"}[1d])
     eval_time: 5s
     exp_samples: []
-- name: AirflowSchedulerDown stays quiet for another component, and for a scheduler that was never heard
+- name: AirflowSchedulerDown stays quiet for another component, and for a scheduler that was never seen
   interval: 5s
   input_series:
   - series: airflow_component_silence_seconds{deployment="prod", component="triggerer"}
@@ -484,7 +484,7 @@ tests:
         dashboard_url: http://localhost:9103/d/airvane-airvane?var-deployment=prod
         runbook_url: http://localhost:9103/runbooks/AirvaneNoTelemetry
         silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneNoTelemetry%22%2Cdeployment%3D%22prod%22%7D
-- name: AirvaneNoTelemetry stays quiet with no URL
+- name: AirvaneNoTelemetry stays quiet without the REST API
   interval: 5s
   input_series:
   - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
@@ -497,7 +497,7 @@ tests:
   - expr: count_over_time(ALERTS{alertname="AirvaneNoTelemetry", alertstate="firing"}[1d])
     eval_time: 5s
     exp_samples: []
-- name: AirvaneNoTelemetry stays quiet for a stream that was never heard
+- name: AirvaneNoTelemetry stays quiet for a deployment that never sent metrics
   interval: 5s
   input_series:
   - series: airflow_component_healthy{deployment="prod", component="scheduler"}
@@ -527,7 +527,7 @@ tests:
   - expr: count_over_time(ALERTS{alertname="AirvaneNoTelemetry", alertstate="firing"}[1d])
     eval_time: 65s
     exp_samples: []
-- name: AirvaneNoTelemetry resolves when the scheduler is heard again
+- name: AirvaneNoTelemetry resolves when the scheduler's metrics arrive again
   interval: 5s
   input_series:
   - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}

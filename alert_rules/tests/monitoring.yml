@@ -411,7 +411,7 @@ tests:
         dashboard_url: http://localhost:9103/d/airvane-airvane?var-deployment=prod
         runbook_url: http://localhost:9103/runbooks/AirvaneApiRefused
         silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneApiRefused%22%2Cdeployment%3D%22prod%22%7D
-- name: AirvaneApiRefused fires for an address that has never answered, once the stream shows that Airflow runs
+- name: AirvaneApiRefused fires for an address that has never answered, once metrics show that Airflow runs
   interval: 5s
   input_series:
   - series: airvane_api_refused_seconds{deployment="prod", reason="unreachable"}

@@ -357,7 +357,7 @@ tests:
         dashboard_url: http://localhost:9103/d/airvane-dag?var-deployment=prod&var-dag=pay
         runbook_url: http://localhost:9103/runbooks/AirflowDeadlineMissed
         silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDeadlineMissed%22%2Cdeployment%3D%22prod%22%2Cdag_id%3D%22pay%22%7D
-- name: AirflowDeadlineMissed fires once, with the severity of a notice that comes a moment after the miss
+- name: AirflowDeadlineMissed fires once, with the severity of a notifier override that comes a moment after the miss
   interval: 5s
   input_series:
   - series: airflow_deadline_missed_timestamp_seconds{deployment="prod", dag_id="pay", impact="critical", kind="sla"}

@@ -20,7 +20,7 @@ _OTHER_DASHBOARDS = {"type": "dashboards", "title": "Airvane", "tags": [_TAG], "
 
 
 @dataclass(frozen=True)
-class Line:
+class PanelRow:
     """Panels side by side, of equal width unless `widths` shares out the grid's 24 columns."""
 
     panels: Sequence[Json]
@@ -29,7 +29,7 @@ class Line:
 
 
 def dashboard(
-    name: str, title: str, description: str, *, variables: Sequence[Json], layout: Sequence[Line | str], since: str
+    name: str, title: str, description: str, *, variables: Sequence[Json], layout: Sequence[PanelRow | str], since: str
 ) -> Json:
     """`name` is the module's name. A string in `layout` is the heading of the lines below it."""
     board = core.Dashboard(
@@ -50,10 +50,10 @@ def dashboard(
     return {**corrected(board, _KEYS), "links": [_OTHER_DASHBOARDS], "panels": panels}
 
 
-def _placed(layout: Sequence[Line | str]) -> Iterator[Json]:
+def _placed(layout: Sequence[PanelRow | str]) -> Iterator[Json]:
     top = 0
     for entry in layout:
-        line = Line([_heading(entry)], height=1) if isinstance(entry, str) else entry
+        line = PanelRow([_heading(entry)], height=1) if isinstance(entry, str) else entry
         widths = line.widths or [GRID_WIDTH // len(line.panels)] * len(line.panels)
         left = 0
         for panel, width in zip(line.panels, widths, strict=True):

@@ -1,11 +1,22 @@
 """What several dashboards say of Airflow, as queries."""
 
-from dashboards.kit.queries import EVER_POLLED, HAS_URL, HEARD, counted, joined, once, past, series, threshold, total
+from dashboards.kit.queries import (
+    EVER_POLLED,
+    HAS_URL,
+    SENDS_METRICS,
+    counted,
+    joined,
+    once,
+    past,
+    series,
+    threshold,
+    total,
+)
 from dashboards.kit.variables import IN_DEPLOYMENT, IN_TEAM
 
 NO_BRIDGE = "absent(airvane_lines_total)"
-WATCHED = f"{HEARD} or {EVER_POLLED}"
-REFUSED = f"airvane_api_refused_seconds{{{IN_DEPLOYMENT}}}"
+WATCHED = f"{SENDS_METRICS} or {EVER_POLLED}"
+API_ERROR = f"airvane_api_refused_seconds{{{IN_DEPLOYMENT}}}"
 # Airflow 3 sends a false 0 as it starts, which the first of these rides out.
 IMPORT_ERRORS = f"({series('dag_files_broken')} or on (deployment) {series('dag_import_errors')})"
 
@@ -46,7 +57,7 @@ def changes(audit_entries: str) -> str:
 
 def explained(failures: str) -> str:
     """Says why an error is missing."""
-    return f'label_replace({failures}, "error", "Not known (errors come through the URL or the plugin)", "error", "")'
+    return f'label_replace({failures}, "error", "Not known (errors need the REST API or the plugin)", "error", "")'
 
 
 def slots(states: str, *, scope: str = IN_DEPLOYMENT, by: str = "") -> str:

@@ -26,7 +26,7 @@ class Column:
     query: str | None = None
     unit: str | None = None
     decimals: int | None = None
-    words: dict[str, style.Word] | None = None
+    words: dict[str, style.ValueText] | None = None
     steps: list[Json] | None = None
     link: Json | None = None
     link_word: str | None = None
@@ -41,7 +41,7 @@ def stat(
     *,
     unit: str = style.COUNT,
     decimals: int | None = None,
-    words: dict[str, style.Word] | None = None,
+    words: dict[str, style.ValueText] | None = None,
     steps: list[Json] | None = None,
     link: Json | None = None,
     empty: str = NO_DATA,
@@ -50,12 +50,14 @@ def stat(
 ) -> Json:
     """One value, as it is at the end of the time range. A banner is filled with the value's colour.
 
-    With `needs_url`, a panel that has no value says whether the URL is missing or the API cannot be read.
+    With `needs_url`, a panel that has no value says whether `url` is not set or the API cannot be read.
     """
     if needs_url:
         below_zero = -len(WHY_NOT_POLLED)
         query = f"{query} or ({first_that_holds(*WHY_NOT_POLLED.values())}) + {below_zero}"
-        reasons = {str(value): style.Word(why, style.UNKNOWN) for value, why in enumerate(WHY_NOT_POLLED, below_zero)}
+        reasons = {
+            str(value): style.ValueText(why, style.UNKNOWN) for value, why in enumerate(WHY_NOT_POLLED, below_zero)
+        }
         words = (words or {}) | reasons
     panel = core.Stat(
         title=title,
@@ -82,7 +84,7 @@ def polled_stat(title: str, description: str, query: str, **settings: Any) -> Js
 
 
 def verdict(
-    title: str, description: str, answers: dict[str, style.Word], *, banner: bool = True, empty: str = NO_DATA
+    title: str, description: str, answers: dict[str, style.ValueText], *, banner: bool = True, empty: str = NO_DATA
 ) -> Json:
     """The words of the first condition in `answers` that has any result."""
     words = {str(position): word for position, word in enumerate(answers.values())}
@@ -190,7 +192,7 @@ def table(
     """A row for each result of the first query. Further queries fill in those rows, by `key`.
 
     A `large` table can be filtered.
-    With `needs_url`, a table that has no rows gets one that says if the URL is missing or the API cannot be read.
+    With `needs_url`, a table that has no rows gets one that says if `url` is not set or the API cannot be read.
     """
     rows, *others = [column.query for column in columns if column.query]
     reasons = ""

@@ -21,7 +21,7 @@ def series(name: str, *matchers: str, scope: str = IN_DEPLOYMENT) -> str:
     return f"airflow_{name}{{{', '.join([scope, *matchers])}}}"
 
 
-HEARD = series("component_silence_seconds")
+SENDS_METRICS = series("component_silence_seconds")
 EVER_POLLED = series("tasks_not_queued_seconds")
 # What the API last said stands still while it cannot be read.
 POLLED = (
@@ -123,9 +123,9 @@ def of_team(per_dag: str) -> str:
     return f"({per_dag}) and on (deployment, dag_id) {KNOWN_DAGS}"
 
 
-def heard_from(dags: str) -> str:
+def with_metrics(dags: str) -> str:
     """A witness for counts of runs. Only the metrics count them, so a DAG known from the API alone shows nothing."""
-    return f"{dags} and on (deployment) {HEARD}"
+    return f"{dags} and on (deployment) {SENDS_METRICS}"
 
 
 def joined(query: str, name: str, *labels: str) -> str:
@@ -134,7 +134,7 @@ def joined(query: str, name: str, *labels: str) -> str:
     return f'label_replace(label_join({query}, "{name}", " ", {sources}), "{name}", "$1", "{name}", " *(.*?) *")'
 
 
-def or_zero(count: str, witness: str = HEARD) -> str:
+def or_zero(count: str, witness: str = SENDS_METRICS) -> str:
     """Zero in place of no result, but only while `witness` shows that there would have been something to count."""
     return f"{count} or 0 * count({witness})"
 
@@ -155,7 +155,7 @@ def past(query: str, name: str) -> str:
     return f"{query} >= scalar({threshold(name)})"
 
 
-def alerts_at(name: str, witness: str = HEARD) -> dict[str, str]:
+def alerts_at(name: str, witness: str = SENDS_METRICS) -> dict[str, str]:
     """A graph's dashed line. Alone, it would hide that there is no data."""
     return {"alert threshold": f"{threshold(name)} and on () {witness}"}
 

@@ -37,15 +37,15 @@ TEXT = "string"  # or Grafana would format the id "007" as a number
 
 
 @dataclass(frozen=True)
-class Word:
+class ValueText:
     """What is shown in place of a value."""
 
     text: str
     color: str
 
 
-def state_words(*states: str) -> dict[str, Word]:
-    return {state: Word(state, STATE_COLORS[state]) for state in states}
+def state_words(*states: str) -> dict[str, ValueText]:
+    return {state: ValueText(state, STATE_COLORS[state]) for state in states}
 
 
 def steps(base: str, *rises: tuple[float, str]) -> list[Json]:
@@ -53,7 +53,7 @@ def steps(base: str, *rises: tuple[float, str]) -> list[Json]:
     return [{"color": color, "value": value} for value, color in [(None, base), *rises]]
 
 
-def value_mapping(words: dict[str, Word]) -> Json:
+def value_mapping(words: dict[str, ValueText]) -> Json:
     return {"type": "value", "options": {value: vars(word) for value, word in words.items()}}
 
 
@@ -63,7 +63,7 @@ def address_mapping(word: str) -> Json:
 
 def missing_mapping(text: str) -> Json:
     """Without it, Grafana paints a missing value in the colour of the lowest step, which is often green."""
-    return {"type": "special", "options": {"match": "null+nan", "result": vars(Word(text, UNKNOWN))}}
+    return {"type": "special", "options": {"match": "null+nan", "result": vars(ValueText(text, UNKNOWN))}}
 
 
 def override(field: str | None, properties: Json) -> Json:
@@ -79,8 +79,8 @@ def fixed_color(color: str) -> Json:
 
 
 LAST_STATES = {
-    "0": Word("no run", UNKNOWN),
-    "1": Word("paused", UNKNOWN),
-    "2": Word("success", GOOD),
-    "3": Word("failed", BAD),
+    "0": ValueText("no run", UNKNOWN),
+    "1": ValueText("paused", UNKNOWN),
+    "2": ValueText("success", GOOD),
+    "3": ValueText("failed", BAD),
 }

@@ -1,4 +1,4 @@
-"""One cause, one alert: the stream and a stand-in API through the bridge, and its scrapes through every rule."""
+"""One cause, one alert: metrics and a stand-in API through the bridge, and its scrapes through every rule."""
 
 import pytest
 

@@ -34,7 +34,7 @@ def answers(viewer):
 
 def test_every_panel_but_that_of_refusals_has_something_to_show(answers):
     assert answers.keys() == PANELS.keys()
-    assert [name for name, values in answers.items() if not values] == ["airvane: Refusals"]
+    assert [name for name, values in answers.items() if not values] == ["airvane: API errors"]
 
 
 def test_triage_names_the_first_failure_its_error_and_the_change_before_it(viewer):

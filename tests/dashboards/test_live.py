@@ -1,4 +1,4 @@
-"""The dashboards of a real Airflow with the preset, the URL and the plugin, against that Airflow's database."""
+"""The dashboards of a real Airflow with the preset, the REST API and the plugin, against that Airflow's database."""
 
 import time
 from collections import Counter
@@ -43,7 +43,7 @@ NOT_SHOWN_HERE = {
     "dags: Getting slower",
     "dag: Usual duration",
     "scheduler: Triggers that ended",
-    "airvane: Refusals",
+    "airvane: API errors",
 }
 
 

@@ -27,7 +27,7 @@ ADDED_RUNS = [
 ]
 REPEATED = re.compile(r"scheduler_loop_duration|critical_section_duration|queued_duration|last_duration|\|g")
 # Empty with only the preset, as each says.
-NEEDS_MORE = re.compile("URL|plugin|destination|No refusal|known to have been sent")
+NEEDS_MORE = re.compile("URL|plugin|destination|No API error|known to have been sent")
 
 
 @dataclass
@@ -75,7 +75,7 @@ def replayed(request, tmp_path_factory):
         running_viewer(prometheus.url, folder) as viewer,
     ):
         wait_for_scrapes(prometheus)
-        assert viewer.stat("Is Airflow all right?").startswith("Nothing heard")
+        assert viewer.stat("Is Airflow all right?").startswith("Nothing received")
         replay(request.param, bridge.statsd_port, bridge.url)
         wait_for_scrapes(prometheus)
         # A rate needs a scrape between two samples, and a gauge ends soon after the last.

@@ -48,7 +48,7 @@ def runs(state, count):
 ETL = ("airflow_dag_info", {"dag_id": "etl"}, 1)
 ONCE_WELL = [silent("scheduler"), URL, POLLED, healthy("scheduler"), healthy("metadatabase")]
 VERDICTS = {
-    "new": ([], "Nothing heard"),
+    "new": ([], "Nothing received"),
     "url-only": ([ETL, URL, POLLED, healthy("api"), healthy("scheduler")], "Yes"),
     "url-only-scheduler-down": ([URL, healthy("api"), healthy("scheduler", 0)], "No: the scheduler is silent"),
     "url-refused": ([URL, POLLED, healthy("api"), refused("login")], "Unknown"),
@@ -175,7 +175,7 @@ def test_one_deployments_schedulers_do_not_stand_in_for_anothers(viewer):
     assert viewer.stat("scheduler: Live schedulers", deployment=["one-scheduler", "none-left"], end=NOW) == 0
 
 
-def test_nothing_heard_is_never_a_zero(viewer):
+def test_nothing_received_is_never_a_zero(viewer):
     stats = [name for name, panel in PANELS.items() if panel["type"] == "stat" and name not in SENTENCES]
     shown = {name: viewer.stat(name, deployment="new", end=NOW) for name in stats}
 
@@ -204,7 +204,7 @@ def test_a_broken_file_is_listed_through_a_restart_and_even_with_no_name(viewer)
         ("no-scheduler", "Next: restart the scheduler"),
         ("well", "Next: add Airflow's URL"),
         ("no-login", "Next: add a login"),
-        ("url-refused", "Fix the URL or login"),
+        ("url-refused", "Fix the API's address or login"),
         ("late", "Optional: install the plugin"),
     ],
 )
@@ -263,7 +263,7 @@ def test_a_dead_bridge_is_not_taken_for_a_missing_url(viewer):
     assert viewer.stat("Late DAGs", start=LONG_AGO - 60, end=LONG_AGO) is None
 
 
-def test_no_failing_dag_is_a_zero_once_airflow_is_heard(viewer):
+def test_no_failing_dag_is_a_zero_once_airflow_sends_metrics(viewer):
     assert viewer.stat("Failing DAGs", deployment="well", end=NOW) == 0
 
 

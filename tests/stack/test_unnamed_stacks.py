@@ -5,7 +5,7 @@ import yaml
 
 from airvane.settings import parse_settings
 from airvane.stack.folders import write_folders
-from airvane.stack.render import Addresses, render
+from airvane.stack.render import ProgramAddresses, render
 from tests.stack.test_shared_store import query
 from tests.stack.victoria import running_victoria
 from tests.support.receivers import webhook_receiver
@@ -18,7 +18,7 @@ STORE = "remote_write: {url: 'https://example.com/push'}"
 
 def labels_set(root, settings_yaml):
     settings = parse_settings(settings_yaml)
-    write_folders(root, render(settings, root, Addresses.on_one_machine(settings.listen), grafana=False))
+    write_folders(root, render(settings, root, ProgramAddresses.on_one_machine(settings.listen), grafana=False))
     stores = yaml.safe_load((root / "prometheus/prometheus.yml").read_text())["remote_write"]
     steps = [step for store in stores for step in store["write_relabel_configs"]]
     return {step["target_label"]: step["replacement"] for step in steps if "target_label" in step}

@@ -83,7 +83,7 @@ def test_every_panel_is_drawn(page, viewer, name):
 
     drawn = {"stat": ".value", "table": "tbody tr", "timeseries": "svg .trace", "bargauge": ".track"}
     for each in DASHBOARDS[name]["panels"]:
-        if each["type"] in drawn and each["title"] != "Refusals":
+        if each["type"] in drawn and each["title"] != "API errors":
             assert panel(page, each["title"]).locator(drawn[each["type"]]).count(), each["title"]
 
 

@@ -61,19 +61,19 @@ def command(  # noqa: PLR0913 - one for each option
     from airvane.settings import load_settings
     from airvane.stack.compose import render_for_compose
     from airvane.stack.folders import write_folders
-    from airvane.stack.kubernetes import Cluster, kubernetes_folders
-    from airvane.stack.render import Addresses, render
+    from airvane.stack.kubernetes import KubernetesTarget, kubernetes_folders
+    from airvane.stack.render import ProgramAddresses, render
 
     _refuse_unused_options(kubernetes=kubernetes)
     if compose:
         render_for_compose(config_path, folder)
         return
     if kubernetes:
-        cluster = Cluster(namespace, image or f"airvane:{version('airvane')}", label)
+        cluster = KubernetesTarget(namespace, image or f"airvane:{version('airvane')}", label)
         folders = kubernetes_folders(config_path, folder, cluster)
     else:
         settings = load_settings(config_path)
-        addresses = Addresses.on_one_machine(settings.listen, proxied=False)
+        addresses = ProgramAddresses.on_one_machine(settings.listen, proxied=False)
         folders = render(settings, folder, addresses, grafana=not no_grafana)
     write_folders(folder, folders)
     for name, written in folders.items():

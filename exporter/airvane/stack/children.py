@@ -7,7 +7,7 @@ from airvane.settings import Settings
 from airvane.settings.network import host_and_port
 from airvane.stack.paging.secrets import secret_hider
 from airvane.stack.preflight import recent_enough
-from airvane.stack.render import Addresses
+from airvane.stack.render import ProgramAddresses
 from airvane.stack.supervisor import Child
 
 # -P, or a folder named airvane in the working directory would be run instead.
@@ -16,7 +16,7 @@ _AIRVANE = (sys.executable, "-P", "-u", "-m", "airvane")
 
 def stack_children(settings: Settings, config_path: Path | None, state_dir: Path, files: Path) -> dict[str, Child]:
     listen = settings.listen
-    addresses = Addresses.on_one_machine(listen)
+    addresses = ProgramAddresses.on_one_machine(listen)
     config = [f"--config={config_path}"] if config_path else []
     # As flags, so that a child which restarts after airvane.yml was edited is still where Prometheus looks for it.
     bridge_ports = [

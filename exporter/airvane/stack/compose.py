@@ -18,7 +18,7 @@ from airvane.stack.compose_demo import IN_FORCE, demo_settings, holds_real_stack
 from airvane.stack.demo_login import READER, demo_variables
 from airvane.stack.folders import Folder, lasting_secret, write_folders
 from airvane.stack.proxied import Proxied, ProxiedServer
-from airvane.stack.render import Addresses, render
+from airvane.stack.render import ProgramAddresses, render
 from airvane.stack.settings_copy import settings_copy
 from airvane.stack.supervisor import say
 
@@ -73,7 +73,9 @@ def compose_folders(config_path: Path | None, root: Path, environ: Mapping[str, 
     }
     copy = settings_copy(config_path, replaced, check=_refuse_localhost)
     password = lasting_secret(root / "login/password")
-    addresses = Addresses("bridge:9102", "viewer:9103", "viewer:9090", "viewer:9093", Proxied(_PROXIED, password))
+    addresses = ProgramAddresses(
+        "bridge:9102", "viewer:9103", "viewer:9090", "viewer:9093", Proxied(_PROXIED, password)
+    )
     return {
         "login": Folder({"password": password}, has_secrets=True),
         **render(msgspec.structs.replace(settings, listen=published), root, addresses, grafana=True),

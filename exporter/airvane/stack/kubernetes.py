@@ -19,7 +19,7 @@ from airvane.stack.folders import Folder, as_bytes
 from airvane.stack.own_stack import bridge_jobs
 from airvane.stack.paging.links import public_links
 from airvane.stack.preset import helm_values
-from airvane.stack.render import Addresses, dashboard_files, filled_yaml, render
+from airvane.stack.render import ProgramAddresses, dashboard_files, filled_yaml, render
 from airvane.stack.settings_copy import settings_copy
 
 Manifest = dict[str, Any]
@@ -31,21 +31,21 @@ _NOT_FOR_THE_BRIDGE = ("notify", "remote_write")
 
 
 @dataclass(frozen=True)
-class Cluster:
+class KubernetesTarget:
     namespace: str
     image: str
     # On every object, so that a Prometheus which selects by label finds them.
     labels: Mapping[str, str]
 
 
-def kubernetes_folders(config_path: Path | None, root: Path, cluster: Cluster) -> dict[str, Folder]:
+def kubernetes_folders(config_path: Path | None, root: Path, cluster: KubernetesTarget) -> dict[str, Folder]:
     settings = load_settings(config_path)
     if settings.remote_write:
         raise UserError(
             "remote_write: with --kubernetes the Prometheus is yours, so this would be ignored. "
             "Set `remoteWrite` on your Prometheus, and remove it from the settings."
         )
-    plain = render(settings, root, Addresses.on_one_machine(settings.listen, proxied=False), grafana=False)
+    plain = render(settings, root, ProgramAddresses.on_one_machine(settings.listen, proxied=False), grafana=False)
     prometheus, alertmanager = plain["prometheus"].files, plain["alertmanager"].files
     manifests = {
         "bridge.yml": _bridge(settings, config_path, cluster),
@@ -72,13 +72,13 @@ def _shipped(name: str, /, **values: object) -> list[Manifest]:
     return list(yaml.safe_load_all(filled_yaml(f"kubernetes/{name}", **values)))
 
 
-def _placed(manifest: Manifest, cluster: Cluster) -> Manifest:
+def _placed(manifest: Manifest, cluster: KubernetesTarget) -> Manifest:
     metadata = manifest["metadata"]
     labels = {**cluster.labels, "app.kubernetes.io/part-of": "airvane", **metadata.get("labels", {})}
     return manifest | {"metadata": metadata | {"namespace": cluster.namespace, "labels": labels}}
 
 
-def _bridge(settings: Settings, config_path: Path | None, cluster: Cluster) -> list[Manifest]:
+def _bridge(settings: Settings, config_path: Path | None, cluster: KubernetesTarget) -> list[Manifest]:
     ports = {"statsd": (_STATSD_PORT, "UDP"), "http": (_HTTP_PORT, "TCP")}
     listen: dict[str, object] = {"bridge_host": "0.0.0.0"}  # noqa: S104
     if settings.listen.otlp_grpc:
@@ -145,7 +145,7 @@ def _dashboards(settings: Settings) -> list[Manifest]:
     ]
 
 
-def _chart_values(settings: Settings, cluster: Cluster) -> dict[str, str]:
+def _chart_values(settings: Settings, cluster: KubernetesTarget) -> dict[str, str]:
     """A file for each deployment that has a StatsD prefix. The token is left out, since values end in a ConfigMap."""
     host = f"airvane.{cluster.namespace}.svc"
     files = {}

@@ -12,7 +12,7 @@ from airvane.stack.folders import Folder
 from airvane.stack.grafana import grafana_child
 from airvane.stack.paging.alertmanager import refuse_unsupported_receivers
 from airvane.stack.preflight import refuse_lost_tenant
-from airvane.stack.render import Addresses, render
+from airvane.stack.render import ProgramAddresses, render
 from airvane.stack.settings_copy import copy_for_this_machine
 from airvane.stack.supervisor import Child, Supervisor
 
@@ -58,6 +58,6 @@ def make_plan(file: SettingsFile, state_dir: Path, grafana: tuple[Path, Path] | 
     refuse_lost_tenant(settings.remote_write, Path(children["prometheus"].argv[0]))
     if grafana:
         children["grafana"] = grafana_child(*grafana, settings.listen, files / "grafana", state_dir / "grafana")
-    folders = render(settings, files, Addresses.on_one_machine(settings.listen), grafana=bool(grafana))
+    folders = render(settings, files, ProgramAddresses.on_one_machine(settings.listen), grafana=bool(grafana))
     folders[_IN_FORCE] = Folder({DEFAULT_FILE.name: copy_for_this_machine(file)}, has_secrets=True)
     return Plan(settings, children, folders)

@@ -25,7 +25,7 @@ _FLUSH = "--storage.remote.flush-deadline=5s"
 
 
 @dataclass(frozen=True)
-class Addresses:
+class ProgramAddresses:
     """The `host:port` at which each program finds the others."""
 
     bridge: str
@@ -58,7 +58,7 @@ class Addresses:
         return self.proxied.servers[name].instance if self.proxied else getattr(self, name)
 
 
-def render(settings: Settings, root: Path, addresses: Addresses, *, grafana: bool) -> dict[str, Folder]:
+def render(settings: Settings, root: Path, addresses: ProgramAddresses, *, grafana: bool) -> dict[str, Folder]:
     """What belongs under `root`. Without Grafana, pages link to the viewer's dashboards."""
     links = public_links(settings, grafana=grafana)
     folders = {
@@ -74,7 +74,7 @@ def render(settings: Settings, root: Path, addresses: Addresses, *, grafana: boo
     return folders
 
 
-def _prometheus(settings: Settings, links: PublicLinks, addresses: Addresses, root: Path) -> Folder:
+def _prometheus(settings: Settings, links: PublicLinks, addresses: ProgramAddresses, root: Path) -> Folder:
     rules = {f"rules/{name}": text for name, text in rule_files(settings, links).items()}
     stores, for_stores = remote_write.remote_write_configs(settings, root / "prometheus")
     config = filled_yaml(
@@ -94,7 +94,7 @@ def _prometheus(settings: Settings, links: PublicLinks, addresses: Addresses, ro
     return Folder({"prometheus.yml": config, **others}, has_secrets=remote_write.has_secrets(settings), plain=others)
 
 
-def _alertmanager(settings: Settings, links: PublicLinks, addresses: Addresses) -> Folder:
+def _alertmanager(settings: Settings, links: PublicLinks, addresses: ProgramAddresses) -> Folder:
     files = alertmanager_files(settings, links, page_log_url=f"http://{addresses.viewer}/pages")
     alerts = sorted(runbook.stem for runbook in (SHIPPED / "alert_rules/runbooks").glob("*.md"))
     files["routes.yml"] = own_stack.routes_file(files["alertmanager.yml"], alerts)
@@ -118,7 +118,7 @@ def _with_login(folder: Folder, proxied: Proxied, path: Path) -> Folder:
     return replace(folder, files={**folder.files, **files}, has_secrets=True)
 
 
-def _viewer(settings: Settings, links: PublicLinks, addresses: Addresses, proxied: Proxied) -> Folder:
+def _viewer(settings: Settings, links: PublicLinks, addresses: ProgramAddresses, proxied: Proxied) -> Folder:
     # Grafana passes on a browser's headers, to the address that it was given.
     urls = {name: [getattr(links, name), f"http://{getattr(addresses, name)}"] for name in proxied.servers}
     people = {"viewer": links.viewer, "prometheus": links.prometheus, "alertmanager": links.alertmanager}
@@ -141,7 +141,7 @@ def dashboard_files(links: PublicLinks) -> dict[str, str]:
     return {path.name: path.read_text(encoding="utf-8").replace(shipped, real) for path in paths}
 
 
-def _grafana(links: PublicLinks, addresses: Addresses, folder: Path) -> Folder:
+def _grafana(links: PublicLinks, addresses: ProgramAddresses, folder: Path) -> Folder:
     dashboards = {f"dashboards/{name}": text for name, text in dashboard_files(links).items()}
     # Grafana cuts a request's host at the first colon before it compares, even in an IPv6 address.
     domain = urlsplit(links.dashboards).netloc.rpartition("@")[2].partition(":")[0]

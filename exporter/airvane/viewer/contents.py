@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from airvane.clients.prometheus import Prometheus, Series, number
-from airvane.viewer.model import Choice, Graph, Mark, QueryPanel, Table
+from airvane.viewer.model import Choice, Graph, Mark, QueryPanel, TablePanel
 from airvane.viewer.selection import Selection
 
 Json = dict[str, object]
@@ -21,13 +21,13 @@ async def panel_contents(panel: QueryPanel, selection: Selection, prometheus: Pr
     answers = await asyncio.gather(
         *(prometheus.at(selection.fill(target.expr), selection.end) for target in panel.targets)
     )
-    if isinstance(panel, Table):
+    if isinstance(panel, TablePanel):
         return table_contents(panel, answers)
     values = [{"labels": series.metric, "value": number(series.value[1])} for answer in answers for series in answer]
     return {"field": panel.field_config.defaults, "values": values}
 
 
-def table_contents(panel: Table, answers: Sequence[Sequence[Series]]) -> Json:
+def table_contents(panel: TablePanel, answers: Sequence[Sequence[Series]]) -> Json:
     """As Grafana's transformations make it: the first query's rows, filled in by the labels that the others have."""
     names = ["Value"] if len(answers) == 1 else [f"Value #{target.ref_id}" for target in panel.targets]
     rows: list[_Row] = [{**series.metric, names[0]: number(series.value[1])} for series in answers[0]]

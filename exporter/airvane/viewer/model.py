@@ -23,16 +23,16 @@ _LabelName = Annotated[str, msgspec.Meta(pattern=r"^\$\{__field\.labels\.\w+\}$"
 _Empty = Annotated[list[None], msgspec.Meta(max_length=0)]
 
 
-class Part(msgspec.Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_fields=True):
+class GrafanaObject(msgspec.Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_fields=True):
     pass
 
 
-class DataSource(Part, frozen=True):
+class DataSource(GrafanaObject, frozen=True):
     type: Literal["prometheus"]
     uid: Literal["${datasource}"]
 
 
-class Target(Part, frozen=True):
+class Target(GrafanaObject, frozen=True):
     ref_id: str
     datasource: DataSource
     expr: str
@@ -42,55 +42,55 @@ class Target(Part, frozen=True):
     legend_format: str = ""
 
 
-class Step(Part, frozen=True):
+class ColorStep(GrafanaObject, frozen=True):
     color: Color
     value: float | None
 
 
-class Thresholds(Part, frozen=True):
+class ColorSteps(GrafanaObject, frozen=True):
     mode: Literal["absolute"]
-    steps: list[Step]
+    steps: list[ColorStep]
 
 
-class Word(Part, frozen=True):
+class MappedText(GrafanaObject, frozen=True):
     text: str
     color: Color
 
 
-class ValueMapping(Part, frozen=True, tag="value"):
-    options: dict[str, Word]
+class ValueMapping(GrafanaObject, frozen=True, tag="value"):
+    options: dict[str, MappedText]
 
 
-class Address(Part, frozen=True):
+class AddressMatch(GrafanaObject, frozen=True):
     pattern: Literal["http.+"]
     result: dict[Literal["text"], str]
 
 
-class AddressMapping(Part, frozen=True, tag="regex"):
-    options: Address
+class AddressMapping(GrafanaObject, frozen=True, tag="regex"):
+    options: AddressMatch
 
 
-class Missing(Part, frozen=True):
+class MissingMatch(GrafanaObject, frozen=True):
     match: Literal["null+nan"]
-    result: Word
+    result: MappedText
 
 
-class MissingMapping(Part, frozen=True, tag="special"):
-    options: Missing
+class MissingMapping(GrafanaObject, frozen=True, tag="special"):
+    options: MissingMatch
 
 
-class Coloring(Part, frozen=True):
+class Coloring(GrafanaObject, frozen=True):
     mode: Literal["thresholds", "palette-classic", "fixed"]
     fixed_color: Color | None = None
 
 
-class Link(Part, frozen=True):
+class Link(GrafanaObject, frozen=True):
     title: str
     url: _Url
     target_blank: bool = False
 
 
-class Custom(Part, frozen=True):
+class Custom(GrafanaObject, frozen=True):
     """A graph's settings, then a table's."""
 
     draw_style: Literal["line", "bars"] = "line"
@@ -109,10 +109,10 @@ class Custom(Part, frozen=True):
     cell_options: dict[Literal["type"], Literal["color-text"]] | None = None
 
 
-class Field(Part, frozen=True):
+class Field(GrafanaObject, frozen=True):
     unit: Unit
     no_value: str
-    thresholds: Thresholds | None = None
+    thresholds: ColorSteps | None = None
     decimals: int | None = None
     min: Literal[0] | None = None
     max: float | None = None
@@ -123,7 +123,7 @@ class Field(Part, frozen=True):
     custom: Custom = Custom()
 
 
-class Matcher(Part, frozen=True):
+class Matcher(GrafanaObject, frozen=True):
     id: Literal["byName", "byRegexp"]
     options: str
 
@@ -131,17 +131,17 @@ class Matcher(Part, frozen=True):
         return self.options == name if self.id == "byName" else bool(re.fullmatch(self.options, name))
 
 
-class Property(Part, frozen=True):
+class Property(GrafanaObject, frozen=True):
     id: str
     value: object
 
 
-class Override(Part, frozen=True):
+class Override(GrafanaObject, frozen=True):
     matcher: Matcher
     properties: list[Property]
 
 
-class FieldConfig(Part, frozen=True):
+class FieldConfig(GrafanaObject, frozen=True):
     defaults: Field
     overrides: list[Override]
 
@@ -159,76 +159,76 @@ class FieldConfig(Part, frozen=True):
         return msgspec.convert(settings, Field)
 
 
-class Merge(Part, frozen=True, tag_field="id", tag="merge"):
-    options: Part
+class Merge(GrafanaObject, frozen=True, tag_field="id", tag="merge"):
+    options: GrafanaObject
 
 
-class IsNull(Part, frozen=True, tag_field="id", tag="isNull"):
-    options: Part
+class IsNull(GrafanaObject, frozen=True, tag_field="id", tag="isNull"):
+    options: GrafanaObject
 
 
-class NotOfTheFirstQuery(Part, frozen=True):
+class NotOfTheFirstQuery(GrafanaObject, frozen=True):
     field_name: Literal["Value", "Value #A"]
     config: IsNull
 
 
-class Excluding(Part, frozen=True):
+class Excluding(GrafanaObject, frozen=True):
     type: Literal["exclude"]
     match: Literal["any"]
     filters: tuple[NotOfTheFirstQuery]
 
 
-class Filter(Part, frozen=True, tag_field="id", tag="filterByValue"):
+class Filter(GrafanaObject, frozen=True, tag_field="id", tag="filterByValue"):
     options: Excluding
 
 
-class Organizing(Part, frozen=True):
+class Organizing(GrafanaObject, frozen=True):
     exclude_by_name: dict[str, Literal[True]]
     index_by_name: dict[str, int]
     rename_by_name: dict[str, str]
 
 
-class Organize(Part, frozen=True, tag_field="id", tag="organize"):
+class Organize(GrafanaObject, frozen=True, tag_field="id", tag="organize"):
     options: Organizing
 
 
-class Reduce(Part, frozen=True):
+class Reduce(GrafanaObject, frozen=True):
     calcs: tuple[Literal["lastNotNull"]]
 
 
-class StatOptions(Part, frozen=True):
+class StatOptions(GrafanaObject, frozen=True):
     reduce_options: Reduce
     color_mode: Literal["value", "background_solid"]
     text_mode: Literal["value"]
     graph_mode: Literal["none"]
 
 
-class BarGaugeOptions(Part, frozen=True):
+class BarGaugeOptions(GrafanaObject, frozen=True):
     reduce_options: Reduce
     orientation: Literal["horizontal"]
     display_mode: Literal["basic"]
 
 
-class GraphOptions(Part, frozen=True):
+class GraphOptions(GrafanaObject, frozen=True):
     tooltip: dict[Literal["mode"], Literal["multi"]]
 
 
-class Sort(Part, frozen=True):
+class Sort(GrafanaObject, frozen=True):
     display_name: str
     desc: bool
 
 
-class TableOptions(Part, frozen=True):
+class TableOptions(GrafanaObject, frozen=True):
     sort_by: tuple[Sort]
 
 
-class Panel(Part, frozen=True, kw_only=True):
+class Panel(GrafanaObject, frozen=True, kw_only=True):
     id: int
     title: str
     grid_pos: dict[Literal["x", "y", "w", "h"], int]
 
 
-class Row(Panel, frozen=True, tag="row"):
+class RowPanel(Panel, frozen=True, tag="row"):
     collapsed: Literal[False]
     panels: _Empty
 
@@ -255,25 +255,25 @@ class Graph(QueryPanel, frozen=True, tag="timeseries"):
     max_data_points: int
 
 
-class Table(QueryPanel, frozen=True, tag="table"):
+class TablePanel(QueryPanel, frozen=True, tag="table"):
     options: TableOptions
     transformations: tuple[Merge, Filter, Organize]
 
 
-class DataSourceVariable(Part, frozen=True, tag="datasource"):
+class DataSourceVariable(GrafanaObject, frozen=True, tag="datasource"):
     name: Literal["datasource"]
     label: str
     query: Literal["prometheus"]
     current: dict[str, str]
 
 
-class ViewerUrl(Part, frozen=True, tag="constant"):
+class ViewerUrl(GrafanaObject, frozen=True, tag="constant"):
     name: Literal["viewer_url"]
     query: str
     hide: Literal[2]
 
 
-class Choice(Part, frozen=True, tag="query"):
+class Choice(GrafanaObject, frozen=True, tag="query"):
     name: str
     label: str
     datasource: DataSource
@@ -286,7 +286,7 @@ class Choice(Part, frozen=True, tag="query"):
     current: dict[Literal["text", "value"], Literal["All", "$__all"]] | None = None
 
 
-class Mark(Part, frozen=True):
+class Mark(GrafanaObject, frozen=True):
     name: str
     datasource: DataSource
     enable: Literal[True]
@@ -297,7 +297,7 @@ class Mark(Part, frozen=True):
     use_value_for_time: bool = False
 
 
-class OtherDashboards(Part, frozen=True):
+class OtherDashboards(GrafanaObject, frozen=True):
     type: Literal["dashboards"]
     title: str
     tags: tuple[Literal["airvane"]]
@@ -305,7 +305,7 @@ class OtherDashboards(Part, frozen=True):
     include_vars: Literal[True]
 
 
-class Dashboard(Part, frozen=True):
+class Dashboard(GrafanaObject, frozen=True):
     uid: str
     title: str
     description: str
@@ -319,7 +319,7 @@ class Dashboard(Part, frozen=True):
     templating: dict[Literal["list"], list[DataSourceVariable | ViewerUrl | Choice]]
     annotations: dict[Literal["list"], list[Mark]]
     links: tuple[OtherDashboards]
-    panels: list[Row | Stat | BarGauge | Graph | Table]
+    panels: list[RowPanel | Stat | BarGauge | Graph | TablePanel]
 
     @property
     def choices(self) -> list[Choice]:

@@ -4,11 +4,11 @@ import pytest
 
 from airvane.stack.preset import PRESET_FILE
 from airvane.tools.demo.home import AirflowHome
-from airvane.tools.demo.installation import VERSIONS, Installation
+from airvane.tools.demo.installation import VERSIONS, DemoAirflow
 
 
 def configured(folder, version="3.4.1", *overrides):
-    home = AirflowHome(Installation(version, folder / "venv"), folder / "home", 8080)
+    home = AirflowHome(DemoAirflow(version, folder / "venv"), folder / "home", 8080)
     home.configure("127.0.0.1", 18125, *overrides)
     return home
 

@@ -59,7 +59,7 @@ def test_kernel_drops_and_refusals_are_named(tmp_path):
 
     assert "BROKEN The kernel dropped 4" in said
     assert "net.core.rmem_max" in said
-    assert "warning It refused 1 input" in said
+    assert "warning It dropped 1 input" in said
     assert "lacks the write_token" in said
     assert "runs on the old ones" in said
     assert "s3cret" not in said
@@ -79,7 +79,7 @@ deployments:
 
     assert "BROKEN Nothing arrives" in seen.hop("Metrics of eu")
     assert "BROKEN The bridge cannot read it. It has never answered" in seen.hop("API of eu")
-    assert seen.hop("Metrics of us") == "ok Heard from: scheduler, DAG processor, triggerer."
+    assert seen.hop("Metrics of us") == "ok Metrics arrive from: scheduler, DAG processor, triggerer."
     assert seen.hop("Airflow of us").startswith("warning statsd_on is False")
     assert named.hop("Airflow of us").startswith("BROKEN statsd_on is False")
     assert "hunter2" not in seen.output
@@ -105,4 +105,4 @@ def test_state_that_cannot_be_saved_a_failing_destination_and_the_series_limit_a
 
     assert "warning It cannot save its state" in said
     assert "BROKEN Events have not reached json_lines for" in said
-    assert re.search(r"BROKEN It refused \d inputs?, the last .* Fix: Raise limits.series in airvane.yml", said)
+    assert re.search(r"BROKEN It dropped \d inputs?, the last .* Fix: Raise limits.series in airvane.yml", said)

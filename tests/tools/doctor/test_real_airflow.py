@@ -57,7 +57,7 @@ def test_following_its_advice_mends_each_fault(tmp_path, version):
         airflow.start("scheduler")
         assert airflow.run_dag("etl") == "failed"
         seen = doctor()
-        assert seen.hop("Metrics").startswith("ok Heard from: scheduler")
+        assert seen.hop("Metrics").startswith("ok Metrics arrive from: scheduler")
         assert "no task" not in seen.hop("Metrics")
         # On Airflow 3 it is a process of its own, and still has the old port.
         assert ("The DAG processor sends nothing, though" in seen.hop("Metrics")) == version.startswith("3")

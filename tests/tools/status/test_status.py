@@ -225,7 +225,7 @@ def test_the_exit_status_and_json(tmp_path):
     with running_bridge(tmp_path) as bridge:
         done = run(bridge.url)
         assert done.exit_code == 3
-        assert "Nothing has been heard from Airflow yet" in done.output
+        assert "Nothing has been received from Airflow yet" in done.output
         bridge.send("scheduler_heartbeat:1|c")
         assert run(bridge.url).exit_code == 0
         bridge.send("dagrun.duration.failed,dag_id=orders:1|ms")

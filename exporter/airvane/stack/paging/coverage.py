@@ -10,7 +10,7 @@ from airvane.base.locations import SHIPPED
 Step = Literal["stack", "preset", "url", "plugin"]
 
 RELEASES = ("2.11", "3.1", "3.4")
-STEP_NAMES: dict[Step, str] = {"stack": "always", "preset": "preset", "url": "URL", "plugin": "plugin"}
+STEP_NAMES: dict[Step, str] = {"stack": "always", "preset": "preset", "url": "API", "plugin": "plugin"}
 COVERAGE_FILE = SHIPPED / "alert_rules" / "coverage.json"
 
 _LACKING: dict[Step, str] = {

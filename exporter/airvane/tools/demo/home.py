@@ -15,7 +15,7 @@ from pathlib import Path
 from airvane.stack.demo_login import READER
 from airvane.stack.preset import preset_options
 from airvane.tools.demo.building import built_once, run_quietly
-from airvane.tools.demo.installation import Installation
+from airvane.tools.demo.installation import DemoAirflow
 
 LOOPBACK = "127.0.0.1"
 
@@ -30,7 +30,7 @@ def new_passwords() -> dict[str, str]:
 
 @dataclass(frozen=True)
 class AirflowHome:
-    installation: Installation
+    installation: DemoAirflow
     folder: Path
     port: int
     # By user name, which is also the user's role.

@@ -15,23 +15,23 @@ _UV = "uv==0.14.0"
 
 
 @dataclass(frozen=True)
-class Release:
+class DemoRelease:
     # Nothing published later is installed, so every installation gets the same versions.
     packages_as_of: str
     newest_python: tuple[int, int]
 
 
 RELEASES = {
-    "2.11.2": Release("2026-03-20T00:00:00Z", (3, 12)),
-    "3.1.8": Release("2026-03-20T00:00:00Z", (3, 13)),
-    "3.4.1": Release("2027-01-01T00:00:00Z", (3, 14)),
+    "2.11.2": DemoRelease("2026-03-20T00:00:00Z", (3, 12)),
+    "3.1.8": DemoRelease("2026-03-20T00:00:00Z", (3, 13)),
+    "3.4.1": DemoRelease("2027-01-01T00:00:00Z", (3, 14)),
 }
 VERSIONS = tuple(RELEASES)
 NEWEST = VERSIONS[-1]
 
 
 @dataclass(frozen=True)
-class Installation:
+class DemoAirflow:
     version: str
     folder: Path
 
@@ -44,7 +44,7 @@ class Installation:
         return self.folder / "bin"
 
 
-def install_airflow(version: str, packages: Sequence[str] = ()) -> Installation:
+def install_airflow(version: str, packages: Sequence[str] = ()) -> DemoAirflow:
     """Each set of extra `packages` (requirements, or `-e FOLDER`) gets its own environment."""
     release = RELEASES[version]
     requirements = [f"apache-airflow[statsd]=={version}", *sorted(set(packages))]
@@ -62,7 +62,7 @@ def install_airflow(version: str, packages: Sequence[str] = ()) -> Installation:
 
     recipe = hashlib.sha256(repr((requirements, release, python)).encode()).hexdigest()[:10]
     folder = cache_dir() / "airflow" / f"{version}-{recipe}"
-    return Installation(version, built_once(folder, f"installing Airflow {version}", build))
+    return DemoAirflow(version, built_once(folder, f"installing Airflow {version}", build))
 
 
 def _uv() -> str | Path:

@@ -80,8 +80,8 @@ def _receivers(config: dict[str, Any], settings: Settings, samples: list[dict[st
             for labels in samples
             if labels["severity"] == severity
         }
-        if unheard := [deployment for deployment, found in takers.items() if not found]:
-            about = f" about {', '.join(unheard)}" if len(unheard) < len(takers) else ""
+        if unrouted := [deployment for deployment, found in takers.items() if not found]:
+            about = f" about {', '.join(unrouted)}" if len(unrouted) < len(takers) else ""
             yield (broken if severity == "critical" else warning)(f"{kind}{about} go to nobody.", fix)
         else:
             yield ok(f"{kind} go to {', '.join(dict.fromkeys(name for found in takers.values() for name in found))}.")

@@ -53,7 +53,7 @@ class Polled:
             ]
 
         self.healthy = {each["component"]: bool(value) for each, value in labels(families.HEALTHY)}
-        self.refusal = next((each for each, _ in labels(families.REFUSED)), None)
+        self.error = next((each for each, _ in labels(families.REFUSED)), None)
         self.failing = [each for each, _ in labels(families.FAILING)]
         self.skipped = sorted(each["resource"].replace("_", " ") for each, _ in labels(families.SKIPPED))
         self.has_login = any(each["login"] == "true" for each, _ in labels(families.POLLED))
@@ -61,7 +61,7 @@ class Polled:
 
     @property
     def is_read(self) -> bool:
-        return self.has_login and not self.refusal and self.healthy.get("api", False)
+        return self.has_login and not self.error and self.healthy.get("api", False)
 
 
 def api_findings(polled: Polled, *, has_url: bool, is_young: bool) -> Iterator[Finding]:
@@ -70,9 +70,9 @@ def api_findings(polled: Polled, *, has_url: bool, is_young: bool) -> Iterator[F
             "Not set up. It is optional, and adds a task's error to pages, and alerts on late runs.",
             "Put Airflow's url and a read-only login in airvane.yml: see docs/airflow-api.md.",
         )
-    elif polled.refusal:
-        fix = _FIXES.get(polled.refusal["reason"], f"Correct the deployment {_IN_SETTINGS}")
-        yield broken(f"The bridge cannot read it. {polled.refusal.get('detail', '')}", fix)
+    elif polled.error:
+        fix = _FIXES.get(polled.error["reason"], f"Correct the deployment {_IN_SETTINGS}")
+        yield broken(f"The bridge cannot read it. {polled.error.get('detail', '')}", fix)
     elif "api" not in polled.healthy:
         yield broken("The bridge has had no answer yet.", _FIXES["unreachable"], may_pass=True)
     elif not polled.healthy["api"]:

@@ -21,11 +21,11 @@ _OF_COMPONENT = {
 }
 
 
-def blind_spots(report: Report, stream: Stream, polled: Polled, version: str) -> dict[str, list[str]]:
+def blind_spots(report: Report, sent: Stream, polled: Polled, version: str) -> dict[str, list[str]]:
     steps: dict[Step, bool] = {
-        "preset": SCHEDULER in stream.silences,
-        "url": polled.has_login and not polled.refusal,
-        "plugin": stream.plugin_heard,
+        "preset": SCHEDULER in sent.silences,
+        "url": polled.has_login and not polled.error,
+        "plugin": sent.plugin_heard,
     }
     done = [step for step, is_done in steps.items() if is_done]
     numbers = re.match(r"(\d+)(?:\.(\d+))?", version)
@@ -33,13 +33,13 @@ def blind_spots(report: Report, stream: Stream, polled: Polled, version: str) ->
     # With no version known, only what holds for every one.
     *others, newest = (cannot_fire(release, done) for release in releases)
     reasons = {alert: why for alert, why in newest.items() if all(alert in other for other in others)}
-    if stream.has_url:
+    if sent.has_url:
         reasons = {alert: why for alert, why in reasons.items() if alert not in _FROM_HEALTH}
     for component, (nobody, alerts) in _OF_COMPONENT.items():
-        if done and component not in stream.silences and component not in polled.healthy:
-            reasons = dict.fromkeys(alerts, f"{nobody} was ever heard") | reasons
+        if done and component not in sent.silences and component not in polled.healthy:
+            reasons = dict.fromkeys(alerts, f"{nobody} was ever seen") | reasons
     reasons |= dict.fromkeys(report.alerts_off, "switched off in airvane.yml")
-    if not done and not stream.has_url:
+    if not done and not sent.has_url:
         return {"Until Airflow's metrics arrive": [f"all {len(reasons)} that watch Airflow"]}
     grouped: dict[str, list[str]] = {}
     for alert, why in sorted(reasons.items()):

@@ -1,4 +1,4 @@
-"""The bridge itself: what it refuses, loses, or cannot save or deliver."""
+"""The bridge itself: what it drops, loses, or cannot save or deliver."""
 
 from collections.abc import Iterator
 
@@ -51,7 +51,7 @@ def _lost(loss: Loss) -> Finding:
     if loss.reason == "kernel":
         text = f"The kernel dropped {counted(loss.count, 'datagram')} before the bridge could read them, {when}."
     else:
-        text = f"It refused {counted(loss.count, 'input')}, {when}, because {loss.because}."
+        text = f"It dropped {counted(loss.count, 'input')}, {when}, because {loss.because}."
     fix = _FIXES.get(loss.reason, "The bridge's log has an example, which shows who sends it.")
     return (broken if loss.reason in _LOSES_REAL_DATA and loss.age < _STILL_HAPPENING else warning)(text, fix)
 

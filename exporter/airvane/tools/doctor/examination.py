@@ -27,9 +27,9 @@ from airvane.tools.doctor.blind_spots import blind_spots
 from airvane.tools.doctor.bridge import bridge_findings
 from airvane.tools.doctor.findings import Finding, Hop, Level, broken, is_broken, note, ok, warning
 from airvane.tools.doctor.installation import Installation, local_installation
+from airvane.tools.doctor.metrics import Clues, metrics_findings, sends_metrics
 from airvane.tools.doctor.probe import Fate, probe
 from airvane.tools.doctor.prometheus import prometheus_findings
-from airvane.tools.doctor.stream import Clues, is_alive, stream_findings
 from airvane.tracking.components import SCHEDULER
 
 _TIMEOUT = aiohttp.ClientTimeout(total=10)
@@ -48,7 +48,7 @@ class Places:
 
 
 @dataclass
-class Result:
+class Checkup:
     hops: list[Hop] = field(default_factory=list)
     cannot_fire: dict[str, list[str]] = field(default_factory=dict)
 
@@ -59,7 +59,7 @@ class Result:
 
 async def examine(
     settings: Settings, places: Places, cfg: Path | None, environ: Mapping[str, str], *, patience: float
-) -> Result:
+) -> Checkup:
     """Looks again, for up to `patience` seconds, while something that has just started may still settle."""
     unread = []
     try:
@@ -96,48 +96,48 @@ class _Examination:
     alertmanager: Alertmanager
     remote: dict[str, Installation | None] = field(default_factory=dict)
 
-    async def once(self) -> Result:
-        result, report = Result(), None
+    async def once(self) -> Checkup:
+        result, report = Checkup(), None
         try:
             report = await self.bridge.get(PATH, Report)
             await self._up_to_the_bridge(result, report, await self.bridge.fast_series())
         except NoAnswer as error:
-            result = Result([self._airflow_hop("Airflow", self.local, None, None, is_heard=False)])
+            result = Checkup([self._airflow_hop("Airflow", self.local, None, None, arrives=False)])
             fix = "Start Airvane with `airvane up` or `docker compose up`. If it runs elsewhere, give --bridge.url."
             result.hops.append(Hop("Bridge", [broken(str(error), fix)]))
         await self._past_the_bridge(result, report)
         return result
 
-    async def _up_to_the_bridge(self, result: Result, report: Report, series: Series) -> None:
+    async def _up_to_the_bridge(self, result: Checkup, report: Report, series: Series) -> None:
         prefix = self.local.options.get("statsd_prefix") if self.local else None
-        owner = next((name for name, stream in report.streams.items() if stream.prefix == prefix), None)
+        owner = next((name for name, sent in report.streams.items() if sent.prefix == prefix), None)
         owner = owner or next(iter(report.streams))
         explained_prefix = None
-        for name, stream in report.streams.items():
+        for name, sent in report.streams.items():
             of_name = f" of {name}" if len(report.streams) > 1 else ""
             polled = Polled(name, series)
             found = (self.local if name == owner else None) or await self._remote(name, polled)
             fate = await self._probe(found)
-            is_heard = stream.is_sending or is_alive(report, stream, SCHEDULER)
+            arrives = sent.is_sending or sends_metrics(report, sent, SCHEDULER)
             if found or name == owner:
-                result.hops.append(self._airflow_hop(f"Airflow{of_name}", found, report, fate, is_heard=is_heard))
+                result.hops.append(self._airflow_hop(f"Airflow{of_name}", found, report, fate, arrives=arrives))
             clues = _clues(found, report, fate) if found else Clues()
-            if found and clues.is_broken and not is_heard:
+            if found and clues.is_broken and not arrives:
                 explained_prefix = found.options.get("statsd_prefix")
-            result.hops.append(Hop(f"Metrics{of_name}", list(stream_findings(report, stream, polled, clues))))
+            result.hops.append(Hop(f"Metrics{of_name}", list(metrics_findings(report, sent, polled, clues))))
             is_young = report.running_for < _LOGIN_TRIED_WITHIN
             result.hops.append(
-                Hop(f"API{of_name}", list(api_findings(polled, has_url=stream.has_url, is_young=is_young)))
+                Hop(f"API{of_name}", list(api_findings(polled, has_url=sent.has_url, is_young=is_young)))
             )
-            if plugin := _plugin(found, is_heard=stream.plugin_heard):
+            if plugin := _plugin(found, arrives=sent.plugin_heard):
                 result.hops.append(Hop(f"Plugin{of_name}", [plugin]))
             version = polled.version or (found.packages.version if found and found.packages else "")
-            for why, alerts in blind_spots(report, stream, polled, version).items():
+            for why, alerts in blind_spots(report, sent, polled, version).items():
                 result.cannot_fire[f"{why} ({name})" if of_name else why] = alerts
         findings = list(bridge_findings(report, series, explained_prefix=explained_prefix))
         result.hops.append(Hop(f"Bridge ({self.bridge.url})", findings))
 
-    async def _past_the_bridge(self, result: Result, report: Report | None) -> None:
+    async def _past_the_bridge(self, result: Checkup, report: Report | None) -> None:
         alerts_off = report.alerts_off if report else [name for name, to in self.settings.alerts.items() if to == "off"]
         port = (urlsplit(self.bridge.url).port or 0) if report else None
         is_young = report is not None and report.running_for < _SCRAPED_WITHIN
@@ -150,20 +150,20 @@ class _Examination:
         result.hops.append(await _hop(self.alertmanager, checks, is_stack_up=report is not None))
 
     def _airflow_hop(
-        self, title: str, found: Installation | None, report: Report | None, fate: Fate | None, *, is_heard: bool
+        self, title: str, found: Installation | None, report: Report | None, fate: Fate | None, *, arrives: bool
     ) -> Hop:
         if found is None:
             text = "There is no airflow.cfg here, so its options and packages are not checked."
             return Hop(title, self.unread or [note(text, "Give --airflow-cfg FILE, or run this where Airflow runs.")])
         findings = list(airflow.why_nothing_is_sent(found, report, fate))
-        if findings and is_heard and not found.was_named:
-            doubt = " Metrics arrive all the same, so this may not be what your Airflow runs with."
-            findings = [dataclasses.replace(each, level=Level.WARNING, text=each.text + doubt) for each in findings]
+        if findings and arrives and not found.was_named:
+            caveat = " Metrics arrive all the same, so this may not be what your Airflow runs with."
+            findings = [dataclasses.replace(each, level=Level.WARNING, text=each.text + caveat) for each in findings]
         else:
             findings += airflow.what_is_sent(found, report)
         if not findings or all(finding.level is Level.NOTE for finding in findings):
             findings.insert(0, airflow.all_is_set(found))
-        if found.is_here and not found.packages and not is_heard:
+        if found.is_here and not found.packages and not arrives:
             text = "No `airflow` with a working Python is on PATH, so it is not known if it has the statsd package."
             findings.append(note(text))
         return Hop(f"{title} ({found.source})", [*findings, *airflow.task_logs(found.options)])
@@ -190,8 +190,8 @@ def _clues(found: Installation, report: Report, fate: Fate | None) -> Clues:
     )
 
 
-def _plugin(found: Installation | None, *, is_heard: bool) -> Finding | None:
-    if is_heard:
+def _plugin(found: Installation | None, *, arrives: bool) -> Finding | None:
+    if arrives:
         return ok("Its events reach the bridge.")
     is_installed = found and found.packages and found.packages.has["airvane_airflow"]
     if found and found.packages and not is_installed and found.options.get("url", "airvane"):

@@ -32,7 +32,7 @@ class Wishes:
     keeps_legacy_names: bool = False
 
 
-class Plan(NamedTuple):
+class OptionChanges(NamedTuple):
     changes: dict[str, str]
     losses: list[str]
     """What works today and would stop. Only `--take-over` accepts these."""
@@ -56,7 +56,7 @@ def wanted_options(settings: Settings, wishes: Wishes, present: Options) -> dict
     return wanted
 
 
-def plan(present: Options, wanted: Mapping[str, str]) -> Plan:
+def plan(present: Options, wanted: Mapping[str, str]) -> OptionChanges:
     wanted, losses = dict(wanted), list(_losses(present, wanted))
     if present.is_on("statsd_on") and _destination(present) == _destination(Options({"metrics": wanted})):
         # What listens there already may have a mapping file, and the bridge reads either kind of name.
@@ -72,7 +72,7 @@ def plan(present: Options, wanted: Mapping[str, str]) -> Plan:
         losses.append(f"{key} holds back {some(names)}, which alerts need. It would go back to Airflow's default")
     written = present.sections.get("metrics", {})
     changes = {key: value for key, value in wanted.items() if key not in written or not same(present.get(key), value)}
-    return Plan(changes, losses)
+    return OptionChanges(changes, losses)
 
 
 def same(present: str, wanted: str) -> bool:

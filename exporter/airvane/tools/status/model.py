@@ -49,7 +49,7 @@ class Trouble(msgspec.Struct, omit_defaults=True):
     commands: dict[str, str] = {}
 
 
-class Alert(msgspec.Struct):
+class OtherAlert(msgspec.Struct):
     name: str
     severity: str
     description: str
@@ -69,13 +69,13 @@ class Triage(msgspec.Struct):
     """The first to go wrong comes first."""
     broken_files: list[str]
     changes: list[Change]
-    other_alerts: list[Alert]
+    other_alerts: list[OtherAlert]
     failed_earlier: list[str]
 
 
-class Report(msgspec.Struct):
+class StatusReport(msgspec.Struct):
     verdict: Verdict
     deployments: list[Triage]
-    other_alerts: list[Alert]
+    other_alerts: list[OtherAlert]
     """Those of no deployment."""
     prometheus_answered: bool

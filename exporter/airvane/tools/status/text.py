@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import click
 
-from airvane.tools.status.model import Alert, Change, Report, Triage, Trouble, Wait
+from airvane.tools.status.model import Change, OtherAlert, StatusReport, Triage, Trouble, Wait
 from airvane.tools.status.words import counted, span
 
 _IN_FULL, _IN_BRIEF, _CHANGES, _EARLIER = 3, 10, 8, 5
@@ -18,7 +18,7 @@ _ADVICE = {
 }
 
 
-def text_of(report: Report, now: float, *, everything: bool = False) -> str:
+def text_of(report: StatusReport, now: float, *, everything: bool = False) -> str:
     lines = [line for triage in report.deployments for line in (*_deployment(triage, now, everything=everything), "")]
     if report.other_alerts:
         lines += [*_section("Airvane itself", map(_alert, report.other_alerts)), ""][1:]
@@ -99,7 +99,7 @@ def _change(change: Change, now: float) -> str:
     return f"{span(now - change.at):>7} ago  {what}" + (f", by {change.user}" if change.user else "")
 
 
-def _alert(alert: Alert) -> str:
+def _alert(alert: OtherAlert) -> str:
     return f"{alert.name}: {alert.description} {alert.runbook_url}".strip()
 
 

@@ -8,7 +8,7 @@ from prometheus_client.samples import Sample
 from airvane.clients.prometheus import RuleAlert
 from airvane.tools.status.commands import clear_command, pause_command
 from airvane.tools.status.facts import Facts
-from airvane.tools.status.model import Alert, Change, Report, Triage, Trouble, Verdict, Wait
+from airvane.tools.status.model import Change, OtherAlert, StatusReport, Triage, Trouble, Verdict, Wait
 from airvane.tools.status.words import counted, span
 
 _COMPONENTS = {
@@ -55,16 +55,16 @@ _SURGE_WITHIN = 120.0
 _FILES_NAMED = 5
 
 
-def report_of(facts: Facts, now: float) -> Report:
+def report_of(facts: Facts, now: float) -> StatusReport:
     triages = [_Deployment(facts, name, now).triage() for name in facts.backgrounds]
     own = _other_alerts(facts.alerts, None)
     verdicts: list[Verdict] = [*(each.verdict for each in triages), "unknown" if own else "healthy"]
-    return Report(max(verdicts, key=_WORST_LAST.index), triages, own, facts.alerts is not None)
+    return StatusReport(max(verdicts, key=_WORST_LAST.index), triages, own, facts.alerts is not None)
 
 
-def _other_alerts(alerts: list[RuleAlert] | None, deployment: str | None) -> list[Alert]:
+def _other_alerts(alerts: list[RuleAlert] | None, deployment: str | None) -> list[OtherAlert]:
     return [
-        Alert(name, labels.get("severity", ""), said.get("description", ""), said.get("runbook_url", ""))
+        OtherAlert(name, labels.get("severity", ""), said.get("description", ""), said.get("runbook_url", ""))
         for labels, said in ((alert.labels, alert.annotations) for alert in alerts or ())
         # A Prometheus of the user's own has other alerts too.
         if (name := labels.get("alertname", "")).startswith(("Airflow", "Airvane"))
@@ -109,9 +109,9 @@ class _Deployment:
         yield from (f"The API cannot be read. {each.labels.get('detail', '')}".strip() for each in refusals)
         silence = self._silences.get("scheduler")
         if silence is None and not self._healthy and not refusals:
-            yield "Nothing has been heard from Airflow yet. `airvane doctor` finds the broken hop."
+            yield "Nothing has been received from Airflow yet. `airvane doctor` finds the broken hop."
         elif silence is None and self._all("airvane_api_polled", login="false"):
-            yield "Only health is known: there is no metric stream, and no login for the API."
+            yield "Only health is known: no metrics arrive, and there is no login for the API."
         elif silence and silence >= self._limits["scheduler_silent"] and self._is_vouched_for("scheduler"):
             yield f"No metrics have come for {span(silence)}, though the scheduler is up. Run `airvane doctor`."
 

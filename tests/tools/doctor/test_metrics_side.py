@@ -1,4 +1,4 @@
-"""What is missing from a stream: recordings and made-up faults, on a simulated clock."""
+"""What is missing from Airflow's metrics: recordings and made-up faults, on a simulated clock."""
 
 import pytest
 
@@ -7,7 +7,7 @@ from airvane.model.event import Event
 from airvane.tools.doctor.api import Polled
 from airvane.tools.doctor.blind_spots import blind_spots
 from airvane.tools.doctor.findings import Hop, Level, broken, text_of
-from airvane.tools.doctor.stream import Clues, stream_findings
+from airvane.tools.doctor.metrics import Clues, metrics_findings
 from tests.support.core import START, SimulatedBridge
 from tests.support.replay import simulate
 from tests.tools.doctor.visits import HEALTHY_LINES
@@ -22,7 +22,7 @@ def health(**components):
 
 async def faults(bridge, api=""):
     report = await bridge.core.diagnosis.report()
-    found = stream_findings(report, report.streams["default"], Polled("default", series_in(api)), Clues())
+    found = metrics_findings(report, report.streams["default"], Polled("default", series_in(api)), Clues())
     return [f"{each.level.name} {each.text}" for each in found if each.level in {Level.WARNING, Level.BROKEN}]
 
 
@@ -71,7 +71,7 @@ async def test_a_component_that_runs_and_sends_nothing_is_broken():
     ]
 
 
-async def test_a_component_that_stops_is_named_and_then_the_whole_stream():
+async def test_a_component_that_stops_is_named_and_then_all_metrics():
     bridge = SimulatedBridge()
     bridge.send(*HEALTHY_LINES)
     bridge.keep_sending(*HEALTHY_LINES[1:], seconds=40)
@@ -113,7 +113,7 @@ async def test_each_step_of_set_up_shortens_the_list_of_alerts_that_cannot_fire(
     spots = await blind(bridge)
     assert "AirflowDagFailed" not in spots
     assert "URL" in spots["AirflowDagRunMissing"]
-    assert spots["AirflowTriggererDown"] == "No triggerer was ever heard"
+    assert spots["AirflowTriggererDown"] == "No triggerer was ever seen"
     assert spots["AirflowRetryStorm"] == "Switched off in airvane.yml"
     assert "AirflowDeadlineMissed" in await blind(bridge, version="3.1.8")
     assert "AirflowDeadlineMissed" not in spots
@@ -138,17 +138,17 @@ def test_text_from_elsewhere_cannot_steer_the_terminal():
 async def advice(bridge, udp=(("127.0.0.1", 8125),)):
     bridge.core.diagnosis.udp = udp
     report = await bridge.core.diagnosis.report()
-    return list(stream_findings(report, report.streams["default"], Polled("default", {}), Clues()))
+    return list(metrics_findings(report, report.streams["default"], Polled("default", {}), Clues()))
 
 
-async def test_components_that_were_never_heard_are_each_as_grave_as_their_absence():
+async def test_components_that_were_never_seen_are_each_as_grave_as_their_absence():
     bridge = SimulatedBridge()
     bridge.keep_sending(HEALTHY_LINES[3], seconds=20)
 
     assert [(each.level, each.text) for each in await advice(bridge)] == [
         (Level.BROKEN, "The scheduler sends nothing."),
         (Level.WARNING, "The DAG processor sends nothing, so import errors and slow parsing go unseen."),
-        (Level.NOTE, "No triggerer was heard. That is fine if you run none."),
+        (Level.NOTE, "No triggerer was seen. That is fine if you run none."),
     ]
 
 
@@ -163,7 +163,7 @@ async def test_one_component_with_its_tags_off_is_named():
     ]
 
 
-async def test_the_advice_on_silence_depends_on_where_the_bridge_listens_and_on_what_it_once_heard():
+async def test_the_advice_on_silence_depends_on_where_the_bridge_listens_and_on_what_it_once_received():
     bridge = SimulatedBridge()
     assert "localhost is that container" in (await advice(bridge, [("", 8125)]))[0].fix
     assert "listens on no UDP port" in (await advice(bridge, []))[0].text

@@ -12,7 +12,7 @@ from airvane.tools.status.words import span
 from airvane.tracking.components import DAG_PROCESSOR, SCHEDULER, TRIGGERER
 
 # Heartbeats and tagged lines come every 5 s.
-_ALL_HEARD_WITHIN = 12.0
+_ALL_SEEN_WITHIN = 12.0
 
 _NAMES = {SCHEDULER: "scheduler", DAG_PROCESSOR: "DAG processor", TRIGGERER: "triggerer"}
 _PATIENCE = {SCHEDULER: "scheduler_silent", DAG_PROCESSOR: "processor_silent", TRIGGERER: "triggerer_silent"}
@@ -32,37 +32,37 @@ class Clues:
     has_tags_off: bool = False
 
 
-def is_alive(report: Report, stream: Stream, component: str) -> bool:
-    # Airflow 2's DAG processor has no heartbeat, and is heard only as it parses.
+def sends_metrics(report: Report, sent: Stream, component: str) -> bool:
+    # Airflow 2's DAG processor has no heartbeat, and sends metrics only as it parses.
     patience = report.thresholds[_PATIENCE[component]]
     if component != DAG_PROCESSOR:
-        # What it heard before a restart says nothing of whether Airflow reaches it now.
+        # What it received before a restart says nothing of whether Airflow reaches it now.
         patience = min(patience, _SILENT_AFTER, report.running_for)
-    return stream.silences.get(component, patience + 1) <= patience
+    return sent.silences.get(component, patience + 1) <= patience
 
 
-def stream_findings(report: Report, stream: Stream, polled: Polled, clues: Clues) -> Iterator[Finding]:
-    is_young = report.running_for < _ALL_HEARD_WITHIN
-    alive = [component for component in _NAMES if is_alive(report, stream, component)]
-    if not stream.is_sending and not {SCHEDULER, TRIGGERER} & set(alive):
-        yield _nothing(report, stream, polled, clues, may_pass=is_young)
+def metrics_findings(report: Report, sent: Stream, polled: Polled, clues: Clues) -> Iterator[Finding]:
+    is_young = report.running_for < _ALL_SEEN_WITHIN
+    sending = [component for component in _NAMES if sends_metrics(report, sent, component)]
+    if not sent.is_sending and not {SCHEDULER, TRIGGERER} & set(sending):
+        yield _nothing(report, sent, polled, clues, may_pass=is_young)
         return
-    if alive:
-        yield ok(f"Heard from: {', '.join(_NAMES[component] for component in alive)}.")
+    if sending:
+        yield ok(f"Metrics arrive from: {', '.join(_NAMES[component] for component in sending)}.")
     for component in _NAMES:
-        if component not in alive:
-            yield _silent(component, stream.silences.get(component), polled.healthy.get(component), may_pass=is_young)
-    if stream.plain_senders and not clues.has_tags_off:
+        if component not in sending:
+            yield _silent(component, sent.silences.get(component), polled.healthy.get(component), may_pass=is_young)
+    if sent.plain_senders and not clues.has_tags_off:
         yield warning(
-            f"{'Some of Airflow sends' if stream.tagged_senders else 'Airflow sends'} no tags, so an id with a dot in "
+            f"{'Some of Airflow sends' if sent.tagged_senders else 'Airflow sends'} no tags, so an id with a dot in "
             "it has to be guessed.",
             "Set statsd_influxdb_enabled = True everywhere, as `airvane enable` does, and restart Airflow.",
         )
-    yield from _tasks(stream)
+    yield from _tasks(sent)
 
 
-def _nothing(report: Report, stream: Stream, polled: Polled, clues: Clues, *, may_pass: bool) -> Finding:
-    silence = min(stream.silences.values(), default=None)
+def _nothing(report: Report, sent: Stream, polled: Polled, clues: Clues, *, may_pass: bool) -> Finding:
+    silence = min(sent.silences.values(), default=None)
     text = "Nothing arrives." if silence is None else f"Nothing has arrived for {span(silence)}."
     if clues.is_broken:
         return broken(text, "See the fault in Airflow's options, above.")
@@ -104,22 +104,22 @@ def _silent(component: str, silence: float | None, is_healthy: bool | None, *, m
         return broken(text, f"Give it {_SAME_SET_UP}, and restart it.", may_pass=may_pass)
     fix = f"Start it. If it runs, give it {_SAME_SET_UP}, and restart it."
     if silence is None and component == TRIGGERER:
-        return note("No triggerer was heard. That is fine if you run none.")
+        return note("No triggerer was seen. That is fine if you run none.")
     if silence is None and component == DAG_PROCESSOR:
         return warning(f"The {name} {since}, so import errors and slow parsing go unseen.", fix, may_pass=may_pass)
     return broken(f"The {name} {since}.", fix, may_pass=may_pass)
 
 
-def _tasks(stream: Stream) -> Iterator[Finding]:
+def _tasks(sent: Stream) -> Iterator[Finding]:
     fix = (
         f"Give the workers {_SAME_SET_UP}. Tasks send no ti.finish on Airflow 3.0 to 3.1.5, or over OpenTelemetry on "
         "2.11: upgrade, or give Airvane Airflow's URL or the plugin."
     )
-    effect = "A failed run still pages, but the stream says nothing of its tasks."
-    if len(stream.dags_since_last_task) >= _MANY_DAGS:
-        yield broken(f"Runs end ({some(stream.dags_since_last_task)}), but no task reports. {effect}", fix)
-    elif stream.failed_without_task:
+    effect = "A failed run still pages, but the metrics say nothing of its tasks."
+    if len(sent.dags_since_last_task) >= _MANY_DAGS:
+        yield broken(f"Runs end ({some(sent.dags_since_last_task)}), but no task reports. {effect}", fix)
+    elif sent.failed_without_task:
         yield warning(
-            f"The last run of {some(stream.failed_without_task)} failed, and no task reported its end. {effect}",
+            f"The last run of {some(sent.failed_without_task)} failed, and no task reported its end. {effect}",
             f"None, if the task was killed or the run timed out. Otherwise: {fix[0].lower()}{fix[1:]}",
         )
