@@ -1,4 +1,4 @@
-# Needs only Python 3.11 or later. Everything else is installed into .venv, at the versions in constraints.txt.
+# Needs only Python 3.15 or later. Everything else is installed into .venv, at the versions in constraints.txt.
 
 PYTHON ?= python3
 # Tests mostly wait for real servers, so more workers than cores pay off.
@@ -50,13 +50,13 @@ generate: .venv/has-dev-tools
 
 constraints: .venv/has-uv
 	printf 'hatchling\neditables\nuv\n' | $(BIN)/uv pip compile pyproject.toml - --all-extras --group dev --quiet \
-	  --universal --python-version 3.11 --no-annotate --custom-compile-command "make constraints" \
+	  --universal --python-version 3.15 --no-annotate --custom-compile-command "make constraints" \
 	  --output-file constraints.txt $(ARGS)
 
 .venv/has-uv:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
-	  echo "Airvane needs Python 3.11 or later, but $(PYTHON) is $$($(PYTHON) -V 2>/dev/null || echo 'missing or older')."; \
-	  echo "Install a newer one and name it, for example: make $(MAKECMDGOALS) PYTHON=python3.12"; exit 1; } >&2
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15))' 2>/dev/null || { \
+	  echo "Airvane needs Python 3.15 or later, but $(PYTHON) is $$($(PYTHON) -V 2>/dev/null || echo 'missing or older')."; \
+	  echo "Install a newer one and name it, for example: make $(MAKECMDGOALS) PYTHON=python3.15"; exit 1; } >&2
 	@$(PYTHON) -c 'import ensurepip, venv' 2>/dev/null || { \
 	  echo "$(PYTHON) cannot make a virtual environment. On Debian or Ubuntu: sudo apt install python3-venv"; exit 1; } >&2
 	@echo "Creating .venv ..."

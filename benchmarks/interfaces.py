@@ -84,7 +84,7 @@ def _expiry(dags: int) -> Iterator[tuple[str, float]]:
             moments = [time.process_time()]
             moments += (time.process_time() for _ in sweep(bridge.core.store, bridge.settings.limits))
             yield f"Expiry of {what}, ms", (moments[-1] - moments[0]) * 1000
-        yield "Its longest step, ms", max(map(float.__sub__, moments[1:], moments)) * 1000
+        yield "Its longest step, ms", max(map(float.__sub__, moments[1:], moments, strict=False)) * 1000
 
 
 @click.command(help=__doc__)

@@ -43,7 +43,7 @@ class Subject:
     command: list[str]
     statsd_port: int
     url: str
-    process: "subprocess.Popen[bytes]"
+    process: subprocess.Popen[bytes]
 
     def cpu_seconds(self) -> float:
         # The kernel's clock for all of a process's threads, which unlike /proc counts nanoseconds.
@@ -138,7 +138,7 @@ def running(
             subject.process.wait()
 
 
-def _spawn(command: list[str]) -> "subprocess.Popen[bytes]":
+def _spawn(command: list[str]) -> subprocess.Popen[bytes]:
     return subprocess.Popen(command, stderr=subprocess.DEVNULL)
 
 

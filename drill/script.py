@@ -18,12 +18,12 @@ class Drill:
     play: Play
 
     @classmethod
-    def of(cls, play: Play) -> "Drill":
+    def of(cls, play: Play) -> Drill:
         return cls(play.__name__, (inspect.getdoc(play) or "").removesuffix("."), play)
 
 
 class Script:
-    def __init__(self, *parts: "Script | Drill | Play") -> None:
+    def __init__(self, *parts: Script | Drill | Play) -> None:
         self._parts = [part if isinstance(part, Script | Drill) else Drill.of(part) for part in parts]
 
     def __iter__(self) -> Iterator[Drill]:

@@ -1,5 +1,5 @@
 # The bridge. Build it from the repository's root: docker build -f exporter/Dockerfile .
-FROM python:3.13.11-slim-trixie AS base
+FROM python:3.15.1-slim-trixie AS base
 
 FROM base AS build
 COPY . /source

@@ -149,7 +149,7 @@ def tables(request, packages, tmp_path_factory):
                 ]
                 names = [f"Value #{each.ref_id}" for each in panel.targets] if len(answers) > 1 else ["Value"]
                 ours[name] = table_contents(panel, answers)
-                given[name] = {"panel": raw, "frames": list(map(frame, answers, names))}
+                given[name] = {"panel": raw, "frames": list(map(frame, answers, names, strict=False))}
     drawn = subprocess.check_output(["node", "draw_tables.cjs"], input=json.dumps(given), cwd=packages, text=True)
     return ours, json.loads(drawn)
 

@@ -97,7 +97,7 @@ def as_far_as(stored, read):
     if isinstance(stored, dict) and isinstance(read, dict):
         return {name: as_far_as(stored[name], value) for name, value in read.items() if name in stored}
     if isinstance(stored, list) and isinstance(read, list):
-        return list(map(as_far_as, stored, read))
+        return list(map(as_far_as, stored, read, strict=False))
     return read
 
 

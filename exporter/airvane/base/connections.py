@@ -36,7 +36,7 @@ def most_connections() -> int:
 class Connection(asyncio.BufferedProtocol):
     """Stands between a socket and aiohttp's protocol, which has no such limits."""
 
-    def __init__(self, connections: "Connections", http: asyncio.Protocol) -> None:
+    def __init__(self, connections: Connections, http: asyncio.Protocol) -> None:
         self.all = connections
         self.body_bytes = 0
         self.active_at = time.monotonic()

@@ -66,7 +66,7 @@ class Channel:
         try:
             with socket_path(state_dir) as path:
                 connected.connect(path)
-        except (FileNotFoundError, NotADirectoryError, ConnectionRefusedError):
+        except FileNotFoundError, NotADirectoryError, ConnectionRefusedError:
             connected.close()
             raise UserError(
                 f"no `airvane up` is running on {state_dir}.\n"

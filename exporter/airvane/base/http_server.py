@@ -91,7 +91,7 @@ async def read_body(request: web.Request, limit: int) -> bytes:
         if request.headers.get(hdrs.CONTENT_ENCODING, "identity").lower() == "identity":
             return bytes(body)
         return _inflated(bytes(body), connection, limit)
-    except (TimeoutError, ConnectionError):
+    except TimeoutError, ConnectionError:
         raise web.HTTPRequestTimeout(text=f"The body did not arrive within {BODY_SECONDS:g} s.\n") from None
     except web.RequestPayloadError:
         raise web.HTTPBadRequest(text="The body is not whole.\n") from None

@@ -22,7 +22,7 @@ def default_state_dir() -> Path:
     return _user_dirs().user_state_path
 
 
-def _user_dirs() -> "PlatformDirsABC":
+def _user_dirs() -> PlatformDirsABC:
     import platformdirs  # A bridge that is told its folder saves the memory.
 
     return platformdirs.PlatformDirs("airvane")

@@ -54,7 +54,7 @@ class Pace:
             return result
 
 
-def one_turn(items: Iterator[Item]) -> list[Item]:
+def one_turn[Item](items: Iterator[Item]) -> list[Item]:
     """As many as a turn has time for. Empty only if there are no more."""
     pace, taken = Pace(), []
     for item in items:

@@ -40,7 +40,7 @@ _MOST_PREFIX_PARTS = 8
 
 
 class Diagnosis(Part):
-    def __init__(self, core: "Core") -> None:
+    def __init__(self, core: Core) -> None:
         self.udp: Sequence[Address] = ()
         self._core = core
         self._started = core.clock.uptime

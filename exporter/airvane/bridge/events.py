@@ -30,7 +30,7 @@ _log = logging.getLogger(__name__)
 
 
 class Events(Part):
-    def __init__(self, core: "Core") -> None:
+    def __init__(self, core: Core) -> None:
         self._core = core
         self._heard: Counter[tuple[str, str]] = Counter()
         self._last_heard: Event | None = None

@@ -34,7 +34,7 @@ _WHAT = "an OTLP request"
 class Otlp(Part):
     stored = STORED
 
-    def __init__(self, core: "Core") -> None:
+    def __init__(self, core: Core) -> None:
         self.grpc_host: str | None = None
         """In place of the settings' host."""
         self._core = core

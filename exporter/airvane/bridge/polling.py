@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 
 class Polling(Part):
-    def __init__(self, core: "Core") -> None:
+    def __init__(self, core: Core) -> None:
         self.pollers: dict[str, Poller] = {}
         self._core = core
         self._readings = Readings(core.store, core.dags)
@@ -97,7 +97,7 @@ class Polling(Part):
         self._run_pollers()
         stack.push_async_callback(self._stop)
 
-    def _poller(self, name: str, deployment: Deployment, settings: Settings) -> "Poller":
+    def _poller(self, name: str, deployment: Deployment, settings: Settings) -> Poller:
         # A bridge with no URL spares their memory.
         from airvane.ingest.api.client import Client
         from airvane.ingest.api.counts import StandIn

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Symptoms(Part):
-    def __init__(self, core: "Core") -> None:
+    def __init__(self, core: Core) -> None:
         self._core = core
         store, writer = core.store, core.writer
         self._symptoms = [

@@ -21,7 +21,7 @@ def has_token(authorization: str, token: Secret | None) -> bool:
     return scheme.lower() == "bearer" and matches
 
 
-async def read_write(request: web.Request, core: "Core") -> bytes:
+async def read_write(request: web.Request, core: Core) -> bytes:
     """The inflated body. A refusal is counted, and raised as the response."""
     what = f"a request to {request.path}"
     if not has_token(request.headers.get(hdrs.AUTHORIZATION, ""), core.settings.write_token):
@@ -35,7 +35,7 @@ async def read_write(request: web.Request, core: "Core") -> bytes:
     except web.HTTPRequestEntityTooLarge:
         core.drops.add(Reason.BODY_TOO_LARGE, what)
         raise web.HTTPRequestEntityTooLarge(limit, 0, text=f"The body is over limits.body_bytes ({limit}).\n") from None
-    except (web.HTTPServiceUnavailable, web.HTTPRequestTimeout):
+    except web.HTTPServiceUnavailable, web.HTTPRequestTimeout:
         core.drops.add(Reason.BUSY, what)
         raise
     except web.HTTPBadRequest:

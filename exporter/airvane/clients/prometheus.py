@@ -3,7 +3,7 @@
 import math
 from datetime import datetime
 from http import HTTPStatus
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 import msgspec
 
@@ -64,7 +64,7 @@ class _Lists(msgspec.Struct, rename="camel"):
     alerts: list[RuleAlert] = []
 
 
-class _Answer(msgspec.Struct, Generic[_Data]):
+class _Answer[Data](msgspec.Struct):
     status: str
     data: _Data | None = None
     error: str = ""

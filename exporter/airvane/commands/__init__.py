@@ -10,7 +10,7 @@ from airvane.base.locations import default_state_dir
 class _ShownLateDefault(click.Option):
     """Its default is worked out only when wanted. Click's help would show that as "(dynamic)"."""
 
-    def get_help_extra(self, ctx: click.Context) -> "click.types.OptionHelpExtra":
+    def get_help_extra(self, ctx: click.Context) -> click.types.OptionHelpExtra:
         return {"default": str(self.get_default(ctx))}
 
 

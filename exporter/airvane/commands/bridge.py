@@ -33,7 +33,7 @@ class _Files:
         self._mapping_path = mapping_path
         self._mapped: MappedExporter | None = None
 
-    def load(self, in_force: "Settings | None" = None) -> "Settings":
+    def load(self, in_force: Settings | None = None) -> Settings:
         from airvane.settings.loading import read_settings
 
         settings = read_settings(self._config_path, in_force=in_force).settings
@@ -45,7 +45,7 @@ class _Files:
                 self._mapped.configure(self._rules, settings)
         return settings
 
-    def add_mapping(self, core: "Core") -> None:
+    def add_mapping(self, core: Core) -> None:
         if self._mapping_path:
             from airvane.ingest.mapping.exporter import MappedExporter
 
@@ -127,7 +127,7 @@ def command(  # noqa: PLR0913
         held_by=state_dir if in_stack else None,
     )
 
-    def prepare(core: "Core") -> None:
+    def prepare(core: Core) -> None:
         core.otlp.grpc_host = addresses.http[0].host if addresses.http else host
         files.add_mapping(core)
 

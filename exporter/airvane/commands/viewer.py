@@ -67,7 +67,7 @@ def command(
     asyncio.run(serve_until_stopped(app, sockets, [f"//{address}", *filter(None, [link])], alongside))
 
 
-def _parsed(parse: Callable[[str], _Value], text: str, option: str) -> _Value:
+def _parsed[Value](parse: Callable[[str], _Value], text: str, option: str) -> _Value:
     try:
         return parse(text)
     except ValueError as error:

@@ -122,12 +122,12 @@ def _selection(request: web.Request) -> Selection:
         parse, expected = _PARAMETERS[name]
         try:
             values[name] = parse(text)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise _error(web.HTTPBadRequest, f"{name} must be {expected}, and not {text!r}.") from None
     return Selection(after=values.pop("cursor", None), **values)  # type: ignore[arg-type]
 
 
-def _valid(value: Value, is_valid: object) -> Value:
+def _valid[Value](value: Value, is_valid: object) -> Value:
     if not is_valid:
         raise ValueError
     return value

@@ -21,7 +21,7 @@ LAST_RUN_MATTERS_FOR = 8 * 86400.0
 
 
 class DagSeries:
-    def __init__(self, dags: "Dags", clock: Clock) -> None:
+    def __init__(self, dags: Dags, clock: Clock) -> None:
         self._dags = dags
         self._clock = clock
         # Kept up to date by `follow`, so that a scrape has nothing to work out for each DAG.

@@ -85,7 +85,7 @@ def _weekend_between(start: float, end: float) -> float:
 def median_gap(successes: Sequence[float]) -> float | None:
     """None with too few."""
     recent = _seconds(successes)
-    return median(map(operator.sub, recent[1:], recent)) if len(recent) > _GAPS_FOR_A_USUAL else None
+    return median(map(operator.sub, recent[1:], recent, strict=False)) if len(recent) > _GAPS_FOR_A_USUAL else None
 
 
 def _seconds(moments: Sequence[float]) -> list[int]:

@@ -44,7 +44,7 @@ class Run(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     run_id: str | None = None
     due: float | None = None
 
-    def follows(self, other: "Run") -> bool:
+    def follows(self, other: Run) -> bool:
         """It is no older a run, and ended no sooner."""
         return self.ended >= other.ended and (self.due is None or other.due is None or self.due >= other.due)
 

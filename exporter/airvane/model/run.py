@@ -129,6 +129,6 @@ def earliest(*moments: float | None) -> float | None:
     return min((moment for moment in moments if moment is not None), default=None)
 
 
-def _filled(newer: Value, older: Value, fields: list[str]) -> Value:
+def _filled[Value](newer: Value, older: Value, fields: list[str]) -> Value:
     gaps = {name: getattr(older, name) for name in fields if getattr(newer, name) is None}
     return msgspec.structs.replace(newer, **gaps)  # type: ignore[type-var]

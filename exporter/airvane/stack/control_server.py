@@ -59,7 +59,7 @@ class ControlServer:
         try:
             channel.send(Reload())
             outcome = outcomes.get(timeout=_BRIDGE_ANSWERS_WITHIN)
-        except (OSError, queue.Empty):
+        except OSError, queue.Empty:
             return False
         if outcome and outcome.is_refusal:
             raise UserError(outcome.text)

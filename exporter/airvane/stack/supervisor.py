@@ -120,13 +120,13 @@ class Supervisor:
         """The old secrets stay hidden too, since a page that is under way may still fail."""
         self._kept[name].hiders.append(hide_secrets)
 
-    def _spawn(self, children: Sequence[Child]) -> list["_Kept"]:
+    def _spawn(self, children: Sequence[Child]) -> list[_Kept]:
         for child in children:
             self._kept[child.name] = _Kept(child, self._log_dir / f"{child.name}.log")
             self._kept[child.name].spawn()
         return [self._kept[child.name] for child in children]
 
-    def _wait_until_ready(self, starting: list["_Kept"]) -> None:
+    def _wait_until_ready(self, starting: list[_Kept]) -> None:
         slow_at = time.monotonic() + _SLOW_START_SECONDS
         while starting := [kept for kept in starting if not kept.check_ready()]:
             if time.monotonic() > slow_at:
@@ -256,7 +256,7 @@ class _Kept:
         try:
             with _WITHOUT_PROXY.open(request, timeout=timeout) as answer:
                 return str(answer.read().decode())
-        except (OSError, http.client.HTTPException):
+        except OSError, http.client.HTTPException:
             return None
 
     def tend(self) -> None:

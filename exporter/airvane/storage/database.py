@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 import msgspec
 
@@ -176,7 +176,7 @@ def _rescue(path: Path, target: sqlite3.Connection) -> bool:
                 return True  # A full disk stopped it from being made.
             whole = copy_rows(source, target)
             _check(source)
-    except (Damaged, sqlite3.Error, UnicodeDecodeError):
+    except Damaged, sqlite3.Error, UnicodeDecodeError:
         return False
     return whole
 
@@ -186,7 +186,7 @@ def _crc(labels: str) -> int:
     return zlib.crc32(labels.encode())
 
 
-class Records(Generic[Record]):
+class Records[Record]:
     """A durable dict. `put` a record again after changing it in place. A new field with a default reads old state."""
 
     def __init__(self, database: Database, topic: str, kind: type[Record]) -> None:
@@ -198,7 +198,7 @@ class Records(Generic[Record]):
         for key, json in database.records(topic):
             try:
                 self.by_key[key] = decode(json)
-            except (msgspec.DecodeError, TypeError, UnicodeDecodeError):
+            except msgspec.DecodeError, TypeError, UnicodeDecodeError:
                 unreadable += 1
                 database.put_record(topic, key, None)
         if unreadable:

@@ -11,7 +11,7 @@ _GAUGE_IDLE = 6 * 3600.0
 _FORGET_AT_ONCE = 2000
 
 
-def sweep(store: Store, limits: Limits) -> Generator[None, None, None]:
+def sweep(store: Store, limits: Limits) -> Generator[None]:
     """Yields between blocks, so that the caller can give way."""
     for table in list(store.tables.values()):
         if table.family:

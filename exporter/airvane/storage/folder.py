@@ -20,7 +20,7 @@ _log = logging.getLogger(__name__)
 
 
 @contextmanager
-def opened_state(folder: Path, clock: Clock, build: Callable[[Store], Built]) -> Iterator[Built]:
+def opened_state[Built](folder: Path, clock: Clock, build: Callable[[Store], Built]) -> Iterator[Built]:
     """What `build` makes of the stored state. It reads records, so it may be the one to find the damage."""
     with ExitStack() as stack:
         may_write = _lock(folder, stack)
@@ -59,7 +59,7 @@ def _lock(folder: Path, stack: ExitStack) -> bool:
     return True
 
 
-def _built(store: Store, build: Callable[[Store], Built]) -> tuple[Store, Built]:
+def _built[Built](store: Store, build: Callable[[Store], Built]) -> tuple[Store, Built]:
     try:
         return store, build(store)
     except BaseException:

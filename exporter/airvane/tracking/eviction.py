@@ -167,5 +167,5 @@ def _key(dag: Dag) -> str:
     return label_text(deployment=dag.deployment, dag_id=dag.dag_id)
 
 
-def _batches(items: list[Item], size: int) -> Iterable[list[Item]]:
+def _batches[Item](items: list[Item], size: int) -> Iterable[list[Item]]:
     return (items[start : start + size] for start in range(0, len(items), size))

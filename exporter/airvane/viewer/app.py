@@ -164,7 +164,7 @@ async def _explain_errors(request: web.Request, handler: Handler) -> web.StreamR
         return _json({"error": f"Prometheus is not answering: {error}"}, HTTPStatus.BAD_GATEWAY)
 
 
-def _named(known: Mapping[str, _Named], name: str) -> _Named:
+def _named[Named](known: Mapping[str, _Named], name: str) -> _Named:
     if name not in known:
         raise web.HTTPNotFound
     return known[name]

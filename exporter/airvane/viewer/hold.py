@@ -69,7 +69,7 @@ class Hold:
         try:
             async with asyncio.timeout(CHECK_EVERY):
                 return bool(await self._prometheus.at(_IS_STORING))
-        except (NoAnswer, QueryFailed, TimeoutError):
+        except NoAnswer, QueryFailed, TimeoutError:
             return False
 
     async def _note_what_fires(self) -> None:

@@ -94,7 +94,7 @@ async def _relayed(answer: aiohttp.ClientResponse, request: web.Request) -> web.
         await response.prepare(request)
         async for piece in answer.content.iter_any():
             await response.write(piece)
-    except (aiohttp.ClientError, ConnectionError):
+    except aiohttp.ClientError, ConnectionError:
         # An answer that was cut short must not look whole.
         if request.transport:
             request.transport.abort()

@@ -24,7 +24,7 @@ _log = logging.getLogger(__name__)
 
 class SinkWorker(threading.Thread):
     def __init__(
-        self, destination: Destination, settings: Events, queue: Queue, rejects: Rejects, after: "SinkWorker | None"
+        self, destination: Destination, settings: Events, queue: Queue, rejects: Rejects, after: SinkWorker | None
     ) -> None:
         """`after` served the same queue under older settings, and finishes first."""
         super().__init__(name=destination.label, daemon=True)

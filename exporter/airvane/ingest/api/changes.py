@@ -7,7 +7,7 @@ or its writer's clock is behind. So the leading edge is read at once, and each s
 import hashlib
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 import msgspec
 
@@ -43,7 +43,7 @@ class _Batch(msgspec.Struct):
     marks: list[int]
 
 
-class Changes(Generic[Row]):
+class Changes[Row: (RunRow, TaskRow, AuditRow)]:
     def __init__(  # noqa: PLR0913
         self,
         site: Site,

@@ -27,7 +27,7 @@ class Page(msgspec.Struct):
         return next(filter(None, lists), self.dag_bundles)
 
 
-def decode_row(raw: msgspec.Raw, kind: type[Row]) -> Row:
+def decode_row[Row](raw: msgspec.Raw, kind: type[Row]) -> Row:
     """Nearly every column of Airflow's may be null, which is read as if the field were left out."""
     try:
         return msgspec.json.decode(raw, type=kind)

@@ -75,7 +75,7 @@ class MappedExporter:
                             self.feed([(each, address) for each in singles])
                             continue
                         route = self._first_sight(line, key, value)
-                except (ValueError, Dropped):
+                except ValueError, Dropped:
                     continue  # Airvane's own reading of the line has counted that.
                 if type(route) is _Route:
                     _take(route, value * route.scale, text, now)

@@ -43,7 +43,7 @@ _REFUSED_VALUES = {
 }
 
 
-def other_exporter_flags(command: Command) -> Command:
+def other_exporter_flags[Command: Callable[..., Any]](command: Command) -> Command:
     options: dict[str, dict[str, Any]] = {
         **{flag: {} for flag in _NEEDLESS},
         **{flag: {"is_flag": True} for flag in _ALWAYS_SO},

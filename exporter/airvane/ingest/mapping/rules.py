@@ -115,7 +115,7 @@ def _rule(mapping: Mapping, defaults: Defaults) -> Rule:
     return Rule(mapping, observer, mapping.ttl or defaults.ttl)
 
 
-def _first(values: Iterable[Value]) -> Value | None:
+def _first[Value](values: Iterable[Value]) -> Value | None:
     return next(filter(None, values), None)
 
 

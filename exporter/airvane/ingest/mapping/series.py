@@ -26,7 +26,7 @@ class MappedFamily:
     observer: Observer | None
     is_current: bool = True
     """False if only an earlier mapping file has used it."""
-    series: dict[str, "Series"] = field(default_factory=dict)
+    series: dict[str, Series] = field(default_factory=dict)
 
 
 class Series(ABC):

@@ -40,7 +40,7 @@ def read_request(body: bytes, body_limit: int, settled: Settled) -> Generator[No
         exports = Exports(_PROTOBUF, most_points, settled)
         try:
             yield from _read_protobuf(memoryview(body), exports)
-        except (DecodeError, IndexError, TypeError, ValueError):
+        except DecodeError, IndexError, TypeError, ValueError:
             if not may_be_json:
                 raise Malformed("The body is neither protobuf nor JSON of an ExportMetricsServiceRequest.") from None
         else:

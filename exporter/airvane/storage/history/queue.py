@@ -163,7 +163,7 @@ class History:
             raise error  # Nothing may overtake a correction of the clock.
         try:
             return self._file.transact(partial(_write_once, batches, partial(write, now=now)))
-        except (ValueError, TypeError, OverflowError):
+        except ValueError, TypeError, OverflowError:
             return self._file.transact(partial(_write_once, batches, partial(_write_apart, now=now)))
 
     def _start_pruning(self) -> None:
@@ -232,7 +232,7 @@ def _write_apart(connection: sqlite3.Connection, changes: list[Change], now: flo
         connection.execute("SAVEPOINT change")
         try:
             write(connection, [change], now)
-        except (ValueError, TypeError, OverflowError):
+        except ValueError, TypeError, OverflowError:
             connection.execute("ROLLBACK TO change")
             failed += 1
         connection.execute("RELEASE change")

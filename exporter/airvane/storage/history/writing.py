@@ -70,7 +70,7 @@ class _Dag:
         self._stored: bytes | None = found and found[0]
         try:
             self._sources = _read_sources(self._stored or b"{}")
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             self._sources = Sources(has_ids=True)
 
     def write(self, changes: Sequence[DagChange], now: float) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from airvane.base.locations import cache_dir
 from airvane.tools.demo.building import built_once, run_aloud
 
-_UV = "uv==0.14.0"
+_UV = "uv==0.14.1"
 
 
 @dataclass(frozen=True)
@@ -48,15 +48,13 @@ def install_airflow(version: str, packages: Sequence[str] = ()) -> DemoAirflow:
     """Each set of extra `packages` (requirements, or `-e FOLDER`) gets its own environment."""
     release = RELEASES[version]
     requirements = [f"apache-airflow[statsd]=={version}", *sorted(set(packages))]
-    if sys.version_info[:2] <= release.newest_python:
-        python = str(Path(sys.executable).resolve())
-    else:
-        python = "{}.{}".format(*release.newest_python)
+    # No Airflow runs on Airvane's own Python yet. uv takes one that is installed, or else fetches it.
+    python = f">=3.11,<3.{release.newest_python[1] + 1}"
 
     def build(folder: Path) -> None:
         uv = _uv()
         (folder / "requirements.txt").write_text("\n".join(requirements), encoding="utf-8")
-        run_aloud([uv, "venv", "--quiet", "--allow-existing", "--python", python, folder], folder)
+        run_aloud([uv, "venv", "--quiet", "--allow-existing", "--no-project", "--python", python, folder], folder)
         options = ["--python", str(folder), "--exclude-newer", release.packages_as_of]
         run_aloud([uv, "pip", "install", *options, "--requirements", "requirements.txt"], folder)
 

@@ -67,5 +67,5 @@ def _packages(environ: Mapping[str, str]) -> Packages | None:
             python = script.with_name("python")
         said = subprocess.run([python, "-c", _LOOK], capture_output=True, env=environ, timeout=_PATIENCE, check=True)
         return msgspec.json.decode(said.stdout, type=Packages)
-    except (OSError, ValueError, subprocess.SubprocessError):
+    except OSError, ValueError, subprocess.SubprocessError:
         return None

@@ -23,7 +23,7 @@ async def probe(bridge: BridgeClient, host: str, port: int, *, ipv6: bool) -> Fa
         # The first address of one family, as the statsd package takes it.
         family = socket.AF_INET6 if ipv6 else socket.AF_INET
         address = (await asyncio.to_thread(socket.getaddrinfo, host, port, family, socket.SOCK_DGRAM))[0][4]
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         return Fate.NO_SUCH_HOST
     before = (await bridge.get(PATH, Report, brief="1")).probed_at
     try:

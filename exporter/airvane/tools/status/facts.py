@@ -33,12 +33,12 @@ async def gather_facts(bridge_url: str, prometheus_url: str) -> Facts:
         try:
             backgrounds = await bridge.get("/-/triage", dict[str, Background])
             series = await bridge.fast_series()
-        except (NoAnswer, ValueError):
+        except NoAnswer, ValueError:
             raise CannotTell(
                 f"no bridge answers at {bridge_url}, so nothing is known of Airflow. "
                 "Start one with `airvane up`, or name it with --bridge.url."
             ) from None
         try:
             return Facts(series, backgrounds, await Prometheus(session, prometheus_url).firing())
-        except (NoAnswer, QueryFailed):
+        except NoAnswer, QueryFailed:
             return Facts(series, backgrounds, None)
