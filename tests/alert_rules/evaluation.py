@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import yaml
 
-from airvane.base.families import label_text
+from airvane.base.labels import label_text
 from airvane.settings import parse_settings
 from airvane.stack.paging.links import public_links
 from airvane.stack.paging.rules import rule_files

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from airvane.model.dag_families import LAST_RUN
+from airvane.export.dag_metrics import LAST_RUN
 from airvane.settings import parse_settings
 from airvane.stack.paging.coverage import cannot_fire, nearest_release
 from airvane.storage.losses import Lost

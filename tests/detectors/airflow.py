@@ -34,7 +34,7 @@ def event(bridge, kind, *, ago=0, **fields):
 def tell(bridge, *events):
     bridge.core.clock.read()
     for each in events:
-        bridge.core.symptoms.hear(each)
+        bridge.core.plugin.receive(each)
 
 
 def fact(bridge, name, **labels):

@@ -71,7 +71,7 @@ def test_only_with_no_url_does_a_failure_end_after_eight_days(bridge, settings, 
 
 def test_a_paused_dag_has_no_failing_task(bridge):
     play(bridge, finish("failed"), 70)
-    bridge.core.dags.get("default", "orders").paused = True
+    bridge.core.tracker.dags.get("default", "orders").paused = True
 
     assert fact(bridge, TASK) is None
 

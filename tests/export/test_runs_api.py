@@ -8,7 +8,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestClient, TestServer
 
 from airvane.export.api import RunsApi
-from airvane.model.links import Links
+from airvane.model.links import AirflowLinks
 from airvane.model.recent_runs import RunEnd
 from airvane.storage.history.file import FILE_NAME
 from tests.support.history import DAY, NOW, OpenHistory, run, task_try
@@ -24,7 +24,7 @@ def kept(tmp_path):
 @pytest.fixture
 async def get(kept):
     application = web.Application()
-    links = {"prod": Links("https://airflow.example.com", is_airflow_2=False)}
+    links = {"prod": AirflowLinks("https://airflow.example.com", is_airflow_2=False)}
     application.add_routes(RunsApi(kept.history, kept.clock, lambda: links).routes())
     async with TestClient(TestServer(application)) as client:
 

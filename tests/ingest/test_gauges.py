@@ -73,7 +73,7 @@ def test_a_dead_scheduler_stays_dead_through_a_restart(bridge):
 def test_a_frozen_bridge_does_not_blame_airflow(bridge):
     bridge.send(BEAT)
     bridge.now += 600
-    bridge.core.tick()
+    list(bridge.core.tick())
 
     assert bridge.scrape().value("airflow_component_silence_seconds") <= 2
 

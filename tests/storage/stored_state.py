@@ -51,7 +51,9 @@ def export_totals(bridge, tries):
 
 def publish(bridge, kind, dag_id, **fields):
     fields = {"deployment": "default", "run_id": "first", "task_id": "count"} | fields
-    bridge.core.publish(Event(kind=kind, at=datetime.fromtimestamp(START + bridge.now, UTC), dag_id=dag_id, **fields))
+    bridge.core.plugin.receive(
+        Event(kind=kind, at=datetime.fromtimestamp(START + bridge.now, UTC), dag_id=dag_id, **fields)
+    )
 
 
 def fill_api(api):

@@ -7,7 +7,6 @@ import sqlite3
 from contextlib import AsyncExitStack, closing
 
 import pytest
-from aiohttp import web
 
 from tests.support.core import SimulatedBridge
 from tests.support.disks import small_disk
@@ -166,7 +165,9 @@ def test_a_garbled_record_is_the_only_one_lost_and_the_loss_is_remembered(folder
 
 def spoil_a_page_of_dags(folder):
     path = folder / "ledger.sqlite"
-    overwrite(path, path.read_bytes().index(b'"dag_id":"dag250"') // 4096 * 4096, b"\x07" * 4096)
+    data, leaf = path.read_bytes(), 0x0A  # With an inner page, all the leaves under it would go too.
+    pages = [at for at in range(0, len(data), 4096) if data[at] == leaf and b'"dag_id":"dag2' in data[at : at + 4096]]
+    overwrite(path, pages[0], b"\x07" * 4096)
 
 
 # With the fewest DAGs that must still be failing.
@@ -246,7 +247,7 @@ def test_a_damaged_queue_of_events_is_a_loss(tmp_path):
 
     async def run(bridge):
         async with AsyncExitStack() as running:
-            await bridge.core.events.start(web.Application(), running)
+            await running.enter_async_context(bridge.core.events.delivery.running())
             await asyncio.to_thread(until, lambda: list(tmp_path.glob("events/damaged-*")), "the queue to be opened")
 
     with closing(SimulatedBridge(settings, folder=tmp_path)) as bridge:

@@ -33,6 +33,12 @@ from tests.support.scrapes import Scrape
 from tests.support.waiting import until
 
 REOPENED_AT = 1000
+NEWER_THAN_FORMAT_1 = {
+    "airflow_component_down_seconds",
+    "airflow_component_up",
+    "airflow_dag_last_run_failed",
+    "airflow_dag_run_slow_seconds",
+}
 failing = "airflow_{}_failing_since_timestamp_seconds".format
 
 
@@ -77,12 +83,17 @@ def opened(monkeypatch):
     return found
 
 
+def kind_of(topic):
+    return "conditions" if topic.startswith("conditions ") else topic
+
+
 async def test_the_newest_archive_has_every_topic_table_and_file(tmp_path, opened):
     archive, today = unpack(FORMAT_VERSION, tmp_path / "archive"), tmp_path / "today"
     await write_state(today)
 
     topics = rows(archive / "ledger.sqlite", "SELECT topic FROM records")
-    assert {topic for topic, _ in opened} == {"store", *(topic for (topic,) in topics)}  # Newer than format 1.
+    # Conditions have one form, whatever their family.
+    assert {kind_of(topic) for topic, _ in opened} == {"unwritten history", *(kind_of(topic) for (topic,) in topics)}
     assert files_in(today) == files_in(archive)
     for file in (name for name in files_in(today) if name.endswith(".sqlite")):
         assert rows(today / file, "SELECT sql FROM sqlite_schema") == rows(
@@ -101,8 +112,8 @@ def as_far_as(stored, read):
     return read
 
 
-async def test_every_field_of_every_record_is_read(folder, opened):
-    stored = {}
+async def test_every_field_of_every_record_is_read(tmp_path, opened):
+    folder, stored = unpack(FORMAT_VERSION, tmp_path / "state"), {}
     for topic, key, text in rows(folder / "ledger.sqlite", "SELECT topic, key, json FROM records"):
         stored.setdefault(topic, {})[key] = json.loads(text)
 
@@ -125,6 +136,32 @@ async def test_every_counter_sum_and_bucket_is_as_it_was(upgraded, folder):
     assert len(before) > 200
     assert before.items() - totals(upgraded.scrape()).items() == set()
     assert upgraded.scrape().value("airflow_custom_rows_loaded_total", table="données") == 5
+
+
+def gauges(scrape):
+    return {
+        (sample.name, *sorted(sample.labels.items())): sample.value
+        for family in scrape.families
+        for sample in family.samples
+        if family.type == "gauge" and family.name.startswith(("airflow_", "airvane_api_polled", "airvane_dropped"))
+    }
+
+
+@pytest.mark.parametrize("restarts", [0, 1])
+async def test_every_gauge_is_as_it_was_so_no_page_is_repeated_or_resolved(upgraded, folder, restarts):
+    before = gauges(Scrape((folder / SCRAPE).read_text(encoding="utf-8")))
+    for _ in range(restarts):
+        await upgraded.start_again()
+
+    after = gauges(upgraded.scrape())
+
+    # Schedulers are counted by their sockets, which must be seen again.
+    assert {name for name, *_ in before.keys() - after.keys()} == {"airflow_schedulers"}
+    assert {name for name, *_ in after.keys() - before.keys()} <= NEWER_THAN_FORMAT_1
+    for key in before.keys() & after.keys():
+        # Format 1 saved a polled age only every 10 s.
+        assert after[key] == pytest.approx(before[key], rel=0, abs=10 if "unhealthy" in key[0] else 1e-3), key
+    assert not upgraded.scrape().select("airvane_state_lost_seconds")
 
 
 async def test_a_dag_is_still_failing_until_its_next_success(upgraded):
@@ -216,7 +253,7 @@ async def test_the_mending_of_a_broken_file_is_shown_though_the_login_cannot_see
 async def test_documents_that_waited_in_the_queue_or_for_it_are_delivered(upgraded, folder):
     log = folder.with_suffix(".jsonl")
     async with AsyncExitStack() as running:
-        await upgraded.core.events.start(web.Application(), running)
+        await running.enter_async_context(upgraded.core.events.delivery.running())
         await asyncio.to_thread(until, lambda: b"DAG ledger: run r1 failed" in log.read_bytes(), "the poller's event")
 
     assert lines_of(log, 1)[0].items() >= {"task_id": "queued", "cost_centre": "42"}.items()

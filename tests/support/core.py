@@ -47,7 +47,7 @@ class SimulatedBridge:
         while self._next_tick <= moment:
             self.now = self._next_tick
             self._next_tick += 1
-            self.core.tick()
+            list(self.core.tick())
         self.now = max(self.now, moment)
 
     def keep_sending(self, *lines, seconds, sender=1):

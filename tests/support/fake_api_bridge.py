@@ -2,16 +2,10 @@
 
 import contextlib
 
-from airvane.bridge.part import Part
 from tests.support.core import START, SimulatedBridge
 from tests.support.fake_api import PASSWORD, FakeApi
 
 LOGIN = f"username: viewer, password: '{PASSWORD}'"
-
-
-class _Listener(Part):
-    def __init__(self, events):
-        self.hear = events.append
 
 
 class PolledBridge(SimulatedBridge):
@@ -23,13 +17,14 @@ class PolledBridge(SimulatedBridge):
 
     def _start(self):
         super()._start()
-        self.core.parts.append(_Listener(self.events))
+        export = self.core.publisher.export
+        self.core.publisher.export = lambda event: self.events.append(event) or export(event)
 
     async def run_for(self, seconds):
         for _ in range(seconds):
             if self.streaming:
                 self.send("scheduler_heartbeat:1|c")
-            for poller in self.core.polling.pollers.values():
+            for poller in self.core.pollers.by_deployment.values():
                 for lane in [poller.lanes[0], *poller.lanes[:0:-1]]:
                     await poller.step(lane)
             self.wait(1)
@@ -42,8 +37,8 @@ class PolledBridge(SimulatedBridge):
         await self.run_for(20)
 
     async def hang_up(self):
-        for poller in self.core.polling.pollers.values():
-            await poller.site.api.client.close()
+        for poller in self.core.pollers.by_deployment.values():
+            await poller.polled.api.client.close()
 
     async def start_again(self, down_for=0):
         await self.hang_up()

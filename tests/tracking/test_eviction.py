@@ -18,7 +18,7 @@ def run(dag_id, state="success", task_state=None):
 
 
 def known(bridge):
-    return {dag.dag_id for dag in bridge.core.dags}
+    return {dag.dag_id for dag in bridge.core.tracker.dags}
 
 
 def pass_time(bridge, seconds):

@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 from unittest import mock
 from urllib.parse import quote
 
-from airvane.base.families import label_text, labels_in
+from airvane.base.labels import label_text
 from airvane.model.event import Event
 from tests.support import core as simulation
 from tests.support.prometheus import History
@@ -173,7 +173,7 @@ class _Morning:
             "ended_at": at,
         }
         task = {**run, "task_id": self.tasks[-1], "try_number": 2, "log_url": f"{run_url}/tasks/{self.tasks[-1]}"}
-        publish = self.bridge.core.publish
+        publish = self.bridge.core.plugin.receive
         if broken:
             publish(
                 Event(
@@ -251,7 +251,8 @@ class _Morning:
         if now >= self.trouble:
             error = "ModuleNotFoundError: No module named 'forecast'"
             yield "airflow_dag_import_error_info", 1, {"file": "dags/forecast.py", "error": error}
-            late = labels_in(self.bridge.core.dags.profile("prod", self.dag_ids[-2 % len(self.dag_ids)]))
+            profile = self.bridge.core.tracker.dags.profile("prod", dag_id := self.dag_ids[-2 % len(self.dag_ids)])
+            late = {"dag_id": dag_id, "team": profile.team or "", "impact": profile.impact}
             yield "airflow_dag_deadline_missed_seconds", now - self.trouble, late
         if now >= self.end - 420:
             yield "airflow_queue_unserved_seconds", now - self.end + 420, {"queue": "warehouse"}

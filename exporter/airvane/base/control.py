@@ -6,7 +6,7 @@ import struct
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 import msgspec
 
@@ -17,8 +17,6 @@ _NAME = "control.sock"
 _LONGEST_PATH_BYTES = 103
 _LENGTH = struct.Struct("!I")
 _MOST_SOCKETS = 253
-
-_Wanted = TypeVar("_Wanted")
 
 
 class Reload(msgspec.Struct, tag=True):
@@ -86,10 +84,10 @@ class Channel:
         socket.send_fds(self.socket, [_LENGTH.pack(len(body))], [each.fileno() for each in sockets])
         self.socket.sendall(body)
 
-    def receive(self, kind: type[_Wanted]) -> _Wanted:
+    def receive[Wanted](self, kind: type[Wanted]) -> Wanted:
         return self.receive_with_sockets(kind)[0]
 
-    def receive_with_sockets(self, kind: type[_Wanted]) -> tuple[_Wanted, list[socket.socket]]:
+    def receive_with_sockets[Wanted](self, kind: type[Wanted]) -> tuple[Wanted, list[socket.socket]]:
         head, descriptors, _, _ = socket.recv_fds(self.socket, _LENGTH.size, _MOST_SOCKETS)
         (length,) = _LENGTH.unpack(self._filled(head, _LENGTH.size))
         message = msgspec.msgpack.decode(self._filled(b"", length), type=kind)

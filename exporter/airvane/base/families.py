@@ -1,13 +1,8 @@
-"""A Prometheus metric family, and the text of a series' labels."""
+"""A Prometheus metric family."""
 
 import enum
-import functools
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-
-_LABEL = re.compile(r'(\w+)="((?:[^"\\]|\\.)*)"')
-_ESCAPE = re.compile(r"\\(.)")
 
 
 class Kind(enum.StrEnum):
@@ -43,20 +38,3 @@ class Derived:
 
     family: Family
     samples: Callable[[], Iterable[tuple[str, float]]]
-
-
-@functools.lru_cache(maxsize=64)  # One line asks for the same few several times.
-def label_text(**labels: str | None) -> str:
-    """What stands between the braces. It is also a series' key, so one series always gives its labels in one order."""
-    return ",".join([f'{name}="{_escaped(value)}"' for name, value in labels.items() if value])
-
-
-def labels_in(text: str) -> dict[str, str]:
-    return {
-        name: _ESCAPE.sub(lambda escape: "\n" if escape[1] == "n" else escape[1], value)
-        for name, value in _LABEL.findall(text)
-    }
-
-
-def _escaped(value: str) -> str:
-    return value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")

@@ -3,10 +3,6 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Generator, Iterable, Iterator
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _TURN_SECONDS = 0.002
 
@@ -32,18 +28,18 @@ class Pace:
         await asyncio.sleep(0)
         self._turn_ends = time.monotonic() + _TURN_SECONDS
 
-    async def each(self, items: Iterable[Item]) -> AsyncIterator[Item]:
+    async def each[Item](self, items: Iterable[Item]) -> AsyncIterator[Item]:
         for item in items:
             if self.is_over:
                 await self.give_way()
             yield item
 
-    async def empty(self, items: list[Item]) -> None:
+    async def empty[Item](self, items: list[Item]) -> None:
         """Even to free thousands of rows at once takes milliseconds."""
         async for _ in self.each(range(len(items))):
             items.pop()
 
-    async def finish(self, steps: Generator[None, None, Result]) -> Result:
+    async def finish[Result](self, steps: Generator[None, None, Result]) -> Result:
         try:
             while True:
                 next(steps)

@@ -1,37 +1,43 @@
 """The bridge without its sockets: input goes in, time passes, and a scrape comes out."""
 
 import functools
-from collections.abc import Collection, Iterator
-from typing import Protocol
+from collections.abc import Generator, Iterator
+from typing import TYPE_CHECKING, Protocol
 
 import msgspec
 
 from airvane import catalog
 from airvane.base.drops import Drops
-from airvane.base.families import Derived, Family, Kind, label_text, labels_in
+from airvane.base.families import Derived, Family, Kind
+from airvane.base.labels import label_text
 from airvane.bridge.diagnosis import Diagnosis
-from airvane.bridge.events import Events
-from airvane.bridge.otlp import Otlp
 from airvane.bridge.own_metrics import OwnMetrics
-from airvane.bridge.part import Part
-from airvane.bridge.polling import Polling
-from airvane.bridge.symptoms import Symptoms
 from airvane.catalog.metric import Effect
-from airvane.detectors.queues import Capacity
+from airvane.detectors.detectors import Detectors
+from airvane.export.dag_metrics import DagMetrics
+from airvane.export.events.exporter import EventExporter
 from airvane.export.exposition import render
+from airvane.ingest.api.pollers import Pollers
 from airvane.ingest.custom import CustomNames
 from airvane.ingest.gauges import QUIET_AFTER, Gauges
 from airvane.ingest.ids import Ids
+from airvane.ingest.otlp.endpoint import OtlpEndpoint
+from airvane.ingest.plugin.endpoint import PluginEndpoint
+from airvane.ingest.publisher import Publisher
 from airvane.ingest.samples import SampleWriter
 from airvane.ingest.statsd.datagrams import Packets
 from airvane.ingest.statsd.receiver import StatsdReceiver
-from airvane.ingest.totals import Totals
-from airvane.model.event import Event
+from airvane.ingest.totals import DashboardTotals
+from airvane.model.component import DAG_PROCESSOR
 from airvane.settings import Settings
 from airvane.settings.deployments import deployment_names
+from airvane.storage.history import History
 from airvane.storage.store import Store
-from airvane.tracking.components import DAG_PROCESSOR, Components
-from airvane.tracking.dags import Dags
+from airvane.tracking.dags import SEEN
+from airvane.tracking.tracker import Tracker
+
+if TYPE_CHECKING:
+    from airvane.ingest.otlp.receiver import OtlpReceiver
 
 THRESHOLD = Family(
     "airvane_threshold",
@@ -42,8 +48,8 @@ THRESHOLD = Family(
 )
 
 
-class Beside(Protocol):
-    """Reads the same StatsD packets, and adds series of its own to the bulk of a scrape."""
+class MappedSeries(Protocol):
+    """Reads the same StatsD packets by a mapping file, and adds its series to the bulk of a scrape."""
 
     def feed(self, packets: Packets) -> None: ...
 
@@ -51,64 +57,66 @@ class Beside(Protocol):
 
 
 class Core:
+    """Only wiring. Each part is handed those that it needs, and none is handed this."""
+
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store = store
         self.clock = store.clock
-        self.drops = Drops(store.clock)
-        self.dags = Dags(store)
-        self.components = Components(store)
-        self.gauges = Gauges(store)
-        self.capacity = Capacity(store, self.components, self.gauges)
-        self.writer = SampleWriter(store, self.dags, self.components, self.gauges, self.capacity)
-        self.totals = Totals(store, self.dags, self.writer)
-        self.ids = Ids(self.dags, self.components)
-        self.custom = CustomNames(store)
-        self.statsd = StatsdReceiver(store, self.writer, self.ids, self.custom, self.drops)
-        self.own = OwnMetrics(store, self.statsd, self.drops)
-        self.mapped: Beside | None = None
-        self.otlp = Otlp(self)
-        self.symptoms = Symptoms(self)
-        self.polling = Polling(self)
-        self.events = Events(self)
-        self.diagnosis = Diagnosis(self)
-        self.parts: list[Part] = [self.otlp, self.symptoms, self.polling, self.events, self.diagnosis]
+        self.drops = drops = Drops(store.clock)
 
-        self.stored = [*catalog.FAMILIES, *self.dags.families, *self.capacity.families, *self.totals.families]
-        self.derived = [Derived(THRESHOLD, self._thresholds), *self.components.derived, *self.dags.derived]
-        for part in self.parts:
-            self.stored += part.stored
-            self.derived += part.derived
+        self.history = History(store)
+        self.tracker = tracker = Tracker(store, self.history)
+
+        self.gauges = Gauges(store)
+        self.writer = writer = SampleWriter(store, tracker, self.gauges)
+        self.ids = Ids(tracker.dags, tracker.components)
+        self.custom = CustomNames(store)
+        totals = DashboardTotals(store, tracker.dags, writer)
+
+        self.detectors = Detectors(store, writer, tracker, drops)
+        dag_metrics = DagMetrics(store, tracker.dags)
+        self.events = EventExporter(store, tracker.dags, self.detectors.registry)
+
+        self.publisher = Publisher(tracker, self.events.export, drops)
+        self.statsd = StatsdReceiver(store, writer, self.ids, self.custom, drops)
+        self.otlp = OtlpEndpoint(store, drops, self._otlp_receiver)
+        self.plugin = PluginEndpoint(store, tracker, self.publisher, self.events.flush, drops)
+        self.pollers = Pollers(store, tracker, self.publisher, writer, self.ids, drops)
+        self.mapped: MappedSeries | None = None
+
+        self.own = OwnMetrics(store, self.statsd, drops)
+        self.diagnosis = Diagnosis(store, self.statsd, tracker, drops)
+
+        self.stored = [*catalog.FAMILIES, SEEN, *totals.families]
+        self.stored += [family for part in (self.otlp, self.detectors, dag_metrics) for family in part.stored]
+        parts = tracker.components, self.otlp, self.pollers, self.detectors, dag_metrics, self.events
+        self.derived = [Derived(THRESHOLD, self._thresholds), *(each for part in parts for each in part.derived)]
         for family in self.stored:
             store.table(family)
-        self._inherit_parse_passes()
         self._ticked_at = self.clock.uptime
         self.configure(settings)
+        self._inherit_parse_passes()
 
     def configure(self, settings: Settings) -> None:
         self.settings = settings
-        self.deployments: Collection[str] = deployment_names(settings.deployments)
         self.store.limit = settings.limits.series
         self.writer.limits = self.custom.limits = settings.limits
-        self.components.deployments = self.deployments
-        self.dags.configure(settings)
-        self.statsd.configure(settings)
-        for part in self.parts:
+        sources = self.statsd, self.otlp, self.plugin, self.pollers
+        for part in (self.history, self.tracker, *sources, self.detectors, self.events, self.diagnosis):
             part.configure(settings)
 
-    def publish(self, event: Event) -> None:
-        for part in self.parts:
-            part.hear(event)
-
-    def tick(self) -> None:
-        """Call it each second."""
+    def tick(self) -> Generator[None]:
+        """Call it each second. It yields between short steps, in the order that data flows."""
         self.clock.read()
         seconds, self._ticked_at = self.clock.uptime - self._ticked_at, self.clock.uptime
-        self.statsd.tick()
-        self.components.tick()
-        self.gauges.tick()
-        self.capacity.tick(self.deployments, seconds)
-        for part in self.parts:
-            part.tick(seconds)
+        for part in (self.statsd, self.gauges, self.otlp, self.pollers):
+            part.tick()
+        yield from self.plugin.tick()
+        yield from self.tracker.tick()
+        yield from self.detectors.tick(seconds)
+        yield from self.events.tick(seconds)
+        self.history.tick()
+        self.diagnosis.tick()
         self.store.save()
 
     def scrape(self, *, fast: bool | None = None) -> Iterator[bytes]:
@@ -122,16 +130,21 @@ class Core:
         if self.mapped and not fast:
             yield from self.mapped.render()
 
+    def _otlp_receiver(self) -> OtlpReceiver:
+        from airvane.ingest.otlp.receiver import OtlpReceiver  # A bridge that gets no OTLP spares the memory.
+
+        return OtlpReceiver(self.store, self.writer, self.ids, self.custom, self.tracker.components, self.drops)
+
     def _thresholds(self) -> list[tuple[str, float]]:
         values = msgspec.structs.asdict(self.settings.thresholds)
         return [(label_text(threshold=name), value) for name, value in values.items()]
 
     def _inherit_parse_passes(self) -> None:
-        for metric in catalog.METRICS:
-            if metric.family and metric.effect is Effect.PER_PARSE_PASS:
-                for labels, slot in self.store.shown(metric.family):
-                    self.gauges.inherit(slot, functools.partial(self._is_parsing, labels_in(labels)["deployment"]))
+        families = {each.family for each in catalog.METRICS if each.family and each.effect is Effect.PER_PARSE_PASS}
+        for deployment in deployment_names(self.settings.deployments):
+            for family in families:
+                self.gauges.inherit(family, deployment, functools.partial(self._is_parsing, deployment))
 
     def _is_parsing(self, deployment: str) -> bool:
-        silence = self.components.silence(deployment, DAG_PROCESSOR)
+        silence = self.tracker.components.silence(deployment, DAG_PROCESSOR)
         return silence is not None and silence <= QUIET_AFTER

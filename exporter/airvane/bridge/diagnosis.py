@@ -1,35 +1,35 @@
-"""Answers `airvane doctor`, from what the bridge keeps anyway. It does no work for a line of the stream."""
+"""Answers `airvane doctor`, from what the bridge keeps anyway. It does no work for a line of StatsD."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import AsyncExitStack
-from typing import TYPE_CHECKING
 
 import msgspec
 from aiohttp import web
 
-from airvane.base.drops import Dropped, Reason
-from airvane.base.families import Family, labels_in
+from airvane.base.clock import NEVER
+from airvane.base.drops import Dropped, Drops, Reason
+from airvane.base.labels import FirstLabels, label_text
 from airvane.base.pacing import Pace
 from airvane.base.sockets import Address
-from airvane.bridge.part import Part
 from airvane.catalog.names import Prefixes, Reading, read_name
 from airvane.catalog.runs import RUN_DURATION
 from airvane.catalog.tasks import OUTCOMES
 from airvane.ingest.statsd.lines import Line, parse_line
+from airvane.ingest.statsd.receiver import StatsdReceiver
 from airvane.ingest.statsd.senders import MIXED, PLAIN, TAGGED
 from airvane.ingest.statsd.values import TYPES
+from airvane.model.component import DAG_PROCESSOR, SCHEDULER, TRIGGERER
 from airvane.model.diagnosis import PATH, Loss, Report, Stream
-from airvane.model.event import Event
+from airvane.model.observation import Observation
+from airvane.model.run import ENDED_RUN
 from airvane.model.sender import SILENT_AFTER
-from airvane.settings.deployments import statsd_prefixes
+from airvane.settings import Settings
+from airvane.settings.deployments import deployment_names, statsd_prefixes
 from airvane.storage.database import Records
-from airvane.storage.store import NEVER
-from airvane.tracking.components import DAG_PROCESSOR, SCHEDULER, TRIGGERER
-
-if TYPE_CHECKING:
-    from airvane.bridge.core import Core
+from airvane.storage.scans import times_written
+from airvane.storage.store import Store
+from airvane.tracking.tracker import Tracker
 
 _DAY = 86400.0
 # A run ends within seconds of its last task. An OTLP export may bring either a minute late.
@@ -39,46 +39,55 @@ _PREFIX = re.compile(r"[\w./-]{0,100}", re.ASCII)
 _MOST_PREFIX_PARTS = 8
 
 
-class Diagnosis(Part):
-    def __init__(self, core: Core) -> None:
+class Diagnosis:
+    def __init__(self, store: Store, statsd: StatsdReceiver, tracker: Tracker, drops: Drops) -> None:
         self.udp: Sequence[Address] = ()
-        self._core = core
-        self._started = core.clock.uptime
+        self.has_mapping = False
+        self._store = store
+        self._clock = store.clock
+        self._statsd = statsd
+        self._tracker = tracker
+        self._drops = drops
+        self._started = store.clock.uptime
         self._losses: dict[Reason, tuple[int, float]] = {}
-        self._plugin_heard = Records(core.store.database, "plugin heard", float)
+        self._plugin_seen = Records(store.database, "plugin last seen", float)
+        tracker.subscribers.append(self._receive)
 
-    def tick(self, seconds: float) -> None:  # noqa: ARG002
-        for reason, count in self._core.drops.counts.items():
+    def configure(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def tick(self) -> None:
+        for reason, count in self._drops.counts.items():
             if count > self._losses.get(reason, (0, NEVER))[0]:
-                self._losses[reason] = count, self._core.clock.uptime
+                self._losses[reason] = count, self._clock.uptime
 
-    def hear(self, event: Event) -> None:
-        now = self._core.clock.uptime
-        if event.source == "plugin" and now - self._plugin_heard.by_key.get(event.deployment, NEVER) > _DAY:
-            self._plugin_heard.put(event.deployment, now)
+    def _receive(self, observation: Observation) -> None:
+        event, now = observation.event, self._clock.uptime
+        if event.source == "plugin" and now - self._plugin_seen.by_key.get(event.deployment, NEVER) > _DAY:
+            self._plugin_seen.put(event.deployment, now)
 
-    async def start(self, application: web.Application, stack: AsyncExitStack) -> None:  # noqa: ARG002
+    def routes(self) -> list[web.RouteDef]:
         async def answer(request: web.Request) -> web.Response:
             report = await self.report(brief="brief" in request.query)
             # Hosts and names from the settings are subclasses of str.
             return web.Response(body=msgspec.json.encode(report, enc_hook=str), content_type="application/json")
 
-        application.router.add_get(PATH, answer)
+        return [web.get(PATH, answer)]
 
     async def report(self, *, brief: bool = False) -> Report:
         """A brief one leaves out what takes a pass over every task's series."""
-        core, settings, now = self._core, self._core.settings, self._core.clock.uptime
-        self.tick(0)
+        settings, now = self._settings, self._clock.uptime
+        self.tick()
         report = Report(
             running_for=now - self._started,
             udp=[(host, port) for host, port in self.udp],
-            streams={name: self._stream(name) for name in core.deployments},
+            streams={name: self._stream(name) for name in deployment_names(settings.deployments)},
             refused_prefixes=[],
             probed_at=NEVER,
             losses=[
                 Loss(reason.name.lower(), reason.value, count, now - at) for reason, (count, at) in self._losses.items()
             ],
-            has_mapping=core.mapped is not None,
+            has_mapping=self.has_mapping,
             alerts_off=[name for name, override in settings.alerts.items() if override == "off"],
             thresholds={name: float(value) for name, value in msgspec.structs.asdict(settings.thresholds).items()},
         )
@@ -88,20 +97,22 @@ class Diagnosis(Part):
         return report
 
     def _stream(self, name: str) -> Stream:
-        core, deployments = self._core, self._core.settings.deployments
-        silences = {each: core.components.silence(name, each) for each in (SCHEDULER, DAG_PROCESSOR, TRIGGERER)}
+        deployments = self._settings.deployments
+        silences = {
+            each: self._tracker.components.silence(name, each) for each in (SCHEDULER, DAG_PROCESSOR, TRIGGERER)
+        }
         return Stream(
             prefix=next((prefix for prefix, owner in statsd_prefixes(deployments).items() if owner == name), None),
             has_url=name in deployments and deployments[name].url is not None,
             silences={component: seconds for component, seconds in silences.items() if seconds is not None},
-            plugin_heard=core.clock.uptime - self._plugin_heard.by_key.get(name, NEVER) < 30 * _DAY,
+            plugin_heard=self._clock.uptime - self._plugin_seen.by_key.get(name, NEVER) < 30 * _DAY,
         )
 
     async def _add_senders(self, report: Report) -> None:
         """Each sender's last line says whose it is, whether or not it was taken."""
-        prefixes, refused = Prefixes(self._core.settings), Counter[str]()
-        async for sender in Pace().each(list(self._core.statsd.senders.values())):
-            if self._core.clock.uptime - sender.last_seen > SILENT_AFTER:
+        prefixes, refused = Prefixes(self._settings), Counter[str]()
+        async for sender in Pace().each(list(self._statsd.senders.values())):
+            if self._clock.uptime - sender.last_seen > SILENT_AFTER:
                 continue
             if not sender.previous:
                 report.probed_at = max(report.probed_at, sender.last_seen)
@@ -116,36 +127,28 @@ class Diagnosis(Part):
         report.refused_prefixes = [prefix for prefix, _ in refused.most_common(_EXAMPLES)]
 
     async def _add_silent_tasks(self, streams: dict[str, Stream]) -> None:
-        tasks = await self._last_written(OUTCOMES, ',task_id="')
-        runs = await self._last_written(RUN_DURATION, ',state="')
-        failures = await self._last_written(RUN_DURATION, ',state="failed"')
-        last_task: dict[str, float] = {}
-        async for dag, at in Pace().each(tasks.items()):
-            deployment = dag.partition(',dag_id="')[0]
-            last_task[deployment] = max(at, last_task.get(deployment, NEVER))
-        since = self._core.clock.uptime - _DAY
-        async for dag, ended in Pace().each(runs.items()):
-            expected = ended - _RUN_FOLLOWS_TASK_WITHIN
-            if ended < since or tasks.get(dag, NEVER) >= expected:
-                continue
-            labels = labels_in(dag)
-            if stream := streams.get(labels["deployment"]):
+        dags = {dag.key: dag for dag in self._tracker.dags}
+        whose, deployments = FirstLabels(dags).of, FirstLabels(label_text(deployment=name) for name in streams).of
+        last_task: dict[str | None, float] = {}
+        """By the labels of a DAG, and by those of a deployment."""
+        async for block in Pace().each(times_written(self._store, OUTCOMES)):
+            for labels, at in block:
+                for key in (whose(labels), deployments(labels)) if ",task_id=" in labels else ():
+                    last_task[key] = max(at, last_task.get(key, NEVER))
+        async for key, dag in Pace().each(dags.items()):
+            succeeded, failed = (self._store.written(RUN_DURATION, f'{key},state="{each}"') for each in ENDED_RUN)
+            expected = max(succeeded, failed) - _RUN_FOLLOWS_TASK_WITHIN
+            is_silent = max(succeeded, failed) >= self._clock.uptime - _DAY and last_task.get(key, NEVER) < expected
+            if is_silent and (stream := streams.get(dag.deployment)):
                 for examples, fits in (
-                    (stream.dags_since_last_task, last_task.get(dag.partition(',dag_id="')[0], NEVER) < expected),
-                    (stream.failed_without_task, failures.get(dag) == ended),
+                    (
+                        stream.dags_since_last_task,
+                        last_task.get(label_text(deployment=dag.deployment), NEVER) < expected,
+                    ),
+                    (stream.failed_without_task, failed >= succeeded),
                 ):
                     if fits and len(examples) < _EXAMPLES:
-                        examples.append(labels.get("dag_id", ""))
-
-    async def _last_written(self, family: Family, label: str) -> dict[str, float]:
-        """Of the series that have this label, by the labels before it."""
-        store, latest = self._core.store, dict[str, float]()
-        async for block in Pace().each(list(store.table(family).blocks.values())):
-            for row, labels in enumerate(block.labels):
-                key, found, _ = (labels or "").partition(label)
-                if found and (at := store.cells.view[block.start + row * family.stride]) > latest.get(key, NEVER):
-                    latest[key] = at
-        return latest
+                        examples.append(dag.dag_id)
 
 
 def _parsed(raw: bytes) -> Line | None:

@@ -10,16 +10,20 @@ from contextlib import AsyncExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from aiohttp import web
+
 from airvane.base.clock import Clock
 from airvane.base.control import Outcome, Reload, ask_for_reload
 from airvane.base.drops import Reason
 from airvane.base.errors import UserError
+from airvane.base.http_server import serving
 from airvane.base.pacing import Pace
 from airvane.base.sockets import Address, bind
 from airvane.bridge import web as pages
 from airvane.bridge.core import Core
 from airvane.bridge.garbage import FullCollections
 from airvane.bridge.stack_link import HeldStream, StackLink
+from airvane.export.triage import triage_routes
 from airvane.ingest.statsd.datagrams import Packets
 from airvane.ingest.statsd.tcp import Connections, LineStream
 from airvane.ingest.statsd.udp import WANTED_BUFFER, UdpListener
@@ -68,7 +72,7 @@ class Service:
             stack.callback(self._core.statsd.tick, closing=True)
             await self._listen_for_statsd(addresses, stack)
             sockets = [tcp for address in addresses.http for tcp in bind(address, socket.SOCK_STREAM, "HTTP")]
-            await pages.serve(self._core, self._udp, sockets, stack)
+            await self._serve(sockets, stack)
             _log.info(
                 "The bridge is ready, with %d series. StatsD: UDP %s; TCP %s. HTTP: %s.",
                 self._core.store.size,
@@ -80,6 +84,18 @@ class Service:
                 await stop.wait()
                 for chore in chores:
                     chore.cancel()
+
+    async def _serve(self, sockets: Sequence[socket.socket], stack: AsyncExitStack) -> None:
+        core, application = self._core, web.Application()
+        application.add_routes(pages.routes(core.scrape, self._udp))
+        application.add_routes([*core.otlp.routes(), *core.plugin.routes(), *core.diagnosis.routes()])
+        application.add_routes(triage_routes(core.tracker, core.detectors))
+        await core.otlp.serve_grpc(stack)
+        await stack.enter_async_context(core.events.delivery.running())
+        await stack.enter_async_context(core.pollers.running())
+        await stack.enter_async_context(
+            serving(application, sockets, lambda: [f"//{core.settings.listen.host_of_bridge}"])
+        )
 
     async def _listen_for_statsd(self, addresses: Addresses, stack: AsyncExitStack) -> None:
         link = stack.enter_context(closing(StackLink(addresses.held_by))) if addresses.held_by else None
@@ -139,7 +155,7 @@ class Service:
                 listener.drain()
                 if drops := listener.new_kernel_drops():
                     self._core.drops.add(Reason.KERNEL, "some datagrams", drops)
-            self._core.tick()
+            await Pace(self._core.store.save).finish(self._core.tick())
 
     async def _sweep(self) -> None:
         while True:

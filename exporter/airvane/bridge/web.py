@@ -2,15 +2,13 @@
 
 import asyncio
 import contextlib
-import socket
 from collections.abc import Iterator, Sequence
+from typing import Protocol
 
 from aiohttp import hdrs, web
 from isal import isal_zlib
 
-from airvane.base.http_server import serving
 from airvane.base.pacing import one_turn
-from airvane.bridge.core import Core
 from airvane.export.exposition import CONTENT_TYPE
 from airvane.ingest.statsd.udp import UdpListener
 
@@ -19,17 +17,11 @@ _GZIP_WINDOW = 16 + isal_zlib.MAX_WBITS
 _INDEX = "Airvane's bridge. See /metrics, /-/healthy and /-/ready.\n"
 
 
-async def serve(
-    core: Core, listeners: Sequence[UdpListener], sockets: Sequence[socket.socket], stack: contextlib.AsyncExitStack
-) -> None:
-    application = web.Application()
-    application.add_routes(routes(core, listeners))
-    for part in core.parts:
-        await part.start(application, stack)
-    await stack.enter_async_context(serving(application, sockets, lambda: [f"//{core.settings.listen.host_of_bridge}"]))
+class Scraped(Protocol):
+    def __call__(self, *, fast: bool | None) -> Iterator[bytes]: ...
 
 
-def routes(core: Core, listeners: Sequence[UdpListener]) -> list[web.RouteDef]:
+def routes(scrape: Scraped, listeners: Sequence[UdpListener]) -> list[web.RouteDef]:
     async def metrics(request: web.Request) -> web.StreamResponse:
         tier = request.query.get("tier")
         if tier not in _TIERS:
@@ -37,7 +29,7 @@ def routes(core: Core, listeners: Sequence[UdpListener]) -> list[web.RouteDef]:
         for listener in listeners:
             listener.drain()
         response = web.StreamResponse(headers={hdrs.CONTENT_TYPE: CONTENT_TYPE, hdrs.VARY: hdrs.ACCEPT_ENCODING})
-        pieces = core.scrape(fast=_TIERS[tier])
+        pieces = scrape(fast=_TIERS[tier])
         if "gzip" in request.headers.get(hdrs.ACCEPT_ENCODING, ""):
             response.headers[hdrs.CONTENT_ENCODING] = "gzip"
             pieces = _gzipped(pieces)

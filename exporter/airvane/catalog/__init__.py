@@ -1,5 +1,6 @@
 """Every metric that Airflow 2.11 and 3.x send, and what becomes of it."""
 
+from airvane.base.families import Family
 from airvane.catalog import parsing, providers, runs, scheduling, tasks
 
 SUBJECTS = {
@@ -11,6 +12,11 @@ SUBJECTS = {
 }
 METRICS = [metric for metrics in SUBJECTS.values() for metric in metrics]
 FAMILIES = list(dict.fromkeys([runs.RUNS, *(metric.family for metric in METRICS if metric.family)]))
+
+
+def family_named(name: str) -> Family:
+    return next(family for family in FAMILIES if family.name == name)
+
 
 # Airflow's tags, where a version calls one by another name than our label.
 LABEL_OF_TAG = {

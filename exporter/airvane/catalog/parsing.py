@@ -14,7 +14,7 @@ from airvane.catalog.metric import (
     metric,
     seconds,
 )
-from airvane.tracking.components import DAG_PROCESSOR
+from airvane.model.component import DAG_PROCESSOR
 
 IMPORT_ERRORS = gauge(
     "dag_import_errors",

@@ -14,7 +14,7 @@ from airvane.catalog.metric import (
     metric,
     seconds,
 )
-from airvane.tracking.components import DAG_PROCESSOR, SCHEDULER, TRIGGERER
+from airvane.model.component import DAG_PROCESSOR, SCHEDULER, TRIGGERER
 
 _LOOP_BUCKETS = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 

@@ -3,13 +3,11 @@
 import math
 from datetime import datetime
 from http import HTTPStatus
-from typing import TypeVar
 
 import msgspec
 
 from airvane.clients.server import Server
 
-_Data = TypeVar("_Data")
 # Prometheus gives its reason in the body of the last two.
 _QUERY_STATUSES = (HTTPStatus.OK, HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY)
 
@@ -66,7 +64,7 @@ class _Lists(msgspec.Struct, rename="camel"):
 
 class _Answer[Data](msgspec.Struct):
     status: str
-    data: _Data | None = None
+    data: Data | None = None
     error: str = ""
 
 
@@ -104,7 +102,7 @@ class Prometheus(Server):
     async def knows_an_alertmanager(self) -> bool:
         return bool((await self._ask("alertmanagers", _Answer[_Lists])).active_alertmanagers)
 
-    async def _ask(self, endpoint: str, shape: type[_Answer[_Data]], /, **parameters: object) -> _Data:
+    async def _ask[Data](self, endpoint: str, shape: type[_Answer[Data]], /, **parameters: object) -> Data:
         fields = {name: str(value) for name, value in parameters.items() if value is not None}
         # A query can outgrow an address, but the other endpoints take no form.
         method, options = ("POST", {"data": fields}) if "query" in fields else ("GET", {"params": fields})

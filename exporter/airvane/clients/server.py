@@ -4,14 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from http import HTTPStatus
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import aiohttp
 import msgspec
 from prometheus_client.parser import text_string_to_metric_families
 from prometheus_client.samples import Sample
-
-Body = TypeVar("Body")
 
 
 class NoAnswer(Exception):
@@ -40,7 +38,7 @@ class Server:
     async def text(self, path: str, **query: str) -> str:
         return (await self._request("GET", path, params=query)).decode(errors="replace")
 
-    async def get(self, path: str, kind: type[Body], **query: str) -> Body:
+    async def get[Body](self, path: str, kind: type[Body], **query: str) -> Body:
         return self._decoded(await self._request("GET", path, params=query), kind)
 
     async def _request(
@@ -69,7 +67,7 @@ class Server:
         except aiohttp.ClientError:
             raise self._something_else() from None
 
-    def _decoded(self, body: bytes, kind: type[Body]) -> Body:
+    def _decoded[Body](self, body: bytes, kind: type[Body]) -> Body:
         try:
             return msgspec.json.decode(body, type=kind)
         except msgspec.DecodeError:

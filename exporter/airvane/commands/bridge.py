@@ -52,6 +52,7 @@ class _Files:
             own = [*core.stored, *(each.family for each in core.derived)]
             core.mapped = self._mapped = MappedExporter(core.clock, own, self._rules, core.settings)
             core.derived += self._mapped.derived
+            core.diagnosis.has_mapping = True
 
 
 @click.command()

@@ -2,13 +2,10 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
 from airvane.commands import config_option
-
-_Value = TypeVar("_Value")
 
 
 @click.command()
@@ -67,7 +64,7 @@ def command(
     asyncio.run(serve_until_stopped(app, sockets, [f"//{address}", *filter(None, [link])], alongside))
 
 
-def _parsed[Value](parse: Callable[[str], _Value], text: str, option: str) -> _Value:
+def _parsed[Value](parse: Callable[[str], Value], text: str, option: str) -> Value:
     try:
         return parse(text)
     except ValueError as error:

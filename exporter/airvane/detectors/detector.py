@@ -1,9 +1,9 @@
-"""What every symptom has."""
+"""What every detector has."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from airvane.base.families import Derived, Family
-from airvane.model.event import Event
+from airvane.model.observation import Observation
 from airvane.settings import Settings
 from airvane.settings.deployments import deployment_names
 
@@ -11,6 +11,7 @@ from airvane.settings.deployments import deployment_names
 class Detector:
     stored: Sequence[Family] = ()
     derived: Sequence[Derived] = ()
+    """Its series, besides those of its conditions."""
 
     def configure(self, settings: Settings) -> None:
         self.settings = settings
@@ -18,10 +19,11 @@ class Detector:
         self.deployments: Collection[str] = deployment_names(settings.deployments)
 
     def tick(self, seconds: float) -> None:
-        """Each second, with the time listened since the last."""
+        """Each second, with the uptime since the last."""
 
-    def hear(self, event: Event) -> None:
-        """The same event may come again, from either source and in any order."""
+    def steps(self) -> Iterator[None]:
+        """Each second too, for work that grows with the number of DAGs. It yields between short steps."""
+        return iter(())
 
-    def has_api(self, deployment: str) -> bool:
-        return deployment in self.settings.deployments and self.settings.deployments[deployment].url is not None
+    def receive(self, observation: Observation) -> None:
+        """An event, once from each source that reports it."""

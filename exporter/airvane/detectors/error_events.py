@@ -1,81 +1,66 @@
-"""Bare events in Airflow: failed launches, killed tasks, callbacks that raise, and missed deadlines."""
+"""Events in Airflow that have no end of their own: failed launches, kills, callbacks that raise, missed deadlines."""
 
 import functools
-import itertools
-from collections.abc import Iterator
 
-from airvane.base.families import Derived, Family, Kind, label_text
-from airvane.detectors.details import NOTICE, OF_A_TRY, details_of
+from airvane.base.clock import Clock
+from airvane.catalog import family_named
+from airvane.detectors.conditions import ConditionRegistry, Conditions, gauge
 from airvane.detectors.detector import Detector
-from airvane.detectors.readings import Ids, follow, stream_family
-from airvane.detectors.spells import Spells
-from airvane.ingest.samples import SampleWriter
-from airvane.model.dag_families import PROFILE
-from airvane.model.event import Event
+from airvane.ingest.samples import SampleWriter, SeriesIds
+from airvane.model.observation import OVERRIDE_DETAILS, TRY_DETAILS, Observation
+from airvane.model.profile import PROFILE
 from airvane.settings.alerts import AlertName
-from airvane.storage.store import Store
-from airvane.tracking.dags import Dags
+from airvane.tracking.tracker import Tracker
 
-_OF_A_MISS = ("task_id", "run_id", "run_url", *NOTICE)
+_OF_A_MISS = ("task_id", "run_id", "run_url", *OVERRIDE_DETAILS)
 _UNTIL_QUIET = "Shown until none has come for `quiet_period`."
 
-LAUNCH_FAILURES = Family(
+LAUNCH_FAILURES = gauge(
     "airflow_launch_failures_recent",
-    Kind.GAUGE,
     f"Tasks that the executor could not launch. {_UNTIL_QUIET}",
-    ("cause",),
-    fast=True,
+    "cause",
 )
-KILLED = Family(
+KILLED = gauge(
     "airflow_task_killed_timestamp_seconds",
-    Kind.GAUGE,
     f"When a task of the DAG was last killed. `final` where the page of its failure tells of that. {_UNTIL_QUIET}",
-    (*PROFILE, "final", *OF_A_TRY),
-    fast=True,
+    *PROFILE,
+    "final",
+    *TRY_DETAILS,
 )
-CALLBACK_FAILED = Family(
+CALLBACK_FAILED = gauge(
     "airflow_callback_failed_timestamp_seconds",
-    Kind.GAUGE,
     f"When a callback of the DAG last raised. {_UNTIL_QUIET}",
-    PROFILE,
-    fast=True,
+    *PROFILE,
 )
-MISSED = Family(
+MISSED = gauge(
     "airflow_deadline_missed_timestamp_seconds",
-    Kind.GAUGE,
     f"When the DAG last missed an SLA, or a deadline of Airflow's. {_UNTIL_QUIET}",
-    (*PROFILE, "kind", *_OF_A_MISS),
-    fast=True,
+    *PROFILE,
+    "kind",
+    *_OF_A_MISS,
 )
 
 _KINDS_OF_MISS = {"sla_miss": "sla", "deadline_miss": "deadline"}
-# The stream reports a running task that a person cleared or marked as a kill. Only the audit log tells them apart.
+# The metrics report a running task that a person cleared or marked as a kill. Only the audit log tells them apart.
 _AUDIT_LAG = 60.0
 # Past the five minutes after which the scheduler gives up on a task's heartbeat.
 _EXCUSED_FOR = 420.0
 _OF_A_FAILURE = (AlertName("AirflowDagFailed"), AlertName("AirflowTaskFailed"))
+_IDS = frozenset({"task_id", "run_id"})
 _BY_HAND = frozenset({"clear_run", "clear_task", "mark_run", "mark_task", "delete_run", "delete_dag"})
 
 
-class Mishaps(Detector):
-    def __init__(self, store: Store, writer: SampleWriter, dags: Dags) -> None:
-        self._clock = store.clock
-        self._dags = dags
-        self._launches = Spells(store, "launch failures")
-        self._kills = Spells(store, "kills")
-        self._final_kills = Spells(store, "final kills")
-        self._callbacks = Spells(store, "callback failures")
-        self._misses = Spells(store, "misses")
-        self._unjudged_kills: dict[Ids, float] = {}
+class ErrorEvents(Detector):
+    def __init__(self, clock: Clock, writer: SampleWriter, tracker: Tracker, registry: ConditionRegistry) -> None:
+        self._clock = clock
+        self._tracker = tracker
+        self._launches, self._kills, self._callbacks, self._misses = (
+            registry.add(family, until_quiet=True) for family in (LAUNCH_FAILURES, KILLED, CALLBACK_FAILED, MISSED)
+        )
+        self._unjudged_kills: dict[SeriesIds, float] = {}
         self._handled_at: dict[tuple[str, str], float] = {}
-        self._reported_at: dict[Ids, float] = {}
+        self._reported_at: dict[SeriesIds, float] = {}
         self._unstarted_at: dict[object, float] = {}
-        self.derived = [
-            Derived(LAUNCH_FAILURES, self._launch_samples),
-            Derived(KILLED, functools.partial(self._samples, self._kills, self._final_kills)),
-            Derived(CALLBACK_FAILED, functools.partial(self._samples, self._callbacks)),
-            Derived(MISSED, functools.partial(self._samples, self._misses)),
-        ]
         for name, tell, only in (
             ("celery_publish_timeouts", functools.partial(self._launch_failed, "broker"), {}),
             ("celery_command_failures", functools.partial(self._launch_failed, "worker"), {}),
@@ -87,21 +72,20 @@ class Mishaps(Detector):
             ("sla_misses", functools.partial(self._missed, "sla"), {}),
             ("deadlines", functools.partial(self._missed, "deadline"), {"event": "missed"}),
         ):
-            follow(writer, stream_family(f"airflow_{name}_total"), tell, functools.partial(_has, only))
-        pods = stream_family("airflow_kubernetes_pod_requests_total")
-        follow(writer, pods, functools.partial(self._launch_failed, "kubernetes"), _is_refused_pod)
+            writer.follow(family_named(f"airflow_{name}_total"), tell, functools.partial(_has, only))
+        pods = family_named("airflow_kubernetes_pod_requests_total")
+        writer.follow(pods, functools.partial(self._launch_failed, "kubernetes"), _is_refused_pod)
 
-    def hear(self, event: Event) -> None:
+    def receive(self, observation: Observation) -> None:
+        event = observation.event
         if not event.dag_id:
             return
-        at = event.at.timestamp()
+        at, ids = observation.at, (event.deployment, event.dag_id, event.task_id or "")
         if event.kind == "task" and event.killed:
-            ids = event.deployment, event.dag_id, event.task_id or ""
             self._reported_at[ids] = max(at, self._reported_at.get(ids, 0.0))
-            (self._hear_kill if event.started_at else self._hear_unstarted)(event, ids)
+            (self._receive_kill if event.started_at else self._receive_unstarted)(observation, ids)
         elif kind := _KINDS_OF_MISS.get(event.about or event.kind):
-            details = {"kind": kind} | details_of(event, *_OF_A_MISS)
-            self._misses.note(event.deployment, event.dag_id, at=at, details=details)
+            _note(self._misses, ids, {"kind": kind} | observation.details(*_OF_A_MISS), at)
         elif event.kind == "audit" and event.action in _BY_HAND:
             self._handled_at[event.deployment, event.dag_id] = at
 
@@ -110,59 +94,56 @@ class Mishaps(Detector):
         self._handled_at = {dag: at for dag, at in self._handled_at.items() if at > excused_since}
         self._reported_at = {task: at for task, at in self._reported_at.items() if at > excused_since}
         self._unstarted_at = {attempt: at for attempt, at in self._unstarted_at.items() if at > excused_since}
-        for ids, heard in list(self._unjudged_kills.items()):
+        for ids, received in list(self._unjudged_kills.items()):
             if ids[:2] in self._handled_at or ids in self._reported_at:
                 del self._unjudged_kills[ids]
-            elif self._clock.uptime - heard >= _AUDIT_LAG:
+            elif self._clock.uptime - received >= _AUDIT_LAG:
                 del self._unjudged_kills[ids]
                 self._note_kill(ids)
-        for spells in (self._launches, self._kills, self._final_kills, self._callbacks, self._misses):
-            spells.end_after(self.thresholds.quiet_period)
 
-    def _hear_kill(self, event: Event, ids: Ids) -> None:
+    def _receive_kill(self, observation: Observation, ids: SeriesIds) -> None:
         """With no retry left, the failure of the task or its run pages with this error, and one page is enough."""
         failures_page = all(self.settings.alerts.get(name) not in {"off", "info"} for name in _OF_A_FAILURE)
-        details, spells = details_of(event, *OF_A_TRY), self._kills
-        if event.state == "failed" and failures_page:
-            details, spells = details | {"final": "true"}, self._final_kills
-        spells.note(*ids[:2], at=event.at.timestamp(), details=details)
+        final = "true" if observation.event.state == "failed" and failures_page else ""
+        _note(self._kills, ids, observation.details(*TRY_DETAILS), observation.at, final=final)
 
-    def _hear_unstarted(self, event: Event, ids: Ids) -> None:
+    def _receive_unstarted(self, observation: Observation, ids: SeriesIds) -> None:
         """Airflow takes a try that it could not launch for a kill. On 3.4 that may be all the word of a dead broker."""
-        attempt, at = (*ids, event.run_id, event.map_index, event.try_number), event.at.timestamp()
+        event, at = observation.event, observation.at
+        attempt = *ids, event.run_id, event.map_index, event.try_number
         if attempt not in self._unstarted_at and at > self._clock.wall - _EXCUSED_FOR:
             self._unstarted_at[attempt] = at
             self._launch_failed("unstarted", ids, 1)
 
-    def _launch_failed(self, cause: str, ids: Ids, count: float) -> None:
-        self._launches.note(ids[0], cause, count=count)
+    def _launch_failed(self, cause: str, ids: SeriesIds, count: float) -> None:
+        if episode := self._launches.occurs(ids[0], cause=cause):
+            episode.value += count
 
-    def _killed(self, ids: Ids, _count: float) -> None:
-        if self.has_api(ids[0]):
+    def _killed(self, ids: SeriesIds, _count: float) -> None:
+        if self._tracker.api(ids[0]):
             self._unjudged_kills.setdefault(ids, self._clock.uptime)
         elif ids not in self._reported_at:
             self._note_kill(ids)
 
-    def _note_kill(self, ids: Ids) -> None:
-        deployment, dag_id, task_id = ids
-        self._kills.note(deployment, dag_id, details={"task_id": task_id})
+    def _note_kill(self, ids: SeriesIds) -> None:
+        _note(self._kills, ids, {"task_id": ids[2]})
 
-    def _callback_failed(self, ids: Ids, _count: float) -> None:
-        self._callbacks.note(ids[0], ids[1])
+    def _callback_failed(self, ids: SeriesIds, _count: float) -> None:
+        _note(self._callbacks, ids, {})
 
-    def _missed(self, kind: str, ids: Ids, _count: float) -> None:
-        deployment, dag_id, task_id = ids
-        self._misses.note(deployment, dag_id, details={"kind": kind} | ({"task_id": task_id} if task_id else {}))
+    def _missed(self, kind: str, ids: SeriesIds, _count: float) -> None:
+        _note(self._misses, ids, {"kind": kind} | ({"task_id": ids[2]} if ids[2] else {}))
 
-    def _launch_samples(self) -> Iterator[tuple[str, float]]:
-        for spell in self._launches:
-            yield label_text(deployment=spell.deployment, cause=spell.subject), spell.count
 
-    def _samples(self, *spells: Spells) -> Iterator[tuple[str, float]]:
-        for spell in itertools.chain(*spells):
-            deployment, dag_id = spell.deployment, spell.subject
-            whose = self._dags.alert_profile(deployment, dag_id) if dag_id else label_text(deployment=deployment)
-            yield ",".join(filter(None, (whose, label_text(**spell.details)))), spell.latest
+def _note(
+    conditions: Conditions, ids: SeriesIds, details: dict[str, str], at: float | None = None, **labels: str
+) -> None:
+    if episode := conditions.occurs(ids[0], at, dag_id=ids[1], **labels):
+        # Details of another task or run replace those that it has.
+        if any(episode.details.get(name, details[name]) != details[name] for name in details.keys() & _IDS):
+            episode.details = {name: text for name, text in episode.details.items() if name in OVERRIDE_DETAILS}
+        episode.details |= details
+        episode.value = episode.latest_event or 0.0
 
 
 def _has(wanted: dict[str, str], labels: dict[str, str]) -> bool:

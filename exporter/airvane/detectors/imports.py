@@ -1,30 +1,28 @@
-"""DAG files that fail to import. Each rise in their number is a wave, so that a file long broken hides no other."""
+"""DAG files that fail to import. Each rise in their number has its own series, so an old fault hides no new one."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
-import msgspec
-
-from airvane.base.families import Derived, Family, Kind, label_text
+from airvane.base.labels import label_text
 from airvane.catalog.parsing import IMPORT_ERRORS
+from airvane.detectors.conditions import Condition, ConditionRegistry, Found, gauge
 from airvane.detectors.detector import Detector
-from airvane.detectors.readings import Ids, Repeats, follow, values
+from airvane.detectors.trends import Repeats
 from airvane.export.events.errors import error_line
-from airvane.ingest.samples import SampleWriter
-from airvane.model.event import Event
-from airvane.storage.database import Records
+from airvane.ingest.samples import SampleWriter, SeriesIds
+from airvane.model.observation import Observation
 from airvane.storage.store import Store
+from airvane.tracking.tracker import Tracker
 
-FILES_BROKEN = Family(
-    "airflow_dag_files_broken", Kind.GAUGE, "Files that fail to import, without the false 0 at a start.", fast=True
-)
-FAILING = Family(
+FILES_BROKEN = gauge("airflow_dag_files_broken", "Files that fail to import, without the false 0 at a start.")
+FAILING = gauge(
     "airflow_dag_import_failing_seconds",
-    Kind.GAUGE,
     "How long DAG files have failed to import. Those that broke later have `beyond`: how many were broken before.",
-    ("beyond", "file", "error"),
-    fast=True,
+    "beyond",
+    "file",
+    "error",
 )
+LISTED = gauge("airflow_dag_import_error_info", "1 for each file that fails to import.", "file", "error")
 
 # Longer than Airflow gives one file.
 _SLOWEST_FILE = 60.0
@@ -32,74 +30,77 @@ _SLOWEST_FILE = 60.0
 _COUNTED_WITHIN = 900.0
 
 
-class _Wave(msgspec.Struct):
-    beyond: int
-    age: float = 0.0
-    details: dict[str, str] = {}
-
-
-class _Broken(msgspec.Struct):
-    count: int = 0
-    waves: list[_Wave] = []
-
-
 class Imports(Detector):
-    def __init__(self, store: Store, writer: SampleWriter) -> None:
+    def __init__(self, store: Store, writer: SampleWriter, tracker: Tracker, registry: ConditionRegistry) -> None:
         self._store = store
         self._clock = store.clock
-        self._records = Records(store.database, "broken files", _Broken)
+        self._tracker = tracker
+        self._broken = registry.add(FILES_BROKEN)
+        self._rises = registry.add(FAILING)
+        self._listed = registry.add(LISTED, needs="login")
         self._fewer: dict[str, Repeats] = defaultdict(Repeats)
         self._reported: dict[str, tuple[float, dict[str, str]]] = {}
-        self.derived = [Derived(FILES_BROKEN, self._counts), Derived(FAILING, self._ages)]
-        follow(writer, IMPORT_ERRORS, self._counted)
+        writer.follow(IMPORT_ERRORS, self._counted)
 
-    def hear(self, event: Event) -> None:
+    def receive(self, observation: Observation) -> None:
+        event = observation.event
         if event.kind == "import_error" and event.file:
             details = {"file": event.file, "error": error_line(event.error or "")}
             self._reported[event.deployment] = self._clock.uptime, details
 
     def tick(self, seconds: float) -> None:
         for deployment in self.deployments:
-            counted = max(values(self._store, IMPORT_ERRORS, deployment), default=None)
-            broken = self._records.by_key.get(deployment) or _Broken()
-            is_fewer = counted is not None and counted < broken.count
+            counted, broken = (
+                self._store.value(IMPORT_ERRORS, label_text(deployment=deployment)),
+                self._broken.value(deployment),
+            )
+            is_fewer = counted is not None and counted < broken
             has_fallen = self._fewer[deployment].confirm(self._clock.uptime, holds=is_fewer, after=_SLOWEST_FILE)
-            if counted is None or not (counted or broken.count):
-                continue
-            if has_fallen:
-                # The count does not say which file was mended.
-                broken = _Broken(
-                    int(counted), [_Wave(each.beyond, each.age) for each in broken.waves if each.beyond < counted]
-                )
-            self._follow(deployment, broken, int(counted), seconds)
-            self._records.put(deployment, broken)
+            if counted is not None and (counted or broken):
+                if has_fallen:
+                    self._fall_to(deployment, int(counted))
+                self._follow(deployment, int(counted), seconds)
 
-    def _follow(self, deployment: str, broken: _Broken, counted: int, seconds: float) -> None:
-        if counted > broken.count:
-            if not broken.waves or broken.waves[-1].age >= self.thresholds.import_errors_for:
-                broken.waves.append(_Wave(broken.count))
-            broken.count = counted
-        for wave in broken.waves:
-            if wave.beyond < counted:
-                wave.age += seconds
-        if broken.waves and broken.waves[-1].age < self.thresholds.import_errors_for + _SLOWEST_FILE:
-            newest = broken.waves[-1]
-            heard, details = self._reported.get(deployment, (0.0, {}))
-            is_new = details.get("file") not in {wave.details.get("file") for wave in broken.waves[:-1]}
-            if details and is_new and not newest.details and self._clock.uptime - heard < _COUNTED_WITHIN:
-                newest.details = self._reported.pop(deployment)[1]
+    def steps(self) -> Iterator[None]:
+        for deployment, api in list(self._tracker.apis.items()):
+            if api.import_errors is not None:
+                errors, api.import_errors = api.import_errors, None
+                found = (Found({"file": file, "error": error}, 1) for file, error in errors)
+                yield from self._listed.replace(deployment, found)
 
-    def _counted(self, ids: Ids, _value: float) -> None:
+    def _fall_to(self, deployment: str, counted: int) -> None:
+        self._broken.end(deployment)
+        if counted:
+            self._broken.set(deployment, counted)
+        for rise in self._rises.of(deployment):
+            self._rises.end(deployment, **rise.labels)
+            if _beyond(rise) < counted:  # The count does not say which file was mended, so none is named.
+                self._rises.set(deployment, rise.value, **rise.labels)
+
+    def _follow(self, deployment: str, counted: int, seconds: float) -> None:
+        broken, waits = int(self._broken.value(deployment)), self.thresholds.import_errors_for
+        if counted > broken:
+            if all(rise.value >= waits for rise in self._in_order(deployment)[-1:]):
+                self._rises.set(deployment, 0.0, beyond=str(broken or ""))
+            self._broken.set(deployment, counted)
+        rises = self._in_order(deployment)
+        for rise in rises:
+            age, details = rise.value + seconds * (_beyond(rise) < counted), rise.details
+            if rise is rises[-1] and not details and age < waits + _SLOWEST_FILE:
+                details = self._take_report(deployment, {each.details.get("file") for each in rises})
+            self._rises.set(deployment, age, details, **rise.labels)
+
+    def _take_report(self, deployment: str, named_files: set[str | None]) -> dict[str, str]:
+        received, details = self._reported.get(deployment, (0.0, {}))
+        is_fresh = details and details["file"] not in named_files and self._clock.uptime - received < _COUNTED_WITHIN
+        return self._reported.pop(deployment)[1] if is_fresh else {}
+
+    def _in_order(self, deployment: str) -> list[Condition]:
+        return sorted(self._rises.of(deployment), key=_beyond)
+
+    def _counted(self, ids: SeriesIds, _value: float) -> None:
         self._fewer[ids[0]].passes += 1
 
-    def _watched(self) -> list[tuple[str, _Broken]]:
-        return [(name, each) for name, each in self._records.by_key.items() if each.count and name in self.deployments]
 
-    def _counts(self) -> Iterator[tuple[str, float]]:
-        for deployment, broken in self._watched():
-            yield label_text(deployment=deployment), broken.count
-
-    def _ages(self) -> Iterator[tuple[str, float]]:
-        for deployment, broken in self._watched():
-            for wave in broken.waves:
-                yield label_text(deployment=deployment, beyond=str(wave.beyond or ""), **wave.details), wave.age
+def _beyond(rise: Condition) -> int:
+    return int(rise.labels["beyond"] or 0)

@@ -1,19 +1,19 @@
 """Whether runs start late all over a deployment. One DAG alone may be late by its own limits."""
 
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from airvane.base.families import label_text
+from airvane.base.clock import NEVER, Clock
 from airvane.catalog.runs import SCHEDULE_DELAY
-from airvane.detectors.conditions import Conditions, condition
+from airvane.detectors.conditions import FLICKER, ConditionRegistry, Conditions, gauge
 from airvane.detectors.detector import Detector
-from airvane.detectors.readings import Ids, follow
-from airvane.ingest.samples import SampleWriter
-from airvane.storage.store import NEVER, Store
-from airvane.tracking.components import SCHEDULER, Components
+from airvane.ingest.samples import SampleWriter, SeriesIds
+from airvane.model.component import SCHEDULER
+from airvane.tracking.components import Components
 
-LATE = condition("airflow_runs_late_seconds", "How long half the DAGs that start runs have started them late.")
+LATE = gauge(
+    "airflow_runs_late_seconds", "How long half the DAGs that start runs have started them late.", grace=FLICKER
+)
 
 _WINDOW = 900.0
 _FEWEST_LATE = 3
@@ -34,21 +34,24 @@ class _Starts:
     is_late: bool | None = None
 
 
-class Lateness(Detector):
-    stored = (LATE,)
-
+class LateStarts(Detector):
     def __init__(
-        self, store: Store, writer: SampleWriter, components: Components, catching_up: Callable[[str], set[str]]
+        self,
+        clock: Clock,
+        writer: SampleWriter,
+        components: Components,
+        registry: ConditionRegistry,
+        catching_up: Conditions,
     ) -> None:
-        """`catching_up` gives the DAGs of a deployment that the API shows in a backfill or catch-up."""
-        self._clock = store.clock
+        """`catching_up` has the DAGs that the API shows in a backfill or catch-up."""
+        self._clock = clock
         self._components = components
         self._catching_up = catching_up
-        self._conditions = Conditions(store)
+        self._late = registry.add(LATE)
         self._starts: dict[str, _Starts] = defaultdict(_Starts)
-        follow(writer, SCHEDULE_DELAY, self._started, lambda labels: bool(labels.get("dag_id")))
+        writer.follow(SCHEDULE_DELAY, self._started, lambda labels: bool(labels.get("dag_id")))
 
-    def _started(self, ids: Ids, delay: float) -> None:
+    def _started(self, ids: SeriesIds, delay: float) -> None:
         deployment, dag_id, _ = ids
         starts, now = self._starts[deployment], self._clock.uptime
         before, delay_before = starts.recent.pop(dag_id, (now, delay))
@@ -66,15 +69,15 @@ class Lateness(Detector):
 
     def tick(self, seconds: float) -> None:
         for deployment in self.deployments:
-            starts, labels = self._starts[deployment], label_text(deployment=deployment)
+            starts = self._starts[deployment]
             is_down = (self._components.silence(deployment, SCHEDULER) or 0) > _OUTAGE
             if is_down:
                 starts.outage_ended = self._clock.uptime
             if starts.unjudged or starts.is_late:
-                late = len(starts.late - self._catching_up(deployment)) if starts.late else 0
-                fewest = 1 if self._conditions.age(LATE, labels) >= self.thresholds.runs_late_for else _FEWEST_LATE
+                late = len(starts.late - self._catching_up.by(deployment, "dag_id").keys()) if starts.late else 0
+                fewest = 1 if self._late.value(deployment) >= self.thresholds.runs_late_for else _FEWEST_LATE
                 starts.unjudged, starts.is_late = False, late >= max(fewest, len(starts.recent) / 2)
             if is_down or starts.is_late is None:
-                self._conditions.stand_still(LATE, deployment)
+                self._late.stand_still(deployment)
             elif starts.is_late:
-                self._conditions.lasts(LATE, labels, seconds)
+                self._late.lasts(deployment, seconds)

@@ -5,24 +5,30 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from airvane.base.families import label_text
+from airvane.base.labels import label_text
+from airvane.catalog import family_named
 from airvane.catalog.parsing import DAGS, PASS_DURATION, TIMEOUTS
-from airvane.detectors.conditions import Conditions, condition
+from airvane.detectors.conditions import FLICKER, ConditionRegistry, gauge
 from airvane.detectors.detector import Detector
-from airvane.detectors.readings import Ids, Repeats, follow, last_written, stream_family, values
-from airvane.ingest.samples import SampleWriter
+from airvane.detectors.trends import Repeats
+from airvane.ingest.samples import SampleWriter, SeriesIds
 from airvane.model.sender import SILENT_AFTER
 from airvane.storage.database import Records
 from airvane.storage.store import Store
 
-VANISHED_FOR = condition("airflow_dags_vanished_seconds", "How long `vanished_share` of the DAGs have been gone.")
-VANISHED = condition("airflow_dags_vanished", "How many are gone.")
-SLOW = condition(
-    "airflow_dag_parsing_slow_seconds", "How long passes have been slow, or files have been timing out.", "cause"
+VANISHED_FOR = gauge(
+    "airflow_dags_vanished_seconds", "How long `vanished_share` of the DAGs have been gone.", grace=FLICKER
+)
+VANISHED = gauge("airflow_dags_vanished", "How many are gone.", grace=FLICKER)
+SLOW = gauge(
+    "airflow_dag_parsing_slow_seconds",
+    "How long passes have been slow, or files have been timing out.",
+    "cause",
+    grace=FLICKER,
 )
 
-_SCANS = stream_family("airflow_dag_file_scans_total")
-_TRIES = stream_family("airflow_operator_tries_total")
+_SCANS = family_named("airflow_dag_file_scans_total")
+_TRIES = family_named("airflow_operator_tries_total")
 _FEWEST_VANISHED = 3
 # DAGs may go in steps, as their files are parsed again. After this long, a small loss is the new normal.
 _SMALL_LOSS_STANDS_AFTER = 900.0
@@ -53,22 +59,22 @@ class _Passes:
 
 
 class Parsing(Detector):
-    stored = (VANISHED_FOR, VANISHED, SLOW)
-
-    def __init__(self, store: Store, writer: SampleWriter) -> None:
+    def __init__(self, store: Store, writer: SampleWriter, registry: ConditionRegistry) -> None:
         self._store = store
         self._clock = store.clock
-        self._conditions = Conditions(store)
+        self._vanished_for = registry.add(VANISHED_FOR)
+        self._vanished = registry.add(VANISHED)
+        self._slow = registry.add(SLOW)
         self._folders = Records(store.database, "dag folders", _Folder)
         self._passes: dict[str, _Passes] = defaultdict(_Passes)
-        follow(writer, DAGS, self._dags_counted)
+        writer.follow(DAGS, self._dags_counted)
 
     def tick(self, seconds: float) -> None:
         for deployment in self.deployments:
             self._judge_dags(deployment, seconds)
             self._judge_speed(deployment, seconds)
 
-    def _dags_counted(self, ids: Ids, _value: float) -> None:
+    def _dags_counted(self, ids: SeriesIds, _value: float) -> None:
         passes = self._passes[ids[0]]
         if passes.few_dags.passes:
             passes.longest_gap = max(passes.gap, passes.longest_gap * _GAP_DECAY)
@@ -77,23 +83,23 @@ class Parsing(Detector):
             repeats.passes += 1
 
     def _judge_dags(self, deployment: str, seconds: float) -> None:
-        labels, now, passes = label_text(deployment=deployment), self._clock.uptime, self._passes[deployment]
+        now, passes = self._clock.uptime, self._passes[deployment]
         before = self._folders.by_key.get(deployment, _Folder())
         is_empty = self._is_empty(deployment)
-        found = 0.0 if is_empty else max(values(self._store, DAGS, deployment), default=None)
+        found = 0.0 if is_empty else max(self._store.values(DAGS, deployment), default=None)
         usual = max(before.usual_dags, found or 0.0)
         gone = usual - (found or 0.0)
         many = found is not None and gone >= max(_FEWEST_VANISHED, usual * self.thresholds.vanished_share)
         if passes.few_dags.confirm(now, holds=many) or (many and is_empty):
-            if self._conditions.lasts(VANISHED_FOR, labels, seconds) >= _LARGE_LOSS_STANDS_AFTER:
+            if self._vanished_for.lasts(deployment, seconds) >= _LARGE_LOSS_STANDS_AFTER:
                 usual -= gone
-            self._conditions.hold(VANISHED, labels, gone)
+            self._vanished.set(deployment, gone)
         elif many or found is None or not passes.few_dags.passes:
-            self._conditions.stand_still(VANISHED_FOR, deployment)
-            self._conditions.stand_still(VANISHED, deployment)
+            self._vanished_for.stand_still(deployment)
+            self._vanished.stand_still(deployment)
         else:
-            self._conditions.end(VANISHED_FOR, labels)
-            self._conditions.end(VANISHED, labels)
+            self._vanished_for.end(deployment)
+            self._vanished.end(deployment)
         fewer_since = (before.fewer_since or now) if gone and found is not None and not many else None
         if fewer_since and now - fewer_since >= _SMALL_LOSS_STANDS_AFTER:
             usual, fewer_since = usual - gone, None
@@ -103,8 +109,8 @@ class Parsing(Detector):
     def _is_empty(self, deployment: str) -> bool:
         """With no files, Airflow 3 makes no pass, and so never reports the 0."""
         passes = self._passes[deployment]
-        scanned = last_written(self._store, _SCANS, label_text(deployment=deployment))
-        tries = sum(values(self._store, _TRIES, deployment))
+        scanned = self._store.last_counted(_SCANS, label_text(deployment=deployment))
+        tries = sum(self._store.values(_TRIES, deployment))
         patience = max(self.thresholds.vanished_for, _MISSED_PASSES * passes.longest_gap, _LEAST_PATIENCE)
         # Only time between two scans counts, so none does after the processor has died.
         if scanned is not None and passes.scanned is not None:
@@ -119,20 +125,20 @@ class Parsing(Detector):
 
     def _judge_speed(self, deployment: str, seconds: float) -> None:
         now, passes = self._clock.uptime, self._passes[deployment]
-        took = max(values(self._store, PASS_DURATION, deployment), default=None)
-        labels = label_text(deployment=deployment, cause="pass")
+        took = max(self._store.values(PASS_DURATION, deployment), default=None)
+        cause = "pass"
         is_slow = took is not None and took >= self.thresholds.slow_parse_pass
         if is_slow:
-            self._conditions.lasts(SLOW, labels, seconds)
+            self._slow.lasts(deployment, seconds, cause=cause)
         if passes.quick.confirm(now, holds=took is not None and not is_slow):
-            self._conditions.end(SLOW, labels)
+            self._slow.end(deployment, cause=cause)
 
-        labels = label_text(deployment=deployment, cause="timeouts")
-        timed_out = last_written(self._store, TIMEOUTS, label_text(deployment=deployment))
+        cause = "timeouts"
+        timed_out = self._store.last_counted(TIMEOUTS, label_text(deployment=deployment))
         # A file that times out does so again each time that it is parsed.
         is_recent = timed_out is not None and now - timed_out < self.thresholds.quiet_period
         if is_recent:
-            self._conditions.lasts(SLOW, labels, seconds)
+            self._slow.lasts(deployment, seconds, cause=cause)
         if passes.no_timeouts.confirm(now, holds=not is_recent):
-            self._conditions.end(SLOW, labels)
-        self._conditions.stand_still(SLOW, deployment)
+            self._slow.end(deployment, cause=cause)
+        self._slow.stand_still(deployment)

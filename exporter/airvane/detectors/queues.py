@@ -1,113 +1,117 @@
 """What the pools' figures say, second by second: what tasks are waiting for, and for how long."""
 
 from collections import defaultdict
-from collections.abc import Collection
 
-from airvane import catalog
-from airvane.base.families import Family, label_text, labels_in
-from airvane.catalog.scheduling import POOL_SLOTS, STARVING
+from airvane.base.labels import label_text
+from airvane.catalog.scheduling import EXECUTOR_OPEN, POOL_SLOTS, STARVING
 from airvane.catalog.tasks import STARTS
-from airvane.detectors.conditions import Conditions, condition
-from airvane.ingest.gauges import Gauges
+from airvane.detectors.conditions import FLICKER, ConditionRegistry, gauge
+from airvane.detectors.detector import Detector
+from airvane.ingest.samples import SampleWriter
+from airvane.model.component import SCHEDULER
 from airvane.model.sender import SILENT_AFTER
 from airvane.storage.store import Store
-from airvane.tracking.components import SCHEDULER, Components
+from airvane.tracking.tracker import Tracker
 
-POOL_EXHAUSTED = condition(
-    "airflow_pool_exhausted_seconds", "How long the pool has had no room while tasks wait.", "pool"
+POOL_EXHAUSTED = gauge(
+    "airflow_pool_exhausted_seconds", "How long the pool has had no room while tasks wait.", "pool", grace=FLICKER
 )
-QUEUE_STALLED = condition("airflow_queue_stalled_seconds", "How long tasks have been queued with none starting.")
-NOT_QUEUING = condition(
+QUEUE_STALLED = gauge(
+    "airflow_queue_stalled_seconds", "How long tasks have been queued with none starting.", grace=FLICKER
+)
+NOT_QUEUING = gauge(
     "airflow_pool_not_queuing_seconds",
     "How long the pool's scheduled tasks have grown no fewer, though it and the executor have room.",
     "pool",
+    grace=FLICKER,
 )
-EXECUTOR_FULL = condition(
-    "airflow_executor_full_seconds", "How long the executors have had no open slot while tasks wait for one."
+EXECUTOR_FULL = gauge(
+    "airflow_executor_full_seconds",
+    "How long the executors have had no open slot while tasks wait for one.",
+    grace=FLICKER,
 )
-DEFERRED = condition("airflow_tasks_deferred_seconds", "How long some task has been deferred.", flicker=60)
+DEFERRED = gauge("airflow_tasks_deferred_seconds", "How long some task has been deferred.", grace=60)
 
-_EXECUTOR_OPEN = next(family for family in catalog.FAMILIES if family.name == "airflow_executor_open_slots")
+_Slots = dict[str, float]
+"""By state."""
 
 
-class Capacity:
-    def __init__(self, store: Store, components: Components, gauges: Gauges) -> None:
-        self.families = [POOL_EXHAUSTED, QUEUE_STALLED, NOT_QUEUING, EXECUTOR_FULL, DEFERRED]
-        self.polled: Collection[str] = ()
-        """The deployments whose API is read."""
+class Queues(Detector):
+    def __init__(self, store: Store, writer: SampleWriter, tracker: Tracker, registry: ConditionRegistry) -> None:
         self._store = store
-        self._components = components
-        self._gauges = gauges
-        self._conditions = Conditions(store)
-        self._before: dict[str, tuple[float, float]] = {}
-        self._moved: set[str] = set()
-        self._fewest_scheduled: dict[str, float] = {}
-        self._parsed: dict[str, dict[str, str]] = {}
+        self._writer = writer
+        self._tracker = tracker
+        self._all = [
+            registry.add(each) for each in (POOL_EXHAUSTED, QUEUE_STALLED, NOT_QUEUING, EXECUTOR_FULL, DEFERRED)
+        ]
+        self._exhausted, self._stalled, self._not_queuing, self._executor_full, self._deferred = self._all
+        self._series: dict[str, tuple[str, str, str]] = {}
+        """The deployment, pool and state of each series of slots that has been sent since the start."""
+        self._before: dict[str, tuple[float, float, int]] = {}
+        self._fewest_scheduled: dict[tuple[str, str], float] = {}
+        writer.watch(POOL_SLOTS, self._note_series)
 
-    def task_started(self, deployment: str) -> None:
-        self._moved.add(deployment)
-
-    def tick(self, deployments: Collection[str], seconds: float) -> None:
+    def tick(self, seconds: float) -> None:
         pools = self._pools()
-        for deployment in deployments:
-            silence = self._components.silence(deployment, SCHEDULER)
+        for deployment in self.deployments:
+            silence = self._tracker.components.silence(deployment, SCHEDULER)
             if deployment in pools and (silence is None or silence <= SILENT_AFTER):
                 self._judge_slots(deployment, pools[deployment], seconds)
-                # The poller's figures come too seldom to show that no task starts, and it has its own for that.
-                if silence is not None or deployment not in self.polled:
+                # The API's figures come too seldom to show that no task starts, and its list of tasks shows that.
+                if silence is not None or self._tracker.api(deployment) is None:
                     self._judge_queue(deployment, pools[deployment], seconds)
             else:
-                for family in self.families:
-                    self._conditions.stand_still(family, deployment)
-        self._moved = set()
+                for conditions in self._all:
+                    conditions.stand_still(deployment)
 
-    def _judge_slots(self, deployment: str, pools: dict[str, dict[str, float]], seconds: float) -> None:
-        own = label_text(deployment=deployment)
-        executor_is_full = self._value(_EXECUTOR_OPEN, own, default=1) <= 0
+    def _note_series(self, deployment: str, labels: dict[str, str]) -> None:
+        pool, state = labels.get("pool", ""), labels["state"]
+        self._series[label_text(deployment=deployment, pool=pool, state=state)] = deployment, pool, state
+
+    def _pools(self) -> dict[str, dict[str, _Slots]]:
+        """By deployment and pool."""
+        pools: dict[str, dict[str, _Slots]] = defaultdict(lambda: defaultdict(dict))
+        stored = self._store.labels(POOL_SLOTS)
+        self._series = {labels: ids for labels, ids in self._series.items() if labels in stored}
+        for labels, (deployment, pool, state) in self._series.items():
+            if (value := self._store.value(POOL_SLOTS, labels)) is not None:
+                pools[deployment][pool][state] = value
+        return pools
+
+    def _judge_slots(self, deployment: str, pools: dict[str, _Slots], seconds: float) -> None:
+        open_slots = self._store.value(EXECUTOR_OPEN, label_text(deployment=deployment))
         held_by_executor = False
         for pool, slots in pools.items():
             labels = label_text(deployment=deployment, pool=pool)
-            self._gauges.zero_if_ended(STARVING, labels)
+            if not (starving := self._store.value(STARVING, labels)):  # Airflow stops sending it at zero.
+                self._store.set(STARVING, labels, 0.0, past_limit=True)
             scheduled = slots.get("scheduled", 0)
-            fewest = self._fewest_scheduled.pop(labels, scheduled)
+            fewest = self._fewest_scheduled.pop((deployment, pool), scheduled)
             if scheduled <= 0 or scheduled < fewest:
-                self._conditions.end(NOT_QUEUING, labels)
+                self._not_queuing.end(deployment, pool=pool)
             if scheduled <= 0:
                 continue
-            self._fewest_scheduled[labels] = min(fewest, scheduled)
+            self._fewest_scheduled[deployment, pool] = min(fewest, scheduled)
             # A task that needs several slots starves while some are open.
-            if slots.get("open", 1) <= 0 or self._value(STARVING, labels, default=0) > 0:
-                self._conditions.lasts(POOL_EXHAUSTED, labels, seconds)
-            elif executor_is_full:
+            if slots.get("open", 1) <= 0 or (starving or 0) > 0:
+                self._exhausted.lasts(deployment, seconds, pool=pool)
+            elif open_slots is not None and open_slots <= 0:
                 held_by_executor = True
             else:
-                self._conditions.lasts(NOT_QUEUING, labels, seconds)
+                self._not_queuing.lasts(deployment, seconds, pool=pool)
         if held_by_executor:
-            self._conditions.lasts(EXECUTOR_FULL, own, seconds)
+            self._executor_full.lasts(deployment, seconds)
         if any(slots.get("deferred", 0) > 0 for slots in pools.values()):
-            self._conditions.lasts(DEFERRED, own, seconds)
+            self._deferred.lasts(deployment, seconds)
 
-    def _value(self, family: Family, labels: str, *, default: float) -> float:
-        slot = self._store.table(family).slots.get(labels)
-        return self._store.cells.view[slot + 1] if slot is not None and self._store.is_shown(family, slot) else default
-
-    def _judge_queue(self, deployment: str, pools: dict[str, dict[str, float]], seconds: float) -> None:
-        labels = label_text(deployment=deployment)
+    def _judge_queue(self, deployment: str, pools: dict[str, _Slots], seconds: float) -> None:
         running, queued = (sum(slots.get(state, 0) for slots in pools.values()) for state in ("running", "queued"))
-        was_running, was_queued = self._before.get(deployment, (running, queued))
+        starts = self._writer.task_starts[deployment]
+        was_running, was_queued, starts_before = self._before.get(deployment, (running, queued, 0))
         # Where tasks send nothing, a shorter queue must pass for a start, though a time-out shortens it too.
-        is_shorter = queued < was_queued and not self._store.table(STARTS).slots
-        if deployment in self._moved or running > was_running or is_shorter:
-            self._conditions.end(QUEUE_STALLED, labels)
+        is_shorter = queued < was_queued and not self._store.labels(STARTS)
+        if starts > starts_before or running > was_running or is_shorter:
+            self._stalled.end(deployment)
         elif queued > 0:
-            self._conditions.lasts(QUEUE_STALLED, labels, seconds)
-        self._before[deployment] = running, queued
-
-    def _pools(self) -> dict[str, dict[str, dict[str, float]]]:
-        """Slots by deployment, pool and state."""
-        pools: dict[str, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
-        parsed_before, self._parsed = self._parsed, {}
-        for text, slot in self._store.shown(POOL_SLOTS):
-            labels = self._parsed[text] = parsed_before.get(text) or labels_in(text)
-            pools[labels["deployment"]][labels["pool"]][labels["state"]] = self._store.cells.view[slot + 1]
-        return pools
+            self._stalled.lasts(deployment, seconds)
+        self._before[deployment] = running, queued, starts

@@ -1,87 +1,61 @@
 """Whether a large share of tries end in a retry."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 
-from airvane.base.families import Derived, Family, Kind, label_text
+from airvane.base.labels import FirstLabels, label_text
 from airvane.catalog.tasks import OUTCOMES
+from airvane.detectors.conditions import ConditionRegistry, gauge
 from airvane.detectors.detector import Detector
-from airvane.detectors.readings import Window
-from airvane.detectors.spells import Spells
-from airvane.storage.store import BLOCK_CELLS, Block, Store
+from airvane.detectors.trends import Window
+from airvane.storage.scans import CounterGrowth
+from airvane.storage.store import Store
 
-STORM = Family(
+STORM = gauge(
     "airflow_retry_storm_ratio",
-    Kind.GAUGE,
     "The share of tries that ended in a retry. Shown from `retry_share` on, until it has been less for `quiet_period`.",
-    fast=True,
 )
 
 _WINDOW = 600.0
-_RETRY = 'state="up_for_retry"'
+_RETRY = label_text(state="up_for_retry")
 # A deferral or a reschedule does not end a try.
-_ENDS = (_RETRY, 'state="success"', 'state="failed"', 'state="skipped"')
+_ENDS = (_RETRY, *(label_text(state=state) for state in ("success", "failed", "skipped")))
 # There are counters for each task, so a lap over them is spread over many ticks.
 _BLOCKS_A_TICK = 32
 
 
 class Retries(Detector):
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._table = store.table(OUTCOMES)
-        self._counted = {block.start: self._counts(block) for block in self._table.blocks.values()}
-        self._lap: list[Block] = []
+    def __init__(self, store: Store, registry: ConditionRegistry) -> None:
+        self._clock = store.clock
+        self._growth = CounterGrowth(store, OUTCOMES)
         self._tries: Counter[str] = Counter()
         self._retries: Counter[str] = Counter()
         self._judged: Counter[str] = Counter()
         self._windows: dict[str, Window] = defaultdict(self._new_window)
-        self._storms = Spells(store, "retry storms")
-        self.derived = [Derived(STORM, self._samples)]
+        self._storms = registry.add(STORM, until_quiet=True)
+        self._raging: set[str] = set()
 
     def tick(self, seconds: float) -> None:  # noqa: ARG002
-        self._lap = self._lap or list(self._table.blocks.values())
-        for block in self._lap[-_BLOCKS_A_TICK:]:
-            self._add_up(block)
-        del self._lap[-_BLOCKS_A_TICK:]
-        if not self._lap:
-            for deployment in self.deployments:
-                self._judge(deployment)
-        raging = {storm.deployment for storm in self._storms}
-        self._storms.end_after(self.thresholds.quiet_period)
+        deployments = {label_text(deployment=name): name for name in self.deployments}
+        whose = FirstLabels(deployments).of
+        for labels, tries in self._growth.look(_BLOCKS_A_TICK):
+            if labels.endswith(_ENDS) and (own := whose(labels)):
+                self._tries[deployments[own]] += round(tries)
+                self._retries[deployments[own]] += round(tries) * labels.endswith(_RETRY)
+        raging_before, self._raging = self._raging, {storm.deployment for storm in self._storms}
         # With a short quiet period, one more retry would otherwise count the same storm again.
-        for deployment in raging - {storm.deployment for storm in self._storms}:
-            self._windows[label_text(deployment=deployment)] = Window(_WINDOW)
+        for deployment in raging_before - self._raging:
+            self._windows[deployment] = Window(_WINDOW)
+        for deployment in self.deployments if self._growth.lap_is_over else ():
+            self._judge(deployment)
 
     def _new_window(self) -> Window:
         window = Window(_WINDOW)
-        window.growth(self._store.clock.uptime, 0, 0)
+        window.growth(self._clock.uptime, 0, 0)
         return window
 
-    def _counts(self, block: Block) -> bytes:
-        return self._store.cells.view[block.start + 1 : block.start + BLOCK_CELLS : OUTCOMES.stride].tobytes()
-
-    def _add_up(self, block: Block) -> None:
-        counts = self._counts(block)
-        before = self._counted.get(block.start, bytes(len(counts)))
-        if counts == before:
-            return
-        self._counted[block.start] = counts
-        for labels, old, new in zip(
-            block.labels, memoryview(before).cast("d"), memoryview(counts).cast("d"), strict=True
-        ):
-            if new > old and labels and labels.endswith(_ENDS):
-                own = labels[: labels.index('",') + 1]
-                self._tries[own] += round(new - old)
-                if labels.endswith(_RETRY):
-                    self._retries[own] += round(new - old)
-
     def _judge(self, deployment: str) -> None:
-        own = label_text(deployment=deployment)
-        retries, tries = self._windows[own].growth(self._store.clock.uptime, self._retries[own], self._tries[own])
-        goes_on, self._judged[own] = self._retries[own] > self._judged[own], self._retries[own]
+        so_far = self._retries[deployment]
+        retries, tries = self._windows[deployment].growth(self._clock.uptime, so_far, self._tries[deployment])
+        goes_on, self._judged[deployment] = so_far > self._judged[deployment], so_far
         if goes_on and retries >= max(self.thresholds.retry_count, tries * self.thresholds.retry_share):
-            self._storms.note(deployment, "", details={"share": repr(retries / tries)})
-
-    def _samples(self) -> Iterator[tuple[str, float]]:
-        for storm in self._storms:
-            yield label_text(deployment=storm.deployment), float(storm.details["share"])
+            self._storms.set(deployment, retries / tries)

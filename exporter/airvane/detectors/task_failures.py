@@ -1,111 +1,115 @@
-"""Tasks that failed for good while their run goes on, or ends green."""
+"""Tasks that failed for good while their run goes on or ends green, and checks on data that fail."""
 
+import dataclasses
 from collections.abc import Iterator
 
-from airvane.base.families import Derived, Family, Kind, label_text
-from airvane.catalog.tasks import OUTCOMES, STARTS
-from airvane.detectors.details import NOTICE, OF_A_TRY, details_of
-from airvane.detectors.failures import Failure, Failures, key_of
-from airvane.detectors.notices import Notices
-from airvane.detectors.readings import Ids, follow, last_written
-from airvane.ingest.samples import SampleWriter
-from airvane.model.dag_families import PROFILE
-from airvane.model.event import Event
+from airvane.base.drops import Dropped, Drops
+from airvane.base.families import Derived
+from airvane.base.labels import label_text
+from airvane.detectors.conditions import ConditionRegistry, gauge
+from airvane.detectors.detector import Detector
+from airvane.model.observation import OVERRIDE_DETAILS, TRY_DETAILS, Observation
+from airvane.model.profile import PROFILE
 from airvane.storage.store import Store
-from airvane.tracking.dags import Dags
+from airvane.tracking.tasks import FailingTask
+from airvane.tracking.tracker import Tracker
 
-FAILING_SINCE = Family(
+TASK_FAILING_SINCE = gauge(
     "airflow_task_failing_since_timestamp_seconds",
-    Kind.GAUGE,
     "When the DAG's first failing task failed, unless that failed its run too. One series a DAG.",
-    (*PROFILE, *OF_A_TRY, *NOTICE),
-    fast=True,
+    *PROFILE,
+    *TRY_DETAILS,
+    *OVERRIDE_DETAILS,
+)
+_CHECK = ("dag_id", "task_id", "check")
+PASSED = gauge("airflow_data_check_passed", "1 if the check passed when last made, or else 0.", *_CHECK, fast=False)
+VALUE = gauge("airflow_data_check_value", "What the check measured then.", *_CHECK, "measure", fast=False)
+CHECK_FAILING_SINCE = gauge(
+    "airflow_data_check_failing_since_timestamp_seconds",
+    "When the first of the check's failures in a row was.",
+    *PROFILE,
+    "check",
+    *TRY_DETAILS,
 )
 
-# No person runs a task again this soon, so what starts or succeeds by then is another index of a mapped task.
-_SOONEST_RERUN = 15.0
-# A task's report can arrive just after its run's.
-_OVERTAKEN_BY = 3.0
 _URGENCY = {"critical": 0, "info": 2}
+_JUDGED_A_TICK = 1000
 
 
-class TaskFailures(Failures):
-    def __init__(self, store: Store, writer: SampleWriter, dags: Dags) -> None:
-        super().__init__(store, dags, "task failures")
-        self._notices = Notices(store)
-        self.derived = [Derived(FAILING_SINCE, self._samples)]
-        follow(writer, OUTCOMES, self._counted, lambda labels: labels.get("state") == "failed")
+class TaskFailures(Detector):
+    def __init__(self, store: Store, tracker: Tracker, registry: ConditionRegistry) -> None:
+        self._clock = store.clock
+        self._tracker = tracker
+        # Once a task's failure is shown, it stays until the task succeeds, though its run may fail later.
+        self._shown = registry.add(dataclasses.replace(TASK_FAILING_SINCE, exported=False))
+        self._lap: list[str] = []
+        self.derived = [Derived(TASK_FAILING_SINCE, self._samples)]
 
-    def tick(self, seconds: float) -> None:
-        super().tick(seconds)
-        self._notices.tick()
-
-    def hear(self, event: Event) -> None:
-        if "task" not in {event.kind, event.about} or not (event.dag_id and event.task_id):
-            return
-        new = self._new((event.deployment, event.dag_id, event.task_id))
-        key = key_of(new)
-        self._notices.hear(key, event)
-        if event.state == "success":
-            self._hear_success(key, event)
-        elif event.state == "failed":
-            before = self._records.by_key.get(key)
-            latest = before.latest if before else 0.0
-            if failure := self._hear_failure(new, event, details_of(event, *OF_A_TRY, *NOTICE)):
-                if failure.latest > latest + _OVERTAKEN_BY:
-                    failure.heard, failure.run_over = new.heard, None
-                failure.mapped |= event.map_index is not None
-                failure.details = self._notices.said_of(key) | failure.details
-
-    def _new(self, ids: Ids) -> Failure:
-        now = self._clock.uptime
-        return Failure(*ids, heard=now, shown_from=now + self.thresholds.task_failed_for)
-
-    def _counted(self, ids: Ids, _count: float) -> None:
-        if all(ids):
-            failure = self._fail(self._new(ids), self._clock.wall)
-            failure.heard, failure.run_over = self._clock.uptime, None
-            failure.details = self._notices.said_of(key_of(failure)) | failure.details
-
-    def _visit(self, key: str, failure: Failure) -> None:
-        now, dag = self._clock.uptime, self._dags.get(failure.deployment, failure.dag_id)
-        run_ended = dag.last_ended if dag else 0.0
-        dag_is_failing = bool(dag and dag.failing_since)
-        before = failure.run_over, failure.mapped, failure.shown
-        if run_ended >= failure.latest - _OVERTAKEN_BY and failure.run_over is None:
-            failure.run_over = max(failure.heard, now - (self._clock.wall - run_ended))
-        failed_its_run = dag_is_failing and run_ended >= failure.since - _OVERTAKEN_BY
-        if self._has_succeeded(failure) or (failed_its_run and not failure.shown):
-            self._end(key, failure, failure.latest + _OVERTAKEN_BY)
-            return
-        failure.shown |= now >= failure.shown_from and not dag_is_failing
-        if (failure.run_over, failure.mapped, failure.shown) != before:
-            self._records.put(key, failure)
-
-    def _has_succeeded(self, failure: Failure) -> bool:
-        """The stream names neither runs nor indexes, so a success in the same run may be that of another index."""
-        task = label_text(deployment=failure.deployment, dag_id=failure.dag_id, task_id=failure.task_id)
-        started = last_written(self._store, STARTS, task)
-        succeeded = last_written(self._store, OUTCOMES, f'{task},state="success"')
-        same_run_until = self._clock.uptime if failure.run_over is None else failure.run_over
-        soon = min(same_run_until, failure.heard + _SOONEST_RERUN)
-        failure.mapped |= any(at is not None and failure.heard < at <= soon for at in (started, succeeded))
-        if succeeded is None or succeeded <= failure.heard:
-            return False
-        failure.mapped |= started is not None and started <= failure.heard and succeeded <= same_run_until
-        return succeeded > same_run_until or not failure.mapped
+    def steps(self) -> Iterator[None]:
+        tasks, waited_since = self._tracker.tasks, self._clock.uptime - self.thresholds.task_failed_for
+        self._lap = self._lap or list(tasks.uncovered)
+        for _ in range(min(len(self._lap), _JUDGED_A_TICK)):
+            task = tasks.uncovered.get(self._lap.pop())
+            if task and (results := task.results).first_received <= waited_since:
+                labels = {"dag_id": results.dag_id, "task_id": results.task_id}
+                dag = self._tracker.dags.get(results.deployment, results.dag_id)
+                if not (dag and dag.failure) and not self._shown.get(results.deployment, **labels):
+                    self._shown.set(results.deployment, task.uncovered[0].at, **labels)
+            yield
+        for shown in [] if self._lap else self._shown:
+            if not tasks.failing_task(shown.deployment, **shown.labels):
+                self._shown.end(shown.deployment, **shown.labels)
+            yield
 
     def _samples(self) -> Iterator[tuple[str, float]]:
-        firsts: dict[tuple[str, str], Failure] = {}
-        for failure in self._open.values():
-            if failure.shown:
-                dag = failure.deployment, failure.dag_id
-                firsts[dag] = min(firsts.get(dag, failure), failure, key=_rank)
-        for dag, first in firsts.items():
-            if self._is_watched(first):
-                details = label_text(**{"task_id": first.task_id} | first.details)
-                yield f"{self._dags.alert_profile(*dag)},{details}", first.since
+        firsts: dict[tuple[str, str], tuple[int, float, dict[str, str]]] = {}
+        for shown in self._shown:
+            if task := self._tracker.tasks.failing_task(shown.deployment, **shown.labels):
+                details, dag = self._details(task), (shown.deployment, task.results.dag_id)
+                ranked = _URGENCY.get(details.get("notice_severity", ""), 1), shown.value, details
+                firsts[dag] = min(firsts.get(dag, ranked), ranked, key=lambda each: each[:2])
+        for dag, (_, since, details) in firsts.items():
+            if dag[0] in self.deployments and self._tracker.dags.is_active(*dag):
+                yield self._tracker.dags.alert_labels(*dag, **details), since
+
+    def _details(self, task: FailingTask) -> dict[str, str]:
+        results, overrides = task.results, self._tracker.overrides
+        ids, failure = (results.deployment, results.dag_id, results.task_id), task.latest_named or task.failures[-1]
+        asked = overrides.of_run(ids, failure.run_id, failure.at) if failure.run_id else overrides.of_running_task(ids)
+        return {"task_id": results.task_id} | asked | failure.details
 
 
-def _rank(failure: Failure) -> tuple[int, float]:
-    return _URGENCY.get(failure.details.get("notice_severity", ""), 1), failure.since
+class DataChecks(Detector):
+    stored = (PASSED, VALUE)
+
+    def __init__(self, store: Store, tracker: Tracker, drops: Drops) -> None:
+        self._store = store
+        self._tracker = tracker
+        self._drops = drops
+        self.derived = [Derived(CHECK_FAILING_SINCE, self._samples)]
+
+    def receive(self, observation: Observation) -> None:
+        event = observation.event
+        if event.kind != "data_check" or not (event.dag_id and event.check):
+            return
+        ids = {
+            "deployment": event.deployment,
+            "dag_id": event.dag_id,
+            "task_id": event.task_id or "",
+            "check": event.check,
+        }
+        is_failing, latest = self._tracker.tasks.results(**ids)
+        try:
+            self._store.set(PASSED, label_text(**ids), not is_failing)
+            if observation.at >= latest and is_failing == (event.state == "failed"):
+                for measure, value in event.measured.items():
+                    self._store.set(VALUE, label_text(**ids, measure=measure), value)
+        except Dropped as dropped:
+            self._drops.add(dropped.reason, label_text(**ids))
+
+    def _samples(self) -> Iterator[tuple[str, float]]:
+        dags = self._tracker.dags
+        for results, failures in list(self._tracker.tasks.failing_checks.values()):
+            dag = results.deployment, results.dag_id
+            if results.deployment in self.deployments and dags.is_active(*dag):
+                yield dags.alert_labels(*dag, check=results.check, **failures[-1].details), failures[0].at

@@ -4,19 +4,16 @@ import math
 import sqlite3
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from typing import TypeVar
 
 import msgspec
 from aiohttp import web
 
 from airvane.base.clock import Clock
-from airvane.model.links import Links
+from airvane.model.links import AirflowLinks
 from airvane.model.phases import phases
 from airvane.model.run import ENDED_RUN, Run, TaskTry
 from airvane.storage.history import History
 from airvane.storage.history.reading import Place, Selection, find_run, list_runs
-
-Value = TypeVar("Value")
 
 _STATES = ("queued", "running", *ENDED_RUN)
 _LONGEST_PAGE = 1000
@@ -26,7 +23,7 @@ _LARGEST_NUMBER = 2**63
 class RunsApi:
     """Answers are made in the history's thread, so that a long one does not hold up the event loop."""
 
-    def __init__(self, history: History, clock: Clock, links: Callable[[], Mapping[str, Links]]) -> None:
+    def __init__(self, history: History, clock: Clock, links: Callable[[], Mapping[str, AirflowLinks]]) -> None:
         self._history = history
         self._clock = clock
         self._links = links
@@ -69,7 +66,7 @@ class RunsApi:
             raise _error(web.HTTPServiceUnavailable, f"The history cannot be read: {error}.") from None
 
 
-def _run(run: Run, links: Links | None) -> dict[str, object]:
+def _run(run: Run, links: AirflowLinks | None) -> dict[str, object]:
     started = run.started
     if started is None and run.ended and run.duration is not None:
         started = run.ended - run.duration
@@ -92,7 +89,7 @@ def _run(run: Run, links: Links | None) -> dict[str, object]:
     }
 
 
-def _try(task_try: TaskTry, run: Run, links: Links | None, now: float) -> dict[str, object]:
+def _try(task_try: TaskTry, run: Run, links: AirflowLinks | None, now: float) -> dict[str, object]:
     ids = run.dag_id, task_try.run_id, task_try.task_id, task_try.map_index, task_try.try_number
     moments = ("scheduled", "queued", "started", "deferred", "resumed", "ended")
     return {

@@ -1,115 +1,94 @@
-"""Turns what is known of DAGs into series, at each scrape."""
+"""The series that every DAG has. They are written as the DAG changes, so that a scrape has nothing to work out."""
 
 import functools
-from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
 
-from airvane.base.clock import Clock
-from airvane.base.families import Derived, Family, label_text
-from airvane.base.median import median
-from airvane.model import dag_families as families
-from airvane.model.dag import RUNS_FOR_A_USUAL, Dag, Overrun
-from airvane.model.profile import Profile
+from airvane.base.families import Derived, Family, Kind
+from airvane.model.dag import Dag
+from airvane.model.profile import PROFILE, Profile
+from airvane.model.recent_runs import RECENT_RUNS, RunEnd
+from airvane.storage.store import Store
+from airvane.tracking.dags import Dags
 
-if TYPE_CHECKING:
-    from airvane.tracking.dags import Dags
-
-Samples = Iterator[tuple[str, float]]
-
-# With nothing but the stream, a paused or removed DAG looks like one that has not run yet. A weekly one has by then.
-LAST_RUN_MATTERS_FOR = 8 * 86400.0
+_LEAST_SLOWDOWN = 1.1
 
 
-class DagSeries:
-    def __init__(self, dags: Dags, clock: Clock) -> None:
+def _gauge(name: str, meaning: str, *labels: str) -> Family:
+    return Family(f"airflow_dag_{name}", Kind.GAUGE, meaning, labels or ("dag_id",))
+
+
+INFO = _gauge("info", "1 for each known DAG.", *PROFILE)
+LAST_RUN = _gauge("last_run_timestamp_seconds", "When a run last ended in that state.", "dag_id", "state")
+LAST_DURATION = _gauge("last_run_duration_seconds", "How long that run took.", "dag_id", "state")
+USUAL_DURATION = _gauge("usual_duration_seconds", "The median duration of recent successful runs.")
+USUAL_GAP = _gauge("usual_gap_seconds", "The median time between recent successes.")
+
+_OF_EACH: dict[Family, Callable[[Dag, Profile], float | None]] = {
+    _gauge("paused", "1 if the DAG is paused, else 0."): lambda dag, _: dag.paused if dag.listing else None,
+    _gauge("next_run_timestamp_seconds", "When an unpaused DAG's next run is due."): (
+        lambda dag, _: dag.listing.next_due if dag.listing and dag.active else None
+    ),
+    _gauge("deadline_seconds", "How soon after it is due a run must have succeeded."): (
+        lambda _, profile: profile.deadline
+    ),
+    _gauge("last_run_failed", "1 if a run has failed and no success has mended that. Absent otherwise."): (
+        lambda dag, _: 1 if dag.summary.failure else None
+    ),
+    _gauge("recent_failure_ratio", "The share of the last 20 runs that failed, where any did."): (
+        lambda dag, _: dag.summary.failure_ratio
+    ),
+    _gauge(
+        "slowdown_ratio",
+        f"The median duration of the last 5 successes over that of those before, from {_LEAST_SLOWDOWN} on.",
+    ): lambda dag, _: dag.summary.slowdown if (dag.summary.slowdown or 0) >= _LEAST_SLOWDOWN else None,
+}
+
+
+class DagMetrics:
+    stored = (LAST_RUN, LAST_DURATION, USUAL_DURATION, USUAL_GAP)
+
+    def __init__(self, store: Store, dags: Dags) -> None:
+        self._store = store
         self._dags = dags
-        self._clock = clock
-        # Kept up to date by `follow`, so that a scrape has nothing to work out for each DAG.
         self._infos: dict[str, str] = {}
         self._values: dict[Family, dict[str, float]] = {family: {} for family in _OF_EACH}
         self.derived = [
-            Derived(families.INFO, lambda: ((labels, 1) for labels in list(self._infos.values()))),
-            Derived(families.FAILING_SINCE, self._failing),
-            Derived(families.FAILED_EARLIER, self._failed_earlier),
-            Derived(families.PAUSED_AT, self._paused),
-            Derived(families.OVERRUN_RATIO, lambda: ((text, run.took / run.usual) for text, run in self._overruns())),
-            Derived(families.OVERRUN_SECONDS, lambda: ((text, run.took - run.usual) for text, run in self._overruns())),
+            Derived(INFO, lambda: ((labels, 1) for labels in list(self._infos.values()))),
             *(Derived(family, functools.partial(self._samples, family)) for family in _OF_EACH),
         ]
+        dags.on_change.append(self._follow)
 
-    def follow(self, key: str, dag: Dag, profile: Profile) -> None:
+    def _follow(self, dag: Dag, runs: Sequence[RunEnd]) -> None:
+        key = dag.key
+        if not self._dags.is_shown(dag):
+            self._infos.pop(key, None)
+            for by_key in self._values.values():
+                by_key.pop(key, None)
+            return
+        profile = self._dags.profile(dag.deployment, dag.dag_id)
         self._infos[key] = profile.labels
         for family, value_of in _OF_EACH.items():
             if (value := value_of(dag, profile)) is None:
                 self._values[family].pop(key, None)
             else:
                 self._values[family][key] = value
+        if runs:
+            self._write_runs(key, dag, runs)
 
-    def drop(self, key: str) -> None:
-        self._infos.pop(key, None)
-        for by_key in self._values.values():
-            by_key.pop(key, None)
+    def _write_runs(self, key: str, dag: Dag, runs: Sequence[RunEnd]) -> None:
+        # The DAG has its place under the limit of series, and these few come with it.
+        store = self._store
+        for failed, labels in ((False, f'{key},state="success"'), (True, f'{key},state="failed"')):
+            if last := next((run for run in reversed(runs) if run.failed == failed), None):
+                store.set(LAST_RUN, labels, last.ended, past_limit=True)
+                store.set(LAST_DURATION, labels, last.duration or 0.0, past_limit=True)
+            elif (store.value(LAST_RUN, labels) or 0.0) >= runs[-RECENT_RUNS:][
+                0
+            ].ended:  # That run was marked, or never happened.
+                store.forget([(store.table(family), labels) for family in (LAST_RUN, LAST_DURATION)])
+        for family, value in ((USUAL_DURATION, dag.summary.usual_duration), (USUAL_GAP, dag.summary.usual_gap)):
+            if value is not None:
+                store.set(family, key, value, past_limit=True)
 
     def _samples(self, family: Family) -> Iterable[tuple[str, float]]:
         return self._values[family].copy().items()
-
-    def _is_recent(self, dag: Dag) -> bool:
-        return dag.last_ended > self._clock.wall - LAST_RUN_MATTERS_FOR
-
-    def _alert_labels(self, dag: Dag, detail: dict[str, str]) -> str:
-        return ",".join(filter(None, (self._dags.alert_profile(dag.deployment, dag.dag_id), label_text(**detail))))
-
-    def _failing(self) -> Samples:
-        for key, dag in self._dags.troubled():
-            shown = dag.active and (dag.listing or self._is_recent(dag)) and not self._dags.is_held(key)
-            if shown and dag.failure and not dag.failure.earlier:
-                yield self._alert_labels(dag, dag.failure.detail), dag.failure.since
-
-    def _failed_earlier(self) -> Samples:
-        for _, dag in self._dags.troubled():
-            if dag.active and dag.failure and dag.failure.earlier:
-                yield self._dags.profile_of(dag).labels, dag.failure.run.ended
-
-    def _paused(self) -> Samples:
-        for _, dag in self._dags.troubled():
-            if dag.failure and dag.paused_itself:
-                yield self._alert_labels(dag, {"reason": "auto"}), dag.failure.run.ended
-            elif dag.paused_at and self._dags.profile_of(dag).critical:
-                yield self._alert_labels(dag, {"reason": "critical", "user": dag.paused_by or ""}), dag.paused_at
-
-    def _overruns(self) -> Iterator[tuple[str, Overrun]]:
-        limits = self._dags.settings.thresholds
-
-        def alerts(run: Overrun) -> bool:
-            return run.took >= max(run.usual * limits.slow_run_factor, run.usual + limits.slow_run_margin)
-
-        for _, dag in self._dags.troubled():
-            runs = [run for run in (dag.open_overrun, dag.overrun if self._is_recent(dag) else None) if run]
-            if not (runs and dag.active):
-                continue
-            if slow := next(filter(alerts, runs), None):
-                yield self._alert_labels(dag, slow.detail), slow
-            else:
-                yield ",".join(filter(None, (self._dags.profile_of(dag).labels, label_text(**runs[0].detail)))), runs[0]
-
-
-def _failure_ratio(dag: Dag) -> float | None:
-    failed = dag.recent_outcomes.count("f")
-    return failed / len(dag.recent_outcomes) if failed else None
-
-
-def _slowdown(dag: Dag) -> float | None:
-    before, lately = dag.recent_durations[:-RUNS_FOR_A_USUAL], dag.recent_durations[-RUNS_FOR_A_USUAL:]
-    if len(before) < RUNS_FOR_A_USUAL or not (usual := median(before)):
-        return None
-    ratio = median(lately) / usual
-    return ratio if ratio >= families.LEAST_SLOWDOWN else None
-
-
-_OF_EACH: dict[Family, Callable[[Dag, Profile], float | None]] = {
-    families.PAUSED: lambda dag, _: dag.paused if dag.listing else None,
-    families.NEXT_RUN: lambda dag, _: dag.listing.next_due if dag.listing and dag.active else None,
-    families.DEADLINE: lambda _, profile: profile.deadline,
-    families.FAILURE_RATIO: lambda dag, _: _failure_ratio(dag),
-    families.SLOWDOWN: lambda dag, _: _slowdown(dag),
-}

@@ -8,7 +8,8 @@ import msgspec
 from prometheus_client.utils import floatToGoString
 
 from airvane.base.families import Derived, Family, Kind
-from airvane.storage.store import Block, Store
+from airvane.storage.scans import shown_numbers
+from airvane.storage.store import Store
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -23,7 +24,8 @@ def render(store: Store, derived: Iterable[Derived], *, fast: bool | None = None
     for table in list(store.tables.values()):
         family = table.family
         if family and table.slots and family.exported and fast in {None, family.fast}:
-            yield from _headed(family, (_block_piece(store, family, block) for block in list(table.blocks.values())))
+            blocks = shown_numbers(store, family)
+            yield from _headed(family, (_text(family, labels, values) if labels else b"" for labels, values in blocks))
 
 
 def _headed(family: Family, pieces: Iterator[bytes]) -> Iterator[bytes]:
@@ -39,26 +41,6 @@ def _derived_pieces(derived: Derived) -> Iterator[bytes]:
     samples = iter(derived.samples())
     while batch := list(itertools.islice(samples, _DERIVED_AT_ONCE)):
         yield _text(derived.family, [labels for labels, _ in batch], [float(value) for _, value in batch])
-
-
-def _block_piece(store: Store, family: Family, block: Block) -> bytes:
-    stride, labels = family.stride, block.labels
-    cells: list[float] = store.cells.view[block.start : block.start + len(labels) * stride].tolist()  # type: ignore[assignment]
-    if family.shown_for is not None:
-        ended = store.clock.uptime - family.shown_for
-        labels = [text if written >= ended else None for text, written in zip(labels, cells[::stride], strict=True)]
-    shown = list(filter(None, labels))
-    if family.kind is Kind.HISTOGRAM or len(shown) < len(labels):
-        rows = [cells[row * stride + 1 : (row + 1) * stride] for row, text in enumerate(labels) if text]
-        cells = [value for row in rows for value in (_cumulative(row) if family.buckets else row)]
-    else:
-        del cells[::stride]
-    return _text(family, shown, cells) if shown else b""
-
-
-def _cumulative(row: list[float]) -> list[float]:
-    counts = list(itertools.accumulate(row[1:]))
-    return [*counts, row[0], counts[-1]]
 
 
 def _text(family: Family, labels: list[str], values: list[float]) -> bytes:

@@ -3,7 +3,8 @@
 import re
 
 from airvane.base.drops import Dropped, Reason
-from airvane.base.families import Family, Kind, label_text
+from airvane.base.families import Family, Kind
+from airvane.base.labels import label_text
 from airvane.catalog.metric import NOW_AND_THEN, Effect, Metric, Timing, Type
 from airvane.settings.model import Limits
 from airvane.storage.store import Store

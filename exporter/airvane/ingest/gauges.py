@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from airvane.base.drops import Dropped, Reason
 from airvane.base.families import Family
+from airvane.base.labels import label_text
 from airvane.model.sender import SILENT_AFTER, Sender
 from airvane.storage.store import Store
 
@@ -68,14 +69,10 @@ class Gauges:
             heapq.heappush(self._looks, (sender.last_seen + unsent.after, slot, unsent))
         self._unsent[slot] = sender
 
-    def inherit(self, slot: int, alive: Callable[[], bool]) -> None:
-        """Keeps a figure from before a restart, whose sender is not known, until it is sent again."""
-        self._inherited[slot] = alive
-
-    def zero_if_ended(self, family: Family, labels: str) -> None:
-        slot = self._store.slot(family, labels, past_limit=True)
-        if not self._store.is_shown(family, slot) or not self._cells.view[slot + 1]:
-            self._write(slot, 0.0)
+    def inherit(self, family: Family, deployment: str, alive: Callable[[], bool]) -> None:
+        """Keeps figures from before a restart, whose sender is not known, until they are sent again."""
+        own = label_text(deployment=deployment)
+        self._inherited |= {slot: alive for labels, slot in self._store.shown(family) if labels.startswith(own)}
 
     def combine(self) -> None:
         """Call it before a scrape."""

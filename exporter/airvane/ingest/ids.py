@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from airvane.catalog.names import TEMPLATES, Reading
-from airvane.tracking.components import DAG_PROCESSOR, Components
-from airvane.tracking.dags import Dag, Dags
+from airvane.model.account import ComponentAccount, DagAccount
+from airvane.model.component import DAG_PROCESSOR
+from airvane.model.dag import Dag
 
 _DEFAULT_BUNDLE = "dags-folder"
 _MOST_REMEMBERED = 500_000
@@ -24,8 +25,8 @@ class Split:
 
 
 class Ids:
-    def __init__(self, dags: Dags, components: Components) -> None:
-        self.on_doubt: list[Callable[[], None]] = []
+    def __init__(self, dags: DagAccount, components: ComponentAccount) -> None:
+        self.on_revealed: list[Callable[[], None]] = []
         """Told when an id comes to light that could change an earlier answer."""
         self._dags = dags
         self._components = components
@@ -93,7 +94,7 @@ class Ids:
     def _known_cuts(self, deployment: str, parts: list[str]) -> list[int]:
         cuts = []
         for cut, dag_id in enumerate(itertools.accumulate(parts[:-1][:_MOST_DOTS], lambda a, b: f"{a}.{b}"), 1):
-            if self._dags.knows(deployment, dag_id):
+            if self._dags.get(deployment, dag_id):
                 cuts.append(cut)
             else:
                 self._ask(_key(deployment, "dag_id", "", dag_id))
@@ -113,24 +114,24 @@ class Ids:
         key = _key(dag.deployment, "dag_id", "", dag.dag_id)
         if dag.spelt_exactly and _could_be_misread(dag.dag_id):
             self._remember(key, dag.dag_id)
-        self._doubt_if_asked(key)
+        self._tell_if_asked(key)
 
     def _remember(self, key: int, text: str) -> None:
         known = self._spellings.get(key)
         if known not in {text, _TWO_IDS} and len(self._spellings) < _MOST_REMEMBERED:
             self._spellings[key] = text if known is None else _TWO_IDS
-            self._doubt_if_asked(key)
+            self._tell_if_asked(key)
 
     def _ask(self, key: int) -> None:
         self._asked_about.add(key)
         if len(self._asked_about) > _MOST_REMEMBERED:
-            self._doubt_if_asked(key)
+            self._tell_if_asked(key)
 
-    def _doubt_if_asked(self, key: int) -> None:
+    def _tell_if_asked(self, key: int) -> None:
         if key in self._asked_about:
             self._asked_about = set()
-            for doubt in self.on_doubt:
-                doubt()
+            for tell in self.on_revealed:
+                tell()
 
 
 def _key(deployment: str, label: str, dag_id: str, text: str) -> int:

@@ -1,22 +1,24 @@
-"""What a value does to the state, whichever way it came in."""
+"""Writes a value of one of Airflow's metrics into its series, whichever way it came in, and tells the tracker."""
 
 import functools
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from airvane.base.drops import Dropped, Reason
-from airvane.base.families import Family, Kind, label_text
+from airvane.base.families import Family, Kind
+from airvane.base.labels import label_text
 from airvane.catalog.metric import Effect, Metric
 from airvane.catalog.runs import RUN_DURATION, RUNS
-from airvane.detectors.queues import Capacity
+from airvane.catalog.tasks import OUTCOMES
 from airvane.ingest.gauges import Gauges, Unsent
+from airvane.model.account import Account
+from airvane.model.recent_runs import METRICS_MARGIN, RunEnd
 from airvane.model.sender import Sender
 from airvane.settings.model import Limits
 from airvane.storage.store import Store
-from airvane.tracking.components import Components
-from airvane.tracking.dags import Dags
 
 Apply = Callable[[Any, float, float, Sender], None]
 """`apply(target, value, count, sender)`, with a value that the caller has checked.
@@ -25,6 +27,8 @@ A counter adds `value`, which is above zero. A timer's `value` is the seconds of
 `value` as its new reading if `count` is SET, and as a step if it is STEP.
 """
 SET, STEP = 0.0, 1.0
+SeriesIds = tuple[str, str, str]
+"""Deployment, DAG and task. Without tags, some of Airflow's metrics name neither of the last two."""
 Watcher = Callable[[float, float], None]
 """`watcher(value, count)`, told after each value of one series, as `Apply` is."""
 
@@ -36,21 +40,50 @@ CLOCK_SKEW = 60.0
 """A span between the clocks of two machines can come out this far below zero. Its event still happened."""
 
 _RUN_STATES = ("success", "failed")
-# The DAG, the state, and the slots of that state's runs, of the other's, and of the durations.
-_RunTarget = tuple[str, str, int, int, int]
+_MOST_RUNS_AT_ONCE = 50
+_A_MOMENT = 1e-6
 # The share of a gauge's life after which it reads zero: past one missed send, and before it would end.
 _UNSENT_AFTER = 0.6
 
 
+class _RunTarget(NamedTuple):
+    dag_id: str
+    failed: bool
+    runs: int
+    other_runs: int
+    durations: int
+    """Those three are slots."""
+    tracked: bool
+    ended: float | None = None
+    """None for just now."""
+    margin: float = 0.0
+
+
+class _Watched(NamedTuple):
+    target: object
+    watcher: Watcher
+
+
+@dataclass(frozen=True, slots=True)
+class _Telling:
+    """Equal for one series, so that binding its name again keeps nothing more."""
+
+    tell: Callable[[SeriesIds, float], None]
+    ids: SeriesIds
+    is_timer: bool = False
+
+    def __call__(self, value: float, count: float) -> None:
+        self.tell(self.ids, value / count if self.is_timer else value)
+
+
 class SampleWriter:
-    def __init__(self, store: Store, dags: Dags, components: Components, gauges: Gauges, capacity: Capacity) -> None:
+    def __init__(self, store: Store, account: Account, gauges: Gauges) -> None:
         self.limits = Limits()
+        self.task_starts: Counter[str] = Counter()
+        """By deployment, since the start."""
         self._store = store
-        self._dags = dags
-        self._components = components
+        self._account = account
         self._gauges = gauges
-        self._capacity = capacity
-        self._happened_at: float | None = None
         self._applies: dict[tuple[Metric, str], Apply] = {}
         self._watching: dict[Family, list[Callable[[str, dict[str, str]], Watcher | None]]] = {}
         store.on_forget.append(lambda _slots: self._applies.clear())
@@ -59,12 +92,26 @@ class SampleWriter:
         """`watcher_for(deployment, labels)` is asked once for each name. A watcher that series share costs least."""
         self._watching.setdefault(family, []).append(watcher_for)
 
+    def follow(
+        self,
+        family: Family,
+        tell: Callable[[SeriesIds, float], None],
+        only: Callable[[dict[str, str]], bool] = lambda _labels: True,
+    ) -> None:
+        """Calls `tell` with each value of a series that is seldom sent."""
+
+        def watcher_for(deployment: str, labels: dict[str, str]) -> _Telling | None:
+            return _Telling(tell, _ids(deployment, labels), family.kind is Kind.SUMMARY) if only(labels) else None
+
+        self.watch(family, watcher_for)
+
     def bind(
-        self, metric: Metric, deployment: str, labels: dict[str, str], *, guessed: bool = False
+        self, metric: Metric, deployment: str, labels: dict[str, str], *, guessed: bool = False, tracked: bool = True
     ) -> tuple[Apply, Any]:
         """The function and target for one series of the catalog. They hold until the store forgets a series.
 
-        A `guessed` id makes no DAG known: it may be only the first word of one.
+        A `guessed` id makes no DAG known: it may be only the first word of one. What is not `tracked` is only counted,
+        since the tracker has it already.
         """
         family = metric.family
         assert family  # noqa: S101 - callers leave out what the catalog drops
@@ -72,18 +119,25 @@ class SampleWriter:
         if max(map(len, wanted.values()), default=0) > self.limits.id_characters:
             raise Dropped(Reason.ID_TOO_LONG)
         if wanted.get("dag_id") and not guessed:
-            self._dags.see(deployment, wanted["dag_id"])
-        apply, target = self._bind(metric, family, deployment, wanted, labels)
-        for watcher_for in self._watching.get(family, ()):
-            if watcher := watcher_for(deployment, labels | metric.fixed):
-                apply, target = _watched(apply), (target, watcher)
-        return apply, target
+            self._account.dags.see(deployment, wanted["dag_id"])
+        if metric.effect is Effect.RUN_END:
+            apply, target = (
+                self._apply(metric, family, deployment),
+                self._run_target(deployment, **wanted, tracked=tracked),
+            )
+        else:
+            apply, target = self._bind(metric, family, deployment, wanted, labels)
+        watchers = [watcher_for(deployment, labels | metric.fixed) for watcher_for in self._watching.get(family, ())]
+        if tracked and family is OUTCOMES and wanted["state"] == "failed" and all(ids := _ids(deployment, wanted)):
+            watchers.append(_Telling(self._task_failed, ids))
+        bound: tuple[Apply, Any] = apply, target
+        for watcher in filter(None, watchers):
+            bound = _watched(bound[0]), _Watched(bound[1], watcher)
+        return bound
 
     def _bind(
         self, metric: Metric, family: Family, deployment: str, wanted: dict[str, str], labels: dict[str, str]
     ) -> tuple[Apply, Any]:
-        if metric.effect is Effect.RUN_END:
-            return self._apply(metric, family, deployment), self._run_target(deployment, **wanted)
         # Heartbeats and the like have no ids, so they are few, and must work at the limit too.
         slot = self._store.slot(family, label_text(deployment=deployment, **wanted), past_limit=_has_no_ids(metric))
         apply = self._apply(metric, family, deployment)
@@ -96,21 +150,18 @@ class SampleWriter:
         assert metric.family  # noqa: S101 - only the catalog drops
         return self._apply(metric, metric.family, ""), self._store.slot(metric.family, labels)
 
-    @contextmanager
-    def backdated(self, seconds: float) -> Iterator[None]:
-        """For what happened that long ago, and may since have been overtaken."""
-        self._happened_at = self._store.clock.wall - seconds
-        try:
-            yield
-        finally:
-            self._happened_at = None
+    def _task_started(self, deployment: str) -> None:
+        self.task_starts[deployment] += 1
 
-    def _run_target(self, deployment: str, dag_id: str, state: str) -> _RunTarget:
+    def _task_failed(self, ids: SeriesIds, _count: float) -> None:
+        self._account.observe_task_failure(*ids, self._store.clock.stamp())
+
+    def _run_target(self, deployment: str, dag_id: str, state: str, *, tracked: bool) -> _RunTarget:
         # A known DAG's runs count at the limit too. Both counters start together, so `increase()` sees a first failure.
         labels = {each: label_text(deployment=deployment, dag_id=dag_id, state=each) for each in _RUN_STATES}
         counters = {each: self._store.slot(RUNS, text, past_limit=True) for each, text in labels.items()}
         durations = self._store.slot(RUN_DURATION, labels[state], past_limit=True)
-        return dag_id, state, counters.pop(state), counters.popitem()[1], durations
+        return _RunTarget(dag_id, state == "failed", counters.pop(state), counters.popitem()[1], durations, tracked)
 
     def _apply(self, metric: Metric, family: Family, deployment: str) -> Apply:
         if (metric, deployment) not in self._applies:
@@ -118,10 +169,12 @@ class SampleWriter:
             if metric.effect is Effect.RUN_END:
                 apply = self._run_ender(deployment, apply)
             elif metric.effect is Effect.TASK_START:
-                apply = _and_then(apply, lambda _sender: self._capacity.task_started(deployment))
+                apply = _and_then(apply, lambda _sender: self._task_started(deployment))
             if metric.life_of:
                 beat = metric.name.endswith("_heartbeat")
-                apply = _and_then(apply, self._components.hearing(deployment, metric.life_of, beat=beat))
+                apply = _and_then(
+                    apply, self._account.components.on_sign_of_life(deployment, metric.life_of, beat=beat)
+                )
             self._applies[metric, deployment] = apply
         return self._applies[metric, deployment]
 
@@ -145,11 +198,15 @@ class SampleWriter:
         count_up = self._adder(RUNS)
 
         def end_run(target: _RunTarget, value: float, count: float, sender: Sender) -> None:
-            dag_id, state, runs, other_runs, durations = target
+            dag_id, failed, runs, other_runs, durations, tracked, ended, margin = target
             count_up(runs, count, count, sender)
             count_up(other_runs, 0.0, 0.0, sender)  # A DAG's counters are forgotten together.
             observe(durations, value, count, sender)
-            self._dags.run_ended(deployment, dag_id, state, ended=self._happened_at, duration=value / count)
+            ended = ended or self._store.clock.stamp()
+            # OTLP adds up the runs of an interval. In StatsD, a count is only a sample's weight.
+            for earlier in range(min(int(count), _MOST_RUNS_AT_ONCE) if margin else 1) if tracked else ():
+                end = RunEnd(ended - earlier * _A_MOMENT, failed, value / count, max(margin, METRICS_MARGIN))
+                self._account.observe_run_end(deployment, dag_id, end)
 
         return end_run
 
@@ -180,6 +237,17 @@ class SampleWriter:
         return by_effect.get(metric.effect, set_value)
 
 
+def dated(target: object, ended: float, margin: float = 0.0) -> object:
+    """The target for runs that ended at that time, give or take the margin. Any other is given back as it is."""
+    if isinstance(target, _Watched):
+        return _Watched(dated(target.target, ended, margin), target.watcher)
+    return target._replace(ended=ended, margin=margin) if isinstance(target, _RunTarget) else target
+
+
+def _ids(deployment: str, labels: dict[str, str]) -> SeriesIds:
+    return deployment, labels.get("dag_id", ""), labels.get("task_id", "")
+
+
 def may_be_endless(metric: Metric | None) -> bool:
     """Only a pool with no limit has a gauge of infinity."""
     return metric is not None and metric.name == "pool.open_slots"
@@ -200,7 +268,7 @@ def _and_then(apply: Apply, follow: Callable[[Sender], None]) -> Apply:
 
 @functools.lru_cache(maxsize=1024)
 def _watched(apply: Apply) -> Apply:
-    def both(watched: tuple[object, Watcher], value: float, count: float, sender: Sender) -> None:
+    def both(watched: _Watched, value: float, count: float, sender: Sender) -> None:
         apply(watched[0], value, count, sender)
         watched[1](value, count)
 

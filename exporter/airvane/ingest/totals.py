@@ -1,22 +1,23 @@
 """Totals for the dashboards, since Prometheus takes seconds to add up the counters of every DAG or task over hours."""
 
-from functools import lru_cache, partial
+from functools import partial
 
-from airvane.base.families import Family, label_text, labels_in
+from airvane.base.families import Family
+from airvane.base.labels import label_text
 from airvane.catalog.metric import counter, seconds
 from airvane.catalog.runs import RUN_DURATION, SCHEDULE_DELAY
 from airvane.catalog.tasks import TASK_DURATION
 from airvane.ingest.samples import SampleWriter, Watcher
+from airvane.model.account import DagAccount
 from airvane.storage.store import Store
-from airvane.tracking.dags import Dags
 
 TEAM_RUNS = counter("team_runs", "Finished runs, by the team that owned the DAG then.", "team state")
 TEAM_DELAY = seconds("team_schedule_delay", "Time from when a team's scheduled runs were due to their start.", "team")
 TASK_SECONDS = counter("dag_task_seconds", "Time that the tries of all the DAG's tasks ran.", "dag_id")
 
 
-class Totals:
-    def __init__(self, store: Store, dags: Dags, writer: SampleWriter) -> None:
+class DashboardTotals:
+    def __init__(self, store: Store, dags: DagAccount, writer: SampleWriter) -> None:
         self.families = [TEAM_RUNS, TEAM_DELAY, TASK_SECONDS]
         self._store = store
         self._dags = dags
@@ -40,17 +41,10 @@ class Totals:
         return self._task_timers.setdefault(slot, partial(self._add, slot))
 
     def _team_slot(self, family: Family, deployment: str, dag_id: str, state: str = "") -> int:
-        team = _team_in(
-            self._dags.profile(deployment, dag_id).removeprefix(label_text(deployment=deployment, dag_id=dag_id))
-        )
+        team = self._dags.profile(deployment, dag_id).team
         return self._store.slot(family, label_text(deployment=deployment, team=team, state=state), past_limit=True)
 
     def _add(self, slot: int, amount: float, _count: float = 1) -> None:
         cells = self._store.cells.view
         cells[slot] = self._store.clock.uptime
         cells[slot + 1] += amount
-
-
-@lru_cache(maxsize=1024)
-def _team_in(labels: str) -> str | None:
-    return labels_in(labels).get("team")

@@ -17,28 +17,34 @@ _GAPS_FOR_A_USUAL = 4
 _FIRST_WEEKEND, _WEEKEND = 1.5 * _DAY, 3 * _DAY
 
 
-class Rhythm(msgspec.Struct, array_like=True, gc=False):
-    recent: tuple[int, ...] = ()
-    """When the latest successes ended, oldest first."""
-    hours: int = 0
-    """Bit n is set if a run succeeded n hours before the hour of the latest."""
+class SuccessHours(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """The hours of the last three weeks in which a run succeeded."""
 
-    def add(self, ended: float) -> None:
-        moment = int(ended)
-        if self.recent and moment <= self.recent[-1]:
-            return
-        passed = moment // _HOUR - self.recent[-1] // _HOUR if self.recent else 0
-        self.hours = (self.hours << min(passed, _HOURS_KEPT) | 1) & ((1 << _HOURS_KEPT) - 1)
-        self.recent = (*self.recent, moment)[-_RECENT:]
+    latest: int = 0
+    """In hours since 1970."""
+    bits: int = 0
+    """Bit n is set if a run succeeded n hours before that."""
 
-    @property
-    def median_gap(self) -> float | None:
-        gaps = [end - start for start, end in itertools.pairwise(self.recent)]
-        return median(gaps) if len(gaps) >= _GAPS_FOR_A_USUAL else None
+    def with_success(self, ended: float) -> SuccessHours:
+        hour = int(ended) // _HOUR
+        if hour == self.latest:
+            return self
+        latest = max(hour, self.latest)
+        bits = self.bits << min(latest - self.latest, _HOURS_KEPT) | 1 << min(latest - hour, _HOURS_KEPT)
+        return SuccessHours(latest, bits & ((1 << _HOURS_KEPT) - 1))
+
+
+class Cadence:
+    def __init__(self, successes: Sequence[float], hours: SuccessHours) -> None:
+        """`successes` are the ends of the latest, oldest first."""
+        self.recent = _seconds(successes)
+        # The latest success may since have been marked as failed.
+        passed = hours.latest - self.recent[-1] // _HOUR if self.recent else 0
+        self.hours = (hours.bits >> passed if passed >= 0 else hours.bits << min(-passed, _HOURS_KEPT)) | 1
 
     def usual_silence(self, now: float) -> float | None:
         """How long after its latest success the next may take. None with too little history."""
-        if (gap := self.median_gap) is None:
+        if (gap := median_gap(self.recent)) is None:
             return None
         pairs = list(itertools.pairwise(self.recent))
         # The longest, since assets come at uneven times. Weekends are allowed for only when one comes.
@@ -74,14 +80,6 @@ class Rhythm(msgspec.Struct, array_like=True, gc=False):
         return any(_DAY <= (moment - _FIRST_WEEKEND) % _WEEK < 2 * _DAY for moment in moments)
 
 
-def _weekend_between(start: float, end: float) -> float:
-    def before(moment: float) -> float:
-        weeks, rest = divmod(moment - _FIRST_WEEKEND, _WEEK)
-        return weeks * _WEEKEND + min(rest, _WEEKEND)
-
-    return before(end) - before(start)
-
-
 def median_gap(successes: Sequence[float]) -> float | None:
     """None with too few."""
     recent = _seconds(successes)
@@ -91,3 +89,11 @@ def median_gap(successes: Sequence[float]) -> float | None:
 def _seconds(moments: Sequence[float]) -> list[int]:
     """Runs that end within one second show no cadence."""
     return sorted(set(map(int, moments)))[-_RECENT:]
+
+
+def _weekend_between(start: float, end: float) -> float:
+    def before(moment: float) -> float:
+        weeks, rest = divmod(moment - _FIRST_WEEKEND, _WEEK)
+        return weeks * _WEEKEND + min(rest, _WEEKEND)
+
+    return before(end) - before(start)

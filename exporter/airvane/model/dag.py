@@ -1,20 +1,21 @@
-"""What is remembered of one DAG, and how the end of a run changes it. Times are on the bridge's clock."""
+"""What is remembered of one DAG."""
 
 from typing import Literal
 
 import msgspec
 
-from airvane.base.median import median
-from airvane.model.cadence import Rhythm
-from airvane.settings.thresholds import LEAST_SLOW_RUN_FACTOR
+from airvane.base.labels import label_text
+from airvane.model.cadence import Cadence, SuccessHours
+from airvane.model.recent_runs import Failure, RunEnd, Summary, distinct
 
-RUNS_FOR_A_USUAL = 5
-_RECENT_DURATIONS = 15
-_RECENT_OUTCOMES = 20
+LAST_RUN_MATTERS_FOR = 8 * 86400.0
+"""With nothing but metrics, a paused or removed DAG looks like one that has not run yet. A weekly one has by then."""
+
+_decode_runs = msgspec.json.Decoder(list[RunEnd]).decode
 
 
-class Claims(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """What a DAG's own file says of whose it is."""
+class Ownership(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """What a DAG's own file says of whose it is, in its tags and its owner."""
 
     team: str | None = None
     impact: str | None = None
@@ -37,35 +38,14 @@ class Listing(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     schedule: str | None = None
 
 
-class Run(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """A run that ended. The stream gives no `run_id` or `due`."""
+class UnconfirmedRun(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """The metrics reported its end, and the API or the plugin is expected to say which run it was."""
 
     ended: float
-    run_id: str | None = None
-    due: float | None = None
-
-    def follows(self, other: Run) -> bool:
-        """It is no older a run, and ended no sooner."""
-        return self.ended >= other.ended and (self.due is None or other.due is None or self.due >= other.due)
-
-
-class Failure(msgspec.Struct, omit_defaults=True, gc=False):
-    since: float
-    run: Run
-    """The newest of the runs that failed in a row."""
-    count: int = 1
-    earlier: bool = False
-    """It was old already when the bridge first looked, and pages nobody."""
-    explained: bool = False
-    logical_date: str | None = None
-    detail: dict[str, str] = {}
-    """Labels that say what broke."""
-
-
-class Overrun(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    took: float
-    usual: float
-    detail: dict[str, str] = {}
+    received: float
+    """In uptime."""
+    counts: bool
+    """While a DAG is failing it counts for nothing: it may be an older run, or the very failure that is known."""
 
 
 class Dag(msgspec.Struct, omit_defaults=True, gc=False):
@@ -73,10 +53,9 @@ class Dag(msgspec.Struct, omit_defaults=True, gc=False):
     dag_id: str
     spelt_exactly: bool = False
     """A tag or the API gave the id. In a name, 3.4 writes a dot as `__`."""
-    streamed: bool = False
-    claims: Claims = Claims()
-    next_claims: Claims | None = None
-    """They wait until the DAG's alerts have ended."""
+    ownership: Ownership = Ownership()
+    next_ownership: Ownership | None = None
+    """It waits until the DAG's alerts have ended."""
 
     listing: Listing | None = None
     history_read: bool = False
@@ -88,85 +67,40 @@ class Dag(msgspec.Struct, omit_defaults=True, gc=False):
     resumed_at: float = 0.0
     """When it was last unpaused, or appeared."""
 
-    last_ended: float = 0.0
-    newest_success: Run | None = None
-    failure: Failure | None = None
-    forgiven_until: float = 0.0
-    """Failures that ended by then are over, should they be reported again."""
+    packed_runs: msgspec.Raw = msgspec.Raw(b"[]")
+    """As JSON, which takes a fifth of the memory. Only the end of a run needs them."""
+    summary: Summary = Summary()
+    success_hours: SuccessHours = SuccessHours()
+    watched_from: float | None = None
+    """Runs that ended sooner are history, and page nobody."""
+    confirmed_until: float = 0.0
+    """The API has named every run that had ended by then."""
+    unconfirmed: tuple[UnconfirmedRun, ...] = ()
 
-    measured_until: float = 0.0
-    recent_durations: tuple[float, ...] = ()
-    recent_outcomes: str = ""
-    """`s` or `f` for each recent run."""
-    rhythm: Rhythm | None = None
-    overrun: Overrun | None = None
-    open_overrun: Overrun | None = None
+    @property
+    def key(self) -> str:
+        """Also the labels of its series."""
+        return label_text(deployment=self.deployment, dag_id=self.dag_id)
 
     @property
     def active(self) -> bool:
         return not (self.paused or self.removed)
 
     @property
-    def failing_since(self) -> float | None:
-        return self.failure.since if self.failure and not self.failure.earlier else None
-
-    @property
-    def usual_duration(self) -> float | None:
-        return median(self.recent_durations) if len(self.recent_durations) >= RUNS_FOR_A_USUAL else None
+    def failure(self) -> Failure | None:
+        """Unless it is history."""
+        failure = self.summary.failure
+        return failure if failure and not failure.earlier else None
 
     @property
     def paused_itself(self) -> bool:
         failure = self.failure
-        if not (self.paused and self.listing and failure) or failure.earlier or failure.run.ended < self.resumed_at:
+        if not (self.paused and self.listing and failure) or failure.latest.ended < self.resumed_at:
             return False
         return self.paused_by == "scheduler" or 0 < self.listing.pauses_after <= failure.count
 
-    def succeed(self, run: Run, *, current: bool) -> None:
-        """`current` says that this is the run's state now, and not a report that may have been overtaken."""
-        if self.newest_success is None or _order(run) >= _order(self.newest_success):
-            self.newest_success = run
-        failure = self.failure
-        if failure is None:
-            return
-        same_run = run.run_id is not None and run.run_id == failure.run.run_id
-        if run.follows(failure.run) or (same_run and (current or run.ended >= failure.run.ended)):
-            self.forgiven_until = max(self.forgiven_until, failure.run.ended)
-            self.failure = None
+    def recent_runs(self) -> list[RunEnd]:
+        return _decode_runs(self.packed_runs)
 
-    def fail(self, run: Run, *, current: bool, earlier: bool = False) -> None:
-        success, failure = self.newest_success, self.failure
-        if current and success and success.run_id == run.run_id:  # A person marked it.
-            self.newest_success = None
-        elif run.run_id and (run.ended <= self.forgiven_until or (success and success.follows(run))):
-            return
-        if failure is None:
-            self.failure = Failure(run.ended, run, earlier=earlier)
-        elif failure.earlier and not earlier and run.ended > failure.run.ended:
-            self.failure = Failure(run.ended, run, failure.count + 1)
-        elif run.run_id and failure.run.run_id is None:  # The stream told of it first.
-            failure.run = run
-        elif run.run_id and run.run_id == failure.run.run_id:
-            if run.ended > failure.run.ended + 1:  # It was cleared, and failed again.
-                self.failure = Failure(failure.since, run, failure.count)
-        elif run.run_id is None or _order(run) > _order(failure.run):
-            self.failure = Failure(failure.since, run, failure.count + 1, failure.earlier)
-
-    def forget_measures(self) -> None:
-        self.measured_until, self.recent_durations, self.recent_outcomes = 0.0, (), ""
-        self.rhythm = self.overrun = None
-
-    def measure(self, state: str, ended: float, duration: float) -> None:
-        usual = self.usual_duration
-        self.measured_until = ended
-        self.recent_outcomes = (self.recent_outcomes + state[0])[-_RECENT_OUTCOMES:]
-        self.overrun = None
-        if state == "success":
-            self.recent_durations = (*self.recent_durations, duration)[-_RECENT_DURATIONS:]
-            self.rhythm = self.rhythm or Rhythm()
-            self.rhythm.add(ended)
-            if usual and duration >= usual * LEAST_SLOW_RUN_FACTOR:
-                self.overrun = Overrun(duration, usual)
-
-
-def _order(run: Run) -> tuple[float, float]:
-    return run.ended if run.due is None else run.due, run.ended
+    def cadence(self) -> Cadence:
+        return Cadence([end.ended for end in distinct(self.recent_runs()) if not end.failed], self.success_hours)

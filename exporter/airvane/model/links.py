@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 
 
 @dataclass(frozen=True)
-class Links:
+class AirflowLinks:
     base: str
     is_airflow_2: bool
 

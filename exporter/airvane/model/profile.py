@@ -6,10 +6,13 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple, get_args
 
-from airvane.base.families import label_text
-from airvane.model.dag import Claims, Dag
+from airvane.base.labels import label_text
+from airvane.model.dag import Dag, Ownership
 from airvane.settings.deployments import DagRule, Impact
 from airvane.settings.values import Duration
+
+PROFILE = ("dag_id", "team", "impact")
+"""The labels of every series that raises an alert about a DAG."""
 
 _TAG = re.compile(r"\s*(team|impact|deadline)\s*:\s*(\S.*?)\s*", re.IGNORECASE)
 # Airflow's owner for a task that names none.
@@ -17,23 +20,29 @@ _NOBODY = "airflow"
 
 
 class Profile(NamedTuple):
-    labels: str
-    critical: bool
+    team: str | None
+    impact: str
     deadline: float | None
+    labels: str
+    """Deployment, dag_id, team and impact, as a series has them."""
+
+    @property
+    def critical(self) -> bool:
+        return self.impact == "critical"
 
 
-class Tagged(NamedTuple):
-    claims: Claims
+class DagTags(NamedTuple):
+    ownership: Ownership
     deadline: float | None
     unreadable: list[str]
 
 
-def read_tags(tags: Iterable[str], owners: Iterable[str]) -> Tagged:
+def read_tags(tags: Iterable[str], owners: Iterable[str]) -> DagTags:
     return _read_tags(tuple(tags), tuple(owners))
 
 
 @functools.lru_cache(maxsize=256)
-def _read_tags(tags: tuple[str, ...], owners: tuple[str, ...]) -> Tagged:
+def _read_tags(tags: tuple[str, ...], owners: tuple[str, ...]) -> DagTags:
     values: dict[str, str] = {}
     deadline, unreadable = None, []
     # Sorted, since Airflow gives tags and owners in no steady order.
@@ -49,7 +58,7 @@ def _read_tags(tags: tuple[str, ...], owners: tuple[str, ...]) -> Tagged:
         else:
             values.setdefault(key, value)
     owner = min({name.strip().lower() for name in owners} - {_NOBODY, ""}, default=None)
-    return Tagged(Claims(values.get("team"), values.get("impact"), owner), deadline, unreadable)
+    return DagTags(Ownership(values.get("team"), values.get("impact"), owner), deadline, unreadable)
 
 
 def profile_of(dag: Dag, all_rules: Sequence[DagRule], spellings: dict[str, str]) -> Profile:
@@ -57,10 +66,10 @@ def profile_of(dag: Dag, all_rules: Sequence[DagRule], spellings: dict[str, str]
     rules = [
         rule for rule in all_rules if rule.deployment in {None, dag.deployment} and fnmatchcase(dag.dag_id, rule.match)
     ]
-    claims = dag.claims
-    team = claims.team or next((rule.team for rule in rules if rule.team), claims.owner)
-    impact = claims.impact or next((rule.impact for rule in rules if rule.impact), "normal")
+    ownership = dag.ownership
+    team = ownership.team or next((rule.team for rule in rules if rule.team), ownership.owner)
+    impact = ownership.impact or next((rule.impact for rule in rules if rule.impact), "normal")
     deadline = (dag.listing and dag.listing.deadline) or next((rule.deadline for rule in rules if rule.deadline), None)
     team = spellings.get(team, team) if team else None
     labels = label_text(deployment=dag.deployment, dag_id=dag.dag_id, team=team, impact=impact)
-    return Profile(labels, impact == "critical", deadline)
+    return Profile(team, impact, deadline, labels)

@@ -1,11 +1,9 @@
 """A DAG run and a task's try. Each report of one merges into what is known, in any order and however often."""
 
 from datetime import datetime
-from typing import Self, TypeVar
+from typing import Self
 
 import msgspec
-
-Value = TypeVar("Value")
 
 ENDED_RUN = ("success", "failed")
 OPEN_TRY = ("scheduled", "queued", "running", "deferred")

@@ -5,16 +5,16 @@ import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 import msgspec
 
 from airvane.storage.rescue import copy_rows, read_only
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _SCHEMA = f"""
 BEGIN;
@@ -25,7 +25,8 @@ PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
 
-Record = TypeVar("Record")
+Row = tuple[str, str, object]
+"""A topic, a key and a record."""
 
 _log = logging.getLogger(__name__)
 
@@ -86,6 +87,24 @@ class Database:
             _log.error("The database in %s was damaged. It was moved to %s.", path.parent, aside)
             self.is_whole = True
         path.with_name(f"{path.name}-wal").unlink(missing_ok=True)
+
+    @property
+    def version(self) -> int:
+        return _version(self._database)
+
+    def migrate(self, convert: Callable[[str, str, Any], list[Row]], finish: Callable[[], Iterable[Row]]) -> None:
+        """Replaces each record by what `convert` makes of it. After a failure or a crash, the old format stands."""
+        rows: list[Row] = []
+        for topic, key, json in self._database.execute("SELECT * FROM records").fetchall():
+            try:
+                rows += convert(topic, key, msgspec.json.decode(json))
+            except ValueError, LookupError, TypeError, AttributeError, SyntaxError:
+                self.on_loss(f"a record of {topic} could not be read")
+        self._records = {(topic, key): record for topic, key, record in (*rows, *finish())} | self._records
+        self._database.execute("BEGIN")
+        self._database.execute("DELETE FROM records")
+        self._database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        self.commit()
 
     @property
     def is_new(self) -> bool:
@@ -172,8 +191,10 @@ def _rescue(path: Path, target: sqlite3.Connection) -> bool:
     """Whether nothing was left behind."""
     try:
         with closing(read_only(path)) as source:
-            if _version(source) == 0 and not source.execute("SELECT 1 FROM sqlite_schema").fetchone():
+            version = _version(source)
+            if version == 0 and not source.execute("SELECT 1 FROM sqlite_schema").fetchone():
                 return True  # A full disk stopped it from being made.
+            target.execute(f"PRAGMA user_version = {version or FORMAT_VERSION}")
             whole = copy_rows(source, target)
             _check(source)
     except Damaged, sqlite3.Error, UnicodeDecodeError:

@@ -7,14 +7,11 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from airvane.base.clock import Clock
 from airvane.base.errors import UserError
 from airvane.storage.database import FORMAT_VERSION, Damaged, NewerFormat
 from airvane.storage.store import Store
-
-Built = TypeVar("Built")
 
 _log = logging.getLogger(__name__)
 

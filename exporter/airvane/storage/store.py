@@ -6,19 +6,18 @@ import os
 import sqlite3
 import sys
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, KeysView, Sequence
 from pathlib import Path
 
-from airvane.base.clock import Clock
+from airvane.base.clock import NEVER, Clock
 from airvane.base.drops import Dropped, Reason
 from airvane.base.families import Family, Kind
+from airvane.base.labels import label_text
 from airvane.storage.cells import Cells
-from airvane.storage.database import Database, Records
+from airvane.storage.database import FORMAT_VERSION, Database, Records
 from airvane.storage.losses import Losses, Lost
 
 BLOCK_CELLS = 256
-NEVER = -1e9
-"""The time of last writing of a gauge that is not shown."""
 
 # The first block holds no series.
 _MARK_CELL, _CLOCK_CELL = 0, 1
@@ -99,6 +98,8 @@ class Store:
             self.losses = Losses(self._marks, clock)
             self.database.on_loss = lambda what: self.losses.note(Lost.RECORDS, what)
             self._restore()
+            if self.database.version < FORMAT_VERSION:
+                self._migrate()
         except BaseException:
             self.database.close()
             raise
@@ -155,6 +156,33 @@ class Store:
     def shown(self, family: Family) -> Iterator[tuple[str, int]]:
         """The labels and slot of each series that a scrape would show now."""
         return ((labels, slot) for labels, slot in self.table(family).slots.items() if self.is_shown(family, slot))
+
+    def labels(self, family: Family) -> KeysView[str]:
+        return self.table(family).slots.keys()
+
+    def value(self, family: Family, labels: str) -> float | None:
+        """None unless a scrape would show it now."""
+        slot = self.table(family).slots.get(labels)
+        return self.cells.view[slot + 1] if slot is not None and self.is_shown(family, slot) else None
+
+    def values(self, family: Family, deployment: str) -> list[float]:
+        """Of a family with few series."""
+        own = label_text(deployment=deployment)
+        return [self.cells.view[slot + 1] for labels, slot in self.shown(family) if labels.startswith(own)]
+
+    def sum_and_count(self, family: Family, labels: str) -> tuple[float, float] | None:
+        if (slot := self.table(family).slots.get(labels)) is None:
+            return None
+        return self.cells.view[slot + 1], sum(self.cells.view[slot + 2 : slot + family.stride])
+
+    def written(self, family: Family, labels: str) -> float:
+        """When it last was, in uptime."""
+        slot = self.table(family).slots.get(labels)
+        return NEVER if slot is None else self.cells.view[slot]
+
+    def last_counted(self, family: Family, labels: str) -> float | None:
+        """When a counter last grew, in uptime."""
+        return self.written(family, labels) if self.value(family, labels) else None
 
     def forget(self, series: list[tuple[Table, str]]) -> None:
         slots = set()
@@ -236,6 +264,20 @@ class Store:
             self._free_blocks.extend(table.blocks)
             table.blocks, table.free = {}, array("I")
         self._forgotten = []
+
+    def _migrate(self) -> None:
+        from airvane.storage.migrations import format_1  # Most starts have no use for it.
+
+        cells, tables = self.cells.view, self.tables
+        series = {
+            name: {labels: (cells[slot], cells[slot + 1]) for labels, slot in tables[name].slots.items()}
+            for name in format_1.SERIES_READ
+            if name in tables
+        }
+        old = [tables[name] for name in format_1.CONDITIONS_IN_CELLS if name in tables]
+        self.forget([(table, labels) for table in old for labels in table.slots])
+        step = format_1.Format1(series, self.clock.uptime)
+        self.database.migrate(step.convert, step.finish)
 
     def _restore(self) -> None:
         """Keeps each series that both files vouch for."""

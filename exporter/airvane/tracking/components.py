@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Iterator
 
 import msgspec
 
-from airvane.base.families import Derived, Family, Kind, label_text
+from airvane.base.families import Derived, Family, Kind
+from airvane.base.labels import label_text
+from airvane.model.component import SCHEDULER
 from airvane.model.sender import SILENT_AFTER, Sender
 from airvane.storage.database import Records
 from airvane.storage.store import Store
-
-SCHEDULER, TRIGGERER, DAG_PROCESSOR = "scheduler", "triggerer", "dag_processor"
 
 HEARTBEAT = Family(
     "airflow_heartbeat_timestamp_seconds", Kind.GAUGE, "The component's last sign of life.", ("component",), fast=True
@@ -17,19 +17,19 @@ HEARTBEAT = Family(
 SILENCE = Family(
     "airflow_component_silence_seconds",
     Kind.GAUGE,
-    "How long the bridge has listened since the component's last sign of life, less any OTLP export interval.",
+    "The bridge's uptime since the component's last sign of life, less any OTLP export interval.",
     ("component",),
     fast=True,
 )
 SCHEDULERS = Family(
-    "airflow_schedulers", Kind.GAUGE, "Schedulers heard from lately. Behind a relay, a lower bound.", fast=True
+    "airflow_schedulers", Kind.GAUGE, "Schedulers seen lately. Behind a relay, a lower bound.", fast=True
 )
 
 
-class Life(msgspec.Struct):
+class _Life(msgspec.Struct):
     deployment: str
     component: str
-    heard: float
+    last_seen: float
     wall: float
     beats: bool = False
     """It sends heartbeats of its own, which Airflow 2's DAG processor does not."""
@@ -38,7 +38,7 @@ class Life(msgspec.Struct):
 class Components:
     def __init__(self, store: Store) -> None:
         self._clock = store.clock
-        self._lives = Records(store.database, "components", Life)
+        self._lives = Records(store.database, "components", _Life)
         # Signs of life come many times a second, so they wait for the tick. A crash may lose a second of them.
         self._unsaved: set[str] = set()
         self._schedulers: dict[str, set[Sender]] = {}
@@ -50,34 +50,34 @@ class Components:
             Derived(SCHEDULERS, self._scheduler_counts),
         ]
 
-    def hearing(self, deployment: str, component: str, *, beat: bool) -> Callable[[Sender], None]:
+    def on_sign_of_life(self, deployment: str, component: str, *, beat: bool) -> Callable[[Sender], None]:
         """What to call at each sign of life."""
         key, clock, lives = f"{component} {deployment}", self._clock, self._lives
         schedulers = self._schedulers.setdefault(deployment, set()) if component == SCHEDULER else None
-        last_sender, last_heard = None, 0.0
+        last_sender, last_time = None, 0.0
 
-        def heard(sender: Sender) -> None:
-            nonlocal last_sender, last_heard
-            if sender is last_sender and sender.last_seen == last_heard:  # Most lines of a batch add nothing.
+        def seen(sender: Sender) -> None:
+            nonlocal last_sender, last_time
+            if sender is last_sender and sender.last_seen == last_time:  # Most lines of a batch add nothing.
                 return
-            last_sender, last_heard = sender, sender.last_seen
+            last_sender, last_time = sender, sender.last_seen
             life = lives.by_key.get(key)
             if life is None:
-                life = Life(deployment, component, 0.0, 0.0)
+                life = _Life(deployment, component, 0.0, 0.0)
                 lives.put(key, life)
             self._unsaved.add(key)
             life.wall = clock.wall
             life.beats |= beat
-            if sender.last_seen > life.heard:  # noqa: PLR1730 - quicker than max
-                life.heard = sender.last_seen
+            if sender.last_seen > life.last_seen:  # noqa: PLR1730 - quicker than max
+                life.last_seen = sender.last_seen
             if schedulers is not None:
                 sender.scheduled = sender.last_seen
                 schedulers.add(sender)
 
-        return heard
+        return seen
 
     def silence(self, deployment: str, component: str) -> float | None:
-        """None for a component that was never heard."""
+        """None for a component that was never seen."""
         life = self._lives.by_key.get(f"{component} {deployment}")
         return None if life is None else self._silence(life)
 
@@ -95,10 +95,10 @@ class Components:
         for senders in self._schedulers.values():
             senders.difference_update([each for each in senders if self._clock.uptime - each.scheduled > SILENT_AFTER])
 
-    def _silence(self, life: Life) -> float:
-        return max(0.0, self._clock.uptime - life.heard)
+    def _silence(self, life: _Life) -> float:
+        return max(0.0, self._clock.uptime - life.last_seen)
 
-    def _watched(self) -> list[Life]:
+    def _watched(self) -> list[_Life]:
         return [life for life in self._lives.by_key.values() if life.deployment in self.deployments]
 
     def _scheduler_counts(self) -> Iterator[tuple[str, float]]:
@@ -110,5 +110,5 @@ class Components:
                     yield label_text(deployment=life.deployment), count
 
 
-def _labels(life: Life) -> str:
+def _labels(life: _Life) -> str:
     return label_text(deployment=life.deployment, component=life.component)

@@ -9,7 +9,6 @@ from contextlib import AbstractAsyncContextManager
 from http import HTTPStatus
 from importlib.resources import files
 from pathlib import Path
-from typing import TypeVar
 
 import aiohttp
 import msgspec
@@ -28,7 +27,6 @@ HOME = "airvane-overview"
 # From the widest question to the narrowest. Any other dashboard follows.
 _MENU = [HOME, *(f"airvane-{name}" for name in ("triage", "dags", "dag", "capacity", "scheduler", "airvane"))]
 _QUERY_TIMEOUT = aiohttp.ClientTimeout(total=30)
-_Named = TypeVar("_Named")
 
 _HEADERS = {
     # Plotly styles its charts inline. Scripts, and everything else, come from here alone.
@@ -164,7 +162,7 @@ async def _explain_errors(request: web.Request, handler: Handler) -> web.StreamR
         return _json({"error": f"Prometheus is not answering: {error}"}, HTTPStatus.BAD_GATEWAY)
 
 
-def _named[Named](known: Mapping[str, _Named], name: str) -> _Named:
+def _named[Named](known: Mapping[str, Named], name: str) -> Named:
     if name not in known:
         raise web.HTTPNotFound
     return known[name]

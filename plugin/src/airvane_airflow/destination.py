@@ -8,6 +8,7 @@ import ssl
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from email.utils import formatdate
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -58,7 +59,8 @@ class Destination:
     def post(self, events: Sequence[Event]) -> None:
         """Uses no proxy and follows no redirect, so the token goes only where it was meant to."""
         parts = urlsplit(self.url)
-        headers = {"Content-Type": "application/json", "User-Agent": "airvane-airflow"}
+        # By the date, the bridge corrects the times of a machine whose clock is off.
+        headers = {"Content-Type": "application/json", "User-Agent": "airvane-airflow", "Date": formatdate(usegmt=True)}
         if self.token:
             headers["Authorization"] = f"Bearer {self.token}"
         body = encode([{**self.common, **event} for event in events])

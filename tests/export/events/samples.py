@@ -7,9 +7,9 @@ import msgspec
 import requests
 import yaml
 
-from airvane.export.events.database import Database
+from airvane.export.events.database import QueueDatabase
 from airvane.export.events.lookup import LookupFile
-from airvane.export.events.once import Report
+from airvane.export.events.once import EventReport
 from airvane.export.events.outbox import Outbox
 from airvane.export.events.queue import Queue
 from airvane.model.event import Event
@@ -64,7 +64,7 @@ class Desk:
     def __init__(self, folder=None, destinations=LOG_AND_INDEX, **options):
         self.now = NOON.timestamp()
         self.folder = folder
-        self.queue = Queue(Database(folder))
+        self.queue = Queue(QueueDatabase(folder))
         self._outbox = Outbox(self.queue)
         self.configure(destinations, **options)
 
@@ -73,8 +73,8 @@ class Desk:
         self.lookup = LookupFile(self.settings.lookup, self.settings.lookup_encoding, self.folder)
         self.lookup.open()
 
-    def hear(self, *events, profile=""):
-        reports = [Report(msgspec.convert({"deployment": "prod", **event}, Event), profile) for event in events]
+    def hear(self, *events, **profile):
+        reports = [EventReport(msgspec.convert({"deployment": "prod", **event}, Event), **profile) for event in events]
         self._outbox.add(reports, 0, self.settings, self.lookup, self.now)
         return self
 
@@ -84,7 +84,7 @@ class Desk:
 
     def restart(self):
         self.queue.database.close()
-        self.queue = Queue(Database(self.folder))
+        self.queue = Queue(QueueDatabase(self.folder))
         self._outbox = Outbox(self.queue)
 
     def take(self, sink="log"):

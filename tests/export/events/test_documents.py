@@ -81,9 +81,9 @@ def test_no_tag_sets_a_built_in_field_even_an_absent_or_renamed_one(pairs):
 def test_a_tag_wins_over_the_lookup_which_wins_over_the_settings(tmp_path):
     (tmp_path / "dags.csv").write_text("dag_id,team,impact\n*,lookup,low\n")
     desk = Desk(lookup=str(tmp_path / "dags.csv"))
-    (made,) = desk.hear(run(tags=["impact:high"]), profile='team="settings",impact="normal"').take()
+    (made,) = desk.hear(run(tags=["impact:high"]), team="settings", impact="normal").take()
     assert added(made) == {"team": "lookup", "impact": "high"}
-    assert added(Desk().hear(run(), profile='dag_id="etl",team="settings"').take()[0]) == {"team": "settings"}
+    assert added(Desk().hear(run(), team="settings").take()[0]) == {"team": "settings"}
 
 
 def test_rename_drop_and_required():

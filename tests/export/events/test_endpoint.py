@@ -126,7 +126,7 @@ def test_the_pollers_events_are_saved_with_its_own_state_before_the_queue_has_th
     bridge = Bridge(tmp_path, settings_text(FILE))
     earlier = SimulatedBridge(settings_text(FILE), bridge.state_dir / "bridge")
     for event in tasks(12, source="api", deployment="default"):
-        earlier.core.publish(msgspec.convert(event, Event))
+        earlier.core.plugin.receive(msgspec.convert(event, Event))
     earlier.close()
     try:
         bridge.start()
@@ -139,12 +139,13 @@ async def test_a_fault_in_another_part_loses_no_event(tmp_path, monkeypatch):
     bridge = SimulatedBridge(
         settings_text({"json_lines": {"path": str(tmp_path / "events.jsonl")}}), tmp_path / "state"
     )
-    monkeypatch.setattr(bridge.core.symptoms, "hear", lambda _event: 1 / 0)
+    bridge.core.tracker.subscribers.append(lambda _observation: 1 / 0)
     monkeypatch.setattr(sys, "setswitchinterval", lambda _seconds: None)
     application = web.Application()
     async with AsyncExitStack() as stack:
         stack.callback(bridge.close)
-        await bridge.core.events.start(application, stack)
+        application.add_routes(bridge.core.plugin.routes())
+        await stack.enter_async_context(bridge.core.events.delivery.running())
         client = await stack.enter_async_context(client_of(application))
         assert (await client.post("/v1/events", json=tasks(2))).ok
         assert task_ids(tmp_path / "events.jsonl", 2) == ["t0", "t1"]
@@ -153,12 +154,14 @@ async def test_a_fault_in_another_part_loses_no_event(tmp_path, monkeypatch):
 async def test_many_posts_at_once_take_turns_with_other_work(monkeypatch):
     bridge, heard, most_in_a_round = SimulatedBridge(), [], 0
     monkeypatch.setattr(pacing, "_TURN_SECONDS", -1)
-    monkeypatch.setattr(bridge.core.symptoms, "hear", heard.append)
+    bridge.core.tracker.subscribers.append(heard.append)
     application = web.Application()
     async with AsyncExitStack() as stack:
-        await bridge.core.events.start(application, stack)
+        application.add_routes(bridge.core.plugin.routes())
+        await stack.enter_async_context(bridge.core.events.delivery.running())
         client = await stack.enter_async_context(client_of(application))
-        posts = asyncio.gather(*(client.post("/v1/events", json=tasks(20)) for _ in range(20)))
+        events = tasks(400)
+        posts = asyncio.gather(*(client.post("/v1/events", json=events[first::20]) for first in range(20)))
         while not posts.done():
             before = len(heard)
             await asyncio.sleep(0)

@@ -6,6 +6,7 @@ import pytest
 from aiohttp import web
 
 from airvane.model.event import Event
+from airvane.model.recent_runs import distinct
 from tests.support.core import SimulatedBridge
 
 FAILED, SUCCEEDED = (f"dagrun.duration.{state},dag_id=orders:10000|ms" for state in ("failed", "success"))
@@ -23,7 +24,7 @@ async def orders(connect, version):
 
 def tell(bridge, kind, deployment="prod", **fields):
     at = datetime.fromtimestamp(bridge.core.clock.wall, UTC)
-    bridge.core.publish(Event(kind=kind, at=at, deployment=deployment, dag_id="orders", **fields))
+    bridge.core.plugin.receive(Event(kind=kind, at=at, deployment=deployment, dag_id="orders", **fields))
 
 
 async def test_the_series_first_appears_with_the_first_failed_task_and_its_error(orders):
@@ -145,7 +146,7 @@ async def test_a_dag_that_airflow_cannot_load_still_pages_and_holds_up_no_other(
         await bridge.run_for(10)
     assert bridge.failing()["sound"]["task_id"] == "extract"
     assert ("sound", "retried") in bridge.published("task", "dag_id", "task_id")
-    assert all(dag.history_read for dag in bridge.core.dags)
+    assert all(dag.history_read for dag in bridge.core.tracker.dags)
     assert not bridge.series("airvane_api_refused_seconds")
 
 
@@ -238,7 +239,9 @@ async def test_each_run_is_measured_once_whoever_tells_of_it(orders):
         bridge.send(SUCCEEDED)
         tell(bridge, "run", run_id=f"r{number}", state="success", duration=10)
         await bridge.run_for(6)
-    assert bridge.core.dags.get("prod", "orders").recent_durations == (10, 10, 10)
+    assert [
+        (run.run_id, run.duration) for run in distinct(bridge.core.tracker.dags.get("prod", "orders").recent_runs())
+    ] == [("r0", 10), ("r1", 10), ("r2", 10)]
 
 
 async def test_the_plugins_error_spares_a_read_of_the_log(orders):

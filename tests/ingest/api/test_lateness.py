@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from aiohttp import web
 
-from airvane.model.cadence import Rhythm
+from airvane.model.cadence import Cadence, SuccessHours
 
 OVERDUE, STALE = "airflow_dag_run_overdue_seconds", "airflow_dag_stale_seconds"
 HOUR, DAY = 3600, 86400
@@ -143,11 +143,12 @@ MONDAY = datetime(2027, 1, 4, tzinfo=UTC).timestamp()
 
 def first_stale(successes, until):
     """When a DAG with these successes would first be called stale, looking every half hour."""
-    rhythm, waiting = Rhythm(), list(successes)
+    past, hours, waiting = [], SuccessHours(), list(successes)
     for now in range(int(successes[0]), int(until), HOUR // 2):
         while waiting and waiting[0] <= now:
-            rhythm.add(waiting.pop(0))
-        if (usual := rhythm.usual_silence(now)) and now - rhythm.recent[-1] > 2 * usual:
+            past = [*past[-15:], waiting.pop(0)]
+            hours = hours.with_success(past[-1])
+        if (usual := Cadence(past, hours).usual_silence(now)) and now - past[-1] > 2 * usual:
             return now
     return None
 
@@ -182,21 +183,21 @@ async def test_a_scrape_amid_a_poll_shows_each_of_many_late_dags_once_and_so_doe
     await bridge.run_for(100)
     for number in range(0, 150, 3):
         api.run(f"d{number}", "r1", "queued")
-    pace, counts = bridge.core.polling.pollers["prod"].site.pace, set()
-    (overdue,) = (each for each in bridge.core.polling.derived if each.family.name == OVERDUE)
+    counts, tick = set(), bridge.core.tick
+    (overdue,) = (each for each in bridge.core.derived if each.family.name == OVERDUE)
 
-    async def scrape():
-        shown = [labels for labels, _ in overdue.samples()]
-        assert len(shown) == len(set(shown))
-        counts.add(len(shown))
+    def tick_amid_scrapes():
+        for step in tick():
+            shown = [labels for labels, _ in overdue.samples()]
+            assert len(shown) == len(set(shown))
+            counts.add(len(shown))
+            yield step
 
-    monkeypatch.setattr(pace, "_turn_ends", 0.0)
-    monkeypatch.setattr(pace, "give_way", scrape)
+    monkeypatch.setattr(bridge.core, "tick", tick_amid_scrapes)
     await bridge.run_for(16)
     await bridge.start_again()
 
-    assert (min(counts), max(counts)) == (100, 150)
-    assert len(counts) > 2
+    assert counts == {100, 150}
     assert having(bridge, OVERDUE) == {f"d{number}" for number in range(150) if number % 3}
 
 

@@ -9,7 +9,7 @@ async def test_3000_hourly_dags_of_ten_tasks_take_under_two_requests_a_second(co
         api.task("d0", "open", f"t{number}", "running")
     bridge.streaming = True
     await bridge.run_for(1)
-    for dag in bridge.core.dags:
+    for dag in bridge.core.tracker.dags:
         dag.history_read = True
     for step in range(65):
         if step == 25:  # From here on, each stretch is also read for the second time.

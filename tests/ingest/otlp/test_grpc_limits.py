@@ -5,7 +5,6 @@ from contextlib import AsyncExitStack
 
 import grpc
 import pytest
-from aiohttp import web
 
 from airvane.base import connections
 from airvane.ingest.otlp import grpc_server as otlp_grpc
@@ -25,7 +24,7 @@ async def stack():
 async def started(stack):
     port = free_port()
     bridge = SimulatedBridge(f"listen: {{otlp_grpc: {port}}}")
-    await bridge.core.otlp.start(web.Application(), stack)
+    await bridge.core.otlp.serve_grpc(stack)
     return bridge, port
 
 

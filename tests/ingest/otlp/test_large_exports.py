@@ -82,7 +82,7 @@ def test_to_skip_totals_changes_nothing_though_a_collector_splits_the_exports(se
                 for part in filter(None, (points[:cut], points[cut:])):
                     post(bridge, by_metric(part, bridge.now).SerializeToString())
                     if not skips:
-                        bridge.core.otlp._stream.settled.clear()  # noqa: SLF001
+                        bridge.core.otlp._receiver.settled.clear()  # noqa: SLF001
                 yield [sample for sample in bridge.scrape().samples if sample.name.startswith("airflow_")]
 
     assert list(shown(skips=True)) == list(shown(skips=False))

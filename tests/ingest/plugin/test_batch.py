@@ -3,7 +3,7 @@ import json
 import pytest
 
 from airvane.ingest.plugin.access import is_trusted
-from airvane.ingest.plugin.batch import Intake, NotABatch, Refusal
+from airvane.ingest.plugin.batch import BadEvent, BatchReader, NotABatch
 from airvane.settings import parse_settings
 from tests.export.events.samples import run, task
 
@@ -12,7 +12,7 @@ TWO = "deployments: {prod: {statsd_prefix: airflow}, test: {statsd_prefix: stagi
 
 def read(events, settings=""):
     body = events if isinstance(events, bytes) else json.dumps(events, indent=1).encode()
-    return list(Intake(parse_settings(settings).deployments, 250).read(body))
+    return list(BatchReader(parse_settings(settings).deployments, 250).read(body))
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_a_number_too_large_to_be_stored_and_read_again_is_absent():
 
 def test_the_deployment_is_named_or_found_by_prefix_and_never_guessed():
     named, by_prefix, neither = read([run(deployment="prod"), run(statsd_prefix="staging"), run()], TWO)
-    assert (named.deployment, by_prefix.deployment, type(neither)) == ("prod", "test", Refusal)
+    assert (named.deployment, by_prefix.deployment, type(neither)) == ("prod", "test", BadEvent)
     assert read([run()], "deployments: {eu: {statsd_prefix: x}}")[0].deployment == "eu"
 
 

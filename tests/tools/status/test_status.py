@@ -13,6 +13,7 @@ from airvane.__main__ import main
 from airvane.catalog import METRICS
 from airvane.clients.prometheus import RuleAlert
 from airvane.clients.server import series_in
+from airvane.export.triage import backgrounds
 from airvane.model.event import Event
 from airvane.tools.status.commands import clear_command
 from airvane.tools.status.facts import Facts
@@ -37,7 +38,9 @@ async def watched(tmp_path):
 
 def status(bridge, *alerts):
     firing = [RuleAlert("firing", labels, {"description": "Told."}) for labels in alerts]
-    facts = Facts(series_in(bridge.scrape(fast=True).text), bridge.core.polling.background(), firing)
+    facts = Facts(
+        series_in(bridge.scrape(fast=True).text), backgrounds(bridge.core.tracker, bridge.core.detectors), firing
+    )
     report = report_of(facts, bridge.core.clock.wall)
     return report.verdict, click.unstyle(text_of(report, bridge.core.clock.wall))
 
@@ -128,7 +131,7 @@ async def test_failures_spread_over_an_hour_are_no_surge(watched):
 async def test_the_plugin_names_a_broken_file_that_the_api_hides(watched):
     _, bridge = watched
     bridge.streaming = True
-    bridge.core.publish(
+    bridge.core.plugin.receive(
         Event(
             kind="import_error",
             at=datetime.now(UTC),
@@ -184,7 +187,7 @@ async def test_any_label_of_airflows_may_be_missing(watched):
             for sample in samples:
                 sample.labels.pop(label, None)
         now = bridge.core.clock.wall
-        text = text_of(report_of(Facts(series, bridge.core.polling.background(), []), now), now)
+        text = text_of(report_of(Facts(series, backgrounds(bridge.core.tracker, bridge.core.detectors), []), now), now)
         assert ": failed " in text, label
         assert "None" not in text, label
 

@@ -19,7 +19,8 @@ BEGIN;
 CREATE TABLE IF NOT EXISTS seen (
     number INTEGER PRIMARY KEY, subject BLOB, since INTEGER, state TEXT, ended REAL, heard REAL);
 CREATE INDEX IF NOT EXISTS seen_by_subject ON seen (subject);
-CREATE TABLE IF NOT EXISTS reports (number INTEGER PRIMARY KEY, id TEXT, json BLOB, profile TEXT, held_until REAL);
+CREATE TABLE IF NOT EXISTS reports (
+    number INTEGER PRIMARY KEY, id TEXT, json BLOB, team TEXT, impact TEXT, held_until REAL);
 CREATE INDEX IF NOT EXISTS held ON reports (held_until) WHERE held_until IS NOT NULL;
 CREATE TABLE IF NOT EXISTS names (topic TEXT, name TEXT, PRIMARY KEY (topic, name)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS queue (
@@ -34,7 +35,7 @@ _DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 _log = logging.getLogger(__name__)
 
 
-class Database:
+class QueueDatabase:
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
         self.lock = threading.RLock()
@@ -72,6 +73,12 @@ class Database:
             self._connection = sqlite3.connect(path, check_same_thread=False)
             try:
                 self._connection.executescript(_SCHEMA)
+                if self._connection.execute(
+                    "SELECT 1 FROM pragma_table_info('reports') WHERE name = 'profile'"
+                ).fetchone():
+                    from airvane.storage.migrations.format_1 import migrate_event_queue
+
+                    migrate_event_queue(self._connection)
             except sqlite3.Error:
                 self.close()
                 raise

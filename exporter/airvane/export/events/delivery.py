@@ -9,9 +9,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from airvane.base.pacing import Pace
-from airvane.export.events.database import Database
+from airvane.export.events.database import QueueDatabase
 from airvane.export.events.lookup import LookupFile
-from airvane.export.events.once import Report
+from airvane.export.events.once import EventReport
 from airvane.export.events.outbox import Outbox
 from airvane.export.events.queue import Queue, Tally
 from airvane.export.events.rejects import Rejects
@@ -33,7 +33,7 @@ class Delivery:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._folder = store.folder / "events" if store.folder else None
-        self._queue = Queue(Database(self._folder))
+        self._queue = Queue(QueueDatabase(self._folder))
         self._outbox = Outbox(self._queue)
         self._rejects = Rejects(self._folder)
         self._settings = Events()
@@ -41,10 +41,9 @@ class Delivery:
         self._workers: dict[str, SinkWorker] = {}
         self._is_running = False
         self._cannot_write = False
-        self._failing_since: dict[str, float] = {}
         self._lost = 0
         # The poller waits for no answer. Its reports are saved with its place in the API until the queue has them.
-        self._unqueued = Records(store.database, "unqueued_events", Report)
+        self._unqueued = Records(store.database, "unqueued events", EventReport)
         self._waiting = dict(sorted((int(key), report) for key, report in self._unqueued.by_key.items()))
         self._last_number = max(self._waiting, default=0)
         self._has_work = asyncio.Event()
@@ -73,8 +72,8 @@ class Delivery:
         return sum(tally.size for tally in self._queue.tallies.values())
 
     @property
-    def failing_seconds(self) -> dict[str, float]:
-        return {sink: self._store.clock.uptime - since for sink, since in self._failing_since.items()}
+    def failing_sinks(self) -> list[str]:
+        return [sink for sink in self.sinks if self._cannot_write or self._is_failing(sink)]
 
     @property
     def lookup_is_current(self) -> bool | None:
@@ -84,13 +83,10 @@ class Delivery:
         if self._queue.database.was_set_aside:
             self._queue.database.was_set_aside = False
             self._store.losses.note(Lost.EVENTS, "the events that waited in the queue")
-        now = self._store.clock.uptime
-        failing = [sink for sink in self.sinks if self._cannot_write or self._is_failing(sink)]
-        self._failing_since = {sink: self._failing_since.get(sink, now) for sink in failing}
         if self._settings.destinations:
             self._has_work.set()
 
-    def add(self, report: Report) -> bool:
+    def add(self, report: EventReport) -> bool:
         """False if there is no room. The plugin can send its reports again, so the poller's get more of it."""
         is_polled = report.event.source == "api"
         if len(self._waiting) >= (_MOST_WAITING if is_polled else _MOST_WAITING // 2):

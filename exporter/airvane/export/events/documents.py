@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from airvane.base.families import labels_in
 from airvane.export.events.errors import redacted
 from airvane.export.events.lookup import Lookup
 from airvane.export.events.once import Passed
@@ -80,7 +79,7 @@ class Documents:
             **_headline(event),
             **own,
             "source": event.source,
-            **self._added(event.deployment, event.dag_id, event.tags, passed.report.profile),
+            **self._added(event.deployment, event.dag_id, event.tags, passed.report.team, passed.report.impact),
         }
         if event.dag_id and (missing := [name for name in settings.required if fields.get(name) in (None, "")]):
             fields["missing_fields"] = missing
@@ -90,10 +89,10 @@ class Documents:
         return Document(passed.id, key, event.at.timestamp(), passed.is_revision, _encode(fields))
 
     def _added_fields(
-        self, deployment: str, dag_id: str | None, tags: tuple[str, ...], profile: str
+        self, deployment: str, dag_id: str | None, tags: tuple[str, ...], team: str | None, impact: str | None
     ) -> dict[str, object]:
         fields: dict[str, object] = {
-            **labels_in(profile),
+            **{name: value for name, value in (("team", team), ("impact", impact)) if value},
             **(self._lookup.fields(deployment, dag_id) if dag_id else {}),
         }
         for name, values in _tag_values(tags).items():

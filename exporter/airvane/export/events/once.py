@@ -25,20 +25,21 @@ _FIRES_NO_HOOK = "upstream_failed"
 _decode = msgspec.json.Decoder(Event).decode
 
 
-class Report(msgspec.Struct):
+class EventReport(msgspec.Struct):
     event: Event
-    profile: str = ""
-    """The label text of its DAG's team and impact."""
+    team: str | None = None
+    impact: str | None = None
+    """Those of its DAG when it was reported."""
 
 
 class Passed(NamedTuple):
     id: str
-    report: Report
+    report: EventReport
     is_revision: bool = False
     """It has passed before, with less in it."""
 
 
-def sift(connection: sqlite3.Connection, reports: Iterable[Report], now: float) -> Iterator[Passed]:
+def sift(connection: sqlite3.Connection, reports: Iterable[EventReport], now: float) -> Iterator[Passed]:
     with_plugin = names(connection, "plugin")
     for report in reports:
         event = report.event
@@ -52,8 +53,15 @@ def sift(connection: sqlite3.Connection, reports: Iterable[Report], now: float) 
         elif is_new:
             waits = event.source == "api" and event.deployment in with_plugin and event.state != _FIRES_NO_HOOK
             connection.execute(
-                "REPLACE INTO reports VALUES (?, ?, ?, ?, ?)",
-                (number, id_, msgspec.json.encode(redacted(event)), report.profile, now + HELD_FOR if waits else None),
+                "REPLACE INTO reports (number, id, json, team, impact, held_until) VALUES (?, ?, ?, ?, ?, ?)",
+                (
+                    number,
+                    id_,
+                    msgspec.json.encode(redacted(event)),
+                    report.team,
+                    report.impact,
+                    now + HELD_FOR if waits else None,
+                ),
             )
             if not waits:
                 yield Passed(id_, report)
@@ -64,12 +72,12 @@ def sift(connection: sqlite3.Connection, reports: Iterable[Report], now: float) 
 def release(connection: sqlite3.Connection, now: float) -> list[Passed]:
     """Those that waited in vain. One that is held for longer still was held before the clock was set back."""
     rows = connection.execute(
-        "SELECT number, id, json, profile FROM reports INDEXED BY held "
+        "SELECT number, id, json, team, impact FROM reports INDEXED BY held "
         "WHERE held_until IS NOT NULL AND (held_until <= ? OR held_until > ?) ORDER BY held_until LIMIT ?",
         (now, now + HELD_FOR, _RELEASED_AT_A_TIME),
     ).fetchall()
     connection.executemany("UPDATE reports SET held_until = NULL WHERE number = ?", [row[:1] for row in rows])
-    return [Passed(id_, Report(_decode(json), profile)) for _, id_, json, profile in rows]
+    return [Passed(id_, EventReport(_decode(json), *profile)) for _, id_, json, *profile in rows]
 
 
 def forget(connection: sqlite3.Connection, now: float, arrived: int) -> None:
@@ -107,7 +115,7 @@ def _occurrence(rows: list[tuple[int, float | None]], began: float) -> int:
     return int(began) if rows else 0
 
 
-def _merge(connection: sqlite3.Connection, number: int, report: Report) -> Passed | None:
+def _merge(connection: sqlite3.Connection, number: int, report: EventReport) -> Passed | None:
     row = connection.execute("SELECT id, json, held_until FROM reports WHERE number = ?", (number,)).fetchone()
     if row is None:
         return None
@@ -125,7 +133,7 @@ def _merge(connection: sqlite3.Connection, number: int, report: Report) -> Passe
         "UPDATE reports SET json = ?, held_until = ? WHERE number = ?",
         (msgspec.json.encode(merged), held_until, number),
     )
-    return None if held_until else Passed(id_, Report(merged, report.profile), is_revision)
+    return None if held_until else Passed(id_, EventReport(merged, report.team, report.impact), is_revision)
 
 
 def _given(event: Event) -> dict[str, object]:

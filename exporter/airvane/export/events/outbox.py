@@ -9,7 +9,7 @@ from airvane.export.events import once, queue
 from airvane.export.events.database import add_names, names
 from airvane.export.events.documents import Documents
 from airvane.export.events.lookup import LookupFile
-from airvane.export.events.once import Report
+from airvane.export.events.once import EventReport
 from airvane.export.events.sinks import takes_revisions
 from airvane.settings.events import Events
 
@@ -25,7 +25,7 @@ class Outbox:
         self._made_for: object = None
         self._throttle = LogThrottle()
 
-    def add(self, reports: Sequence[Report], lost: int, settings: Events, lookup: LookupFile, now: float) -> None:
+    def add(self, reports: Sequence[EventReport], lost: int, settings: Events, lookup: LookupFile, now: float) -> None:
         """`lost` more never got this far. Call it each second, with or without reports."""
         lookup.refresh()
         if not reports:

@@ -7,7 +7,7 @@ from typing import Literal
 
 import msgspec
 
-from airvane.export.events.database import Database
+from airvane.export.events.database import QueueDatabase
 from airvane.export.events.documents import Document
 
 _BATCH_BYTES = 1024 * 1024
@@ -22,7 +22,7 @@ class Tally(msgspec.Struct, frozen=True):
 
 
 class Queue:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: QueueDatabase) -> None:
         self.database = database
         self.tallies: Mapping[str, Tally] = {}
         """By destination. It is replaced whole, so any thread may read it."""

@@ -3,18 +3,15 @@
 import msgspec
 
 from airvane.export.events.errors import error_line
-from airvane.ingest.api import families
-from airvane.ingest.api.changes import Changes
-from airvane.ingest.api.deployment import Site
-from airvane.ingest.api.inventory import Roster
-from airvane.ingest.api.readings import Sample
+from airvane.ingest.api.changes import ChangeFeed
+from airvane.ingest.api.deployment import PolledDeployment
+from airvane.ingest.api.inventory import DagInventory
 from airvane.ingest.api.rows import AuditRow
 from airvane.model.event import Event
+from airvane.model.observation import Observation
 from airvane.storage.database import Database
 
 _LOOK_BACK = 3600.0
-_MOST_SHOWN = 50
-_SHOWN_FOR = 86400.0
 _PAUSE_OR_NOT = "pause_or_unpause"
 
 # Each action, with its events in Airflow 3, and in Airflow 2. There, `*` stands for `api.` and for `ui.`.
@@ -74,32 +71,29 @@ _NAMED_BY = {
 }
 
 
-class Audit:
-    def __init__(self, site: Site, database: Database, roster: Roster) -> None:
-        self._site = site
-        self._roster = roster
-        self._changes: Changes[AuditRow] = Changes(
-            site,
+class AuditLog:
+    def __init__(self, polled: PolledDeployment, database: Database, inventory: DagInventory) -> None:
+        self._polled = polled
+        self._inventory = inventory
+        self._feed: ChangeFeed[AuditRow] = ChangeFeed(
+            polled,
             database,
             "audit",
-            lambda since, until: site.api.audit(list(self._actions), since, until),
+            lambda since, until: polled.api.audit(list(self._actions), since, until),
             look_back=_LOOK_BACK,
         )
 
     @property
     def _actions(self) -> dict[str, str]:
-        return _OF_AIRFLOW_2 if self._site.api.client.is_airflow_2 else _OF_AIRFLOW_3
+        return _OF_AIRFLOW_2 if self._polled.api.client.is_airflow_2 else _OF_AIRFLOW_3
 
     async def poll(self) -> None:
-        await self._changes.read(self._take)
-        oldest = self._site.clock.wall - _SHOWN_FOR
-        self._site.write(families.AUDIT, [mark for mark in self._site.read(families.AUDIT) if mark.value > oldest])
+        await self._feed.read(self._take)
 
     async def _take(self, row: AuditRow) -> None:
-        site, action = self._site, self._actions.get(row.event)
-        if action is None or self._changes.has_seen(row.event_log_id):
+        polled, action = self._polled, self._actions.get(row.event)
+        if action is None or self._feed.has_seen(row.event_log_id):
             return
-        self._changes.note(row.event_log_id)
         extra = _fields(row.extra)
         if extra.get("dry_run") == "true":
             return
@@ -108,32 +102,28 @@ class Audit:
             action = "unpause" if resumed else "pause"
         names = _NAMED_BY.get(action.partition("_")[2])
         target = next((extra[name] for name in names if name in extra), "") if names else row.task_id or row.run_id
-        labels = {"action": action, "user": row.owner, "target": target, "dag_id": row.dag_id}
-        shown = {name: text if name == "dag_id" else error_line(text) for name, text in labels.items() if text}
-        marks = [mark for mark in site.read(families.AUDIT) if mark.labels != shown]
-        site.write(families.AUDIT, [*marks, Sample(shown, site.ours(row.when))][-_MOST_SHOWN:])
-        if site.ours(row.when) >= site.began:
-            site.publish(
-                Event(
-                    kind="audit",
-                    at=row.when,
-                    source="api",
-                    deployment=site.name,
-                    audit_id=row.event_log_id,
-                    action=action,
-                    user=shown.get("user"),
-                    target=shown.get("target"),
-                    dag_id=row.dag_id,
-                    run_id=row.run_id,
-                    task_id=row.task_id,
-                    base_url=site.settings.link,
-                )
-            )
-        if action in {"pause", "unpause", "delete_dag"} and (dag := site.dags.get(site.name, row.dag_id or "")):
-            await self._roster.introduce(dag, again=True)
-            if action == "pause" and dag.paused:
-                dag.paused_by = shown.get("user")
-                site.dags.save(dag)
+        if action in {"pause", "unpause", "delete_dag"} and (
+            dag := polled.account.dags.get(polled.name, row.dag_id or "")
+        ):
+            await self._inventory.introduce(dag, again=True)
+        event = Event(
+            kind="audit",
+            at=row.when,
+            source="api",
+            deployment=polled.name,
+            audit_id=row.event_log_id,
+            action=action,
+            user=error_line(row.owner) if row.owner else None,
+            target=error_line(target) if target else None,
+            dag_id=row.dag_id,
+            run_id=row.run_id,
+            task_id=row.task_id,
+            base_url=polled.state.link,
+        )
+        polled.publisher.track(Observation(event, min(polled.ours(row.when), polled.clock.wall)))
+        if polled.ours(row.when) >= polled.began:
+            polled.publisher.export(event)
+        self._feed.note(row.event_log_id)
 
 
 def _fields(extra: str | None) -> dict[str, str]:

@@ -4,7 +4,7 @@ import enum
 
 from airvane.ingest.api.budget import Budget
 from airvane.ingest.api.client import Forbidden, PollError
-from airvane.ingest.api.deployment import Site
+from airvane.ingest.api.deployment import PolledDeployment
 from airvane.ingest.api.logs import Cause, cause_in_json_lines, cause_in_text
 from airvane.ingest.api.rows import TaskRow
 
@@ -29,10 +29,10 @@ class Need(enum.Enum):
     LATER = 0.7
 
 
-class Causes:
-    def __init__(self, site: Site) -> None:
-        self._site = site
-        self._budget = Budget(site.clock, most=20, each_second=0.2)
+class CauseReader:
+    def __init__(self, polled: PolledDeployment) -> None:
+        self._polled = polled
+        self._budget = Budget(polled.clock, most=20, each_second=0.2)
         self._known: dict[object, Cause] = {}
         self._audit_closed_until = 0.0
 
@@ -53,7 +53,7 @@ class Causes:
     async def _from_log(self, task: TaskRow) -> Cause:
         end, size = bytearray(), 0
         try:
-            async with self._site.api.log(task) as response:
+            async with self._polled.api.log(task) as response:
                 async for chunk in response.content.iter_any():
                     if (size := size + len(chunk)) > _LONGEST_LOG:
                         return Cause()
@@ -61,16 +61,16 @@ class Causes:
                     del end[:-_END_OF_LOG]
         except PollError:
             return Cause()
-        read = cause_in_text if self._site.api.client.is_airflow_2 else cause_in_json_lines
+        read = cause_in_text if self._polled.api.client.is_airflow_2 else cause_in_json_lines
         return read(end.decode(errors="replace"))
 
     async def _from_audit_log(self, task: TaskRow) -> Cause:
-        if self._site.clock.uptime < self._audit_closed_until:
+        if self._polled.clock.uptime < self._audit_closed_until:
             return Cause()
         try:
-            entries = await self._site.api.audit_of(task, list(_IN_THE_AUDIT_LOG))
+            entries = await self._polled.api.audit_of(task, list(_IN_THE_AUDIT_LOG))
         except PollError as error:
             if isinstance(error, Forbidden):
-                self._audit_closed_until = self._site.clock.uptime + _ASK_AGAIN_AFTER
+                self._audit_closed_until = self._polled.clock.uptime + _ASK_AGAIN_AFTER
             return Cause()
         return next((_IN_THE_AUDIT_LOG[each.event] for each in entries if each.event in _IN_THE_AUDIT_LOG), Cause())

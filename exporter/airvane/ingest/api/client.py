@@ -7,21 +7,18 @@ import urllib.request
 from collections import Counter, deque
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from pathlib import Path
-from typing import TypeVar
 
 import aiohttp
 import msgspec
 from aiohttp import hdrs
 from yarl import URL
 
-from airvane.base.clock import Clock
+from airvane.base.clock import CLOCKS_AGREE_WITHIN, Clock, lead_of, moment_of
 from airvane.export.events.errors import error_line
 from airvane.settings.deployments import Deployment
 
-Body = TypeVar("Body")
 Query = Mapping[str, str | int | Sequence[str]]
 
 _TIMEOUT = 30.0
@@ -29,7 +26,6 @@ _LONGEST_RETRY_AFTER = 900.0
 # A directory may lock an account that is tried too often with a wrong password.
 _FIRST_LOGIN_WAIT, _LONGEST_LOGIN_WAIT = 15.0, 300.0
 # The Date header counts whole seconds, and is a little old on arrival.
-_CLOCKS_AGREE_WITHIN = 3.0
 # Airflow answers 500 for good about a DAG or a try that it cannot load. These are worth asking for a second time.
 _ASKED_TWICE = {"history", "failed_tasks", "tries"}
 _MAY_BE_FOR_GOOD = {HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY, HTTPStatus.INTERNAL_SERVER_ERROR}
@@ -61,7 +57,7 @@ class Unreadable(PollError):
     """One thing cannot be had, and the poll may go on without it."""
 
 
-class Missing(Unreadable):
+class NotFound(Unreadable):
     outcome = "not_found"
 
 
@@ -111,7 +107,7 @@ class Client:
         if self._session:
             await self._session.close()
 
-    async def get(self, resource: str, path: str, kind: type[Body], query: Query | None = None) -> Body:
+    async def get[Body](self, resource: str, path: str, kind: type[Body], query: Query | None = None) -> Body:
         """`path` is percent-encoded already."""
         async with self.open(resource, path, query) as response:
             return await self.decode(response, kind)
@@ -145,7 +141,7 @@ class Client:
                 if headers["Authorization"] == f"Bearer {self._token}":
                     self._token = None
 
-    async def decode(self, response: aiohttp.ClientResponse, kind: type[Body]) -> Body:
+    async def decode[Body](self, response: aiohttp.ClientResponse, kind: type[Body]) -> Body:
         body = bytearray()
         async for chunk in response.content.iter_any():
             body += chunk
@@ -160,12 +156,12 @@ class Client:
             raise Denied("not_airflow", problem) from None
 
     def compare_clocks(self, response: aiohttp.ClientResponse) -> None:
-        if theirs := _moment(response.headers.get(hdrs.DATE, "")):
-            self._clock.read()
-            self._leads.append(theirs + 0.5 - self._clock.wall)
+        self._clock.read()
+        if (lead := lead_of(response.headers.get(hdrs.DATE, ""), self._clock.wall)) is not None:
+            self._leads.append(lead)
             ahead = max(self._leads)  # A busy server's date is old, and never early.
-            if abs(ahead - self.ahead) > _CLOCKS_AGREE_WITHIN:
-                self.ahead = ahead if abs(ahead) > _CLOCKS_AGREE_WITHIN else 0.0
+            if abs(ahead - self.ahead) > CLOCKS_AGREE_WITHIN:
+                self.ahead = ahead if abs(ahead) > CLOCKS_AGREE_WITHIN else 0.0
 
     @asynccontextmanager
     async def _send(  # noqa: PLR0913
@@ -247,7 +243,7 @@ class Client:
             raise Denied("redirect", f"It redirects to {place}, which is not followed. Set `url` to the final address.")
         if status == HTTPStatus.TOO_MANY_REQUESTS or hdrs.RETRY_AFTER in response.headers:
             asked = response.headers.get(hdrs.RETRY_AFTER, "30").strip()
-            wait = float(asked) if asked.isdecimal() else (_moment(asked) or 0) - self.ahead - self._clock.wall
+            wait = float(asked) if asked.isdecimal() else (moment_of(asked) or 0) - self.ahead - self._clock.wall
             until = self._clock.uptime + min(wait, _LONGEST_RETRY_AFTER)
             if status == HTTPStatus.TOO_MANY_REQUESTS:
                 self._throttled_until = until
@@ -269,7 +265,7 @@ class Client:
                 self._failed_before.append(response.url.path)
             elif response.status == HTTPStatus.INTERNAL_SERVER_ERROR:
                 return ServerError
-        return Missing if response.status == HTTPStatus.NOT_FOUND else Unavailable
+        return NotFound if response.status == HTTPStatus.NOT_FOUND else Unavailable
 
     async def _authorization(self) -> str:
         settings = self._settings
@@ -316,10 +312,3 @@ def _read_token(path: Path) -> str:
     if len(token.split()) != 1 or not (token.isascii() and token.isprintable()):
         raise Denied("token_file", f"{path} must hold one token, and nothing else.")
     return token
-
-
-def _moment(http_date: str) -> float | None:
-    try:
-        return parsedate_to_datetime(http_date).timestamp()
-    except ValueError:
-        return None

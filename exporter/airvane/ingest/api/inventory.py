@@ -7,67 +7,53 @@ import sys
 from collections.abc import Collection
 from datetime import timedelta
 
-from airvane.base.families import label_text
 from airvane.ingest.api.budget import Budget
-from airvane.ingest.api.client import Forbidden, Missing, Unreadable
-from airvane.ingest.api.deployment import Site
-from airvane.ingest.api.families import FAILING
+from airvane.ingest.api.client import Forbidden, NotFound, Unreadable
+from airvane.ingest.api.deployment import PolledDeployment
 from airvane.ingest.api.requests import Shifted
 from airvane.ingest.api.rows import DagRow
+from airvane.model.api import PastDue
 from airvane.model.dag import Dag, Listing
-from airvane.model.profile import Tagged, read_tags
-from airvane.storage.store import Store, Table
-from airvane.tracking.eviction import Eviction, series_of_dags
+from airvane.model.profile import DagTags, read_tags
 
 _ASKED_AT_ONCE = 5
 _WAITS_FOR_ASSETS = re.compile(r"(Partitioned )?(Asset|Dataset)( and .*)?")
-_SERIES_AT_ONCE = 200
 
 _log = logging.getLogger(__name__)
 
 
-class Roster:
-    def __init__(self, site: Site, store: Store, eviction: Eviction) -> None:
-        self.count: int | None = None
-        """DAGs in the last whole list."""
-        self.listed: list[Dag] = [
-            dag for dag in site.dags if dag.deployment == site.name and dag.listing and not dag.removed
-        ]
-        self.past_due_at: dict[str, float] = {}
-        """For each DAG whose next run was due and not created when it was last read: when that was."""
-        self._site = site
-        self._store = store
-        self._eviction = eviction
-        self._budget = Budget(site.clock, most=20, each_second=0.2)
+class DagInventory:
+    def __init__(self, polled: PolledDeployment) -> None:
+        self._polled = polled
+        self._dags = polled.account.dags
+        self.listed = [dag for dag in self._dags if dag.deployment == polled.name and dag.listing and not dag.removed]
         self.was_read = bool(self.listed)
+        self._budget = Budget(polled.clock, most=20, each_second=0.2)
         self._asked_about: set[str] = set()
         self._unreadable: set[str] = set()
-        self._just_removed: set[str] = set()
-
-    @property
-    def is_failing(self) -> bool:
-        return "dags" in self._site.read_by(FAILING, "resource")
 
     async def poll(self) -> None:
-        site, listed, count, is_whole = self._site, dict[str, Dag](), 0, True
-        skipped_before = site.api.skipped["dags"]
+        polled, listed, count, is_whole = self._polled, dict[str, Dag](), 0, True
+        skipped_before = polled.api.skipped["dags"]
         try:
-            async for row in site.api.dags():
-                with site.one_row("dags", row.dag_id):
-                    if site.dags.knows(site.name, row.dag_id) or self._has_place_for(row):
+            async for row in polled.api.dags():
+                with polled.one_row("dags", row.dag_id):
+                    if self._dags.get(polled.name, row.dag_id) or self._has_place_for(row):
                         listed[row.dag_id] = self._take(row)
                 count += 1
-                await site.pace.keep()
+                await polled.pace.keep()
         except Shifted:
             is_whole = False
-        skipped = site.api.skipped["dags"] - skipped_before
+        skipped = polled.api.skipped["dags"] - skipped_before
         unread = await self._find_removed(listed, is_whole=is_whole, has_gaps=skipped > 0)
         self.was_read = True
         self._asked_about -= {
-            dag_id async for dag_id in site.pace.each(list(self._asked_about)) if not site.dags.knows(site.name, dag_id)
+            dag_id
+            async for dag_id in polled.pace.each(list(self._asked_about))
+            if not self._dags.get(polled.name, dag_id)
         }
         if is_whole:
-            self.listed, self.count = [*listed.values(), *unread], count + skipped
+            self.listed, polled.state.dag_count = [*listed.values(), *unread], count + skipped
 
     async def introduce(self, dag: Dag, *, again: bool = False) -> None:
         """Reads a DAG that has a run and is not in the list yet, so that its team is known before it can fail."""
@@ -82,7 +68,7 @@ class Roster:
             await self._read(dag)
 
     async def _read(self, dag: Dag) -> None:
-        row = await self._site.api.dag(dag.dag_id)
+        row = await self._polled.api.dag(dag.dag_id)
         if row.is_removed:
             self._remove(dag)
         else:
@@ -90,18 +76,20 @@ class Roster:
 
     def _has_place_for(self, row: DagRow) -> bool:
         listing, tagged = self._listing(row)
-        dag = Dag(self._site.name, row.dag_id, claims=tagged.claims, listing=listing, paused=bool(row.is_paused))
-        return self._eviction.has_place_for(dag)
+        dag = Dag(
+            self._polled.name, row.dag_id, ownership=tagged.ownership, listing=listing, paused=bool(row.is_paused)
+        )
+        return self._polled.account.has_place_for(dag)
 
-    def _listing(self, row: DagRow) -> tuple[Listing, Tagged]:
-        site = self._site
+    def _listing(self, row: DagRow) -> tuple[Listing, DagTags]:
+        polled = self._polled
         tags = tuple(sorted(sys.intern(tag.name) for tag in row.tags or ()))
         tagged, schedule = read_tags(tags, row.owners), _schedule(row)
         due = row.next_dagrun_run_after or row.next_dagrun_create_after
         by_assets = bool(schedule and _WAITS_FOR_ASSETS.fullmatch(schedule))
         listing = Listing(
             driven_by="assets" if by_assets else "time" if schedule and schedule != "@once" else "people",
-            next_due=site.ours(due) if due and row.scheduling_state != "draining" else None,
+            next_due=polled.ours(due) if due and row.scheduling_state != "draining" else None,
             deadline=tagged.deadline,
             max_active_runs=row.max_active_runs,
             max_active_tasks=row.max_active_tasks,
@@ -114,15 +102,14 @@ class Roster:
         return listing, tagged
 
     def _take(self, row: DagRow) -> Dag:
-        site = self._site
-        dag = site.dags.see(site.name, row.dag_id, spelt_exactly=True)
+        polled = self._polled
+        dag = self._dags.see(polled.name, row.dag_id, spelt_exactly=True)
         (listing, tagged), paused = self._listing(row), bool(row.is_paused)
-        if not paused and listing.driven_by != "assets" and listing.next_due and listing.next_due < site.clock.wall:
-            self.past_due_at[dag.dag_id] = site.clock.wall
+        past_due, now = polled.state.past_due, polled.clock.wall
+        if not paused and listing.driven_by != "assets" and listing.next_due and listing.next_due < now:
+            past_due[dag.dag_id] = PastDue(past_due[dag.dag_id].first_read if dag.dag_id in past_due else now, now)
         else:
-            self.past_due_at.pop(dag.dag_id, None)
-        if listing == dag.listing and paused == dag.paused and not dag.removed:
-            return dag
+            past_due.pop(dag.dag_id, None)
         if tagged.unreadable and (dag.listing is None or dag.listing.tags != listing.tags):
             _log.warning(
                 "The DAG %s has the tag %r, which is ignored. An impact is critical, high, normal or low, "
@@ -130,14 +117,7 @@ class Roster:
                 dag.dag_id,
                 tagged.unreadable[0],
             )
-        if paused and not dag.paused and dag.listing:
-            dag.paused_at = site.clock.wall
-        elif not paused and (not dag.active or (dag.listing is None and self.was_read)):
-            dag.paused_at, dag.paused_by, dag.resumed_at = None, None, site.clock.wall
-        was_listed = dag.listing is not None
-        dag.listing, dag.paused, dag.removed = listing, paused, False
-        site.dags.claim(dag, tagged.claims, is_a_change=was_listed)
-        site.dags.save(dag)
+        self._dags.mark_listed(dag, listing, paused=paused, is_new=self.was_read)
         return dag
 
     async def _find_removed(self, listed: Collection[str], *, is_whole: bool, has_gaps: bool) -> list[Dag]:
@@ -145,7 +125,7 @@ class Roster:
 
         Gives those that may only have been skipped, if the list `has_gaps`. What is known of them stands.
         """
-        site = self._site
+        polled = self._polled
         gone, unlisted = await self._absent(listed)
         self._unreadable &= {dag.dag_id for dag in gone}
         gone.sort(key=lambda dag: dag.dag_id in self._unreadable)  # So that they keep no other from being asked for.
@@ -156,48 +136,33 @@ class Roster:
             except Forbidden:
                 if not listed:
                     raise
-                site.dags.unlist(dag)
+                self._dags.mark_hidden(dag)
             except Unreadable as error:
-                if has_gaps and not isinstance(error, Missing):
+                if has_gaps and not isinstance(error, NotFound):
                     self._unreadable.add(dag.dag_id)
-                # One that only the stream knows may be another Airflow's, and its failure must not be hidden.
+                # One that only the metrics show may be another Airflow's, and its failure must not be hidden.
                 elif is_whole and dag.listing:
                     self._remove(dag)
         if is_whole and not has_gaps and all(dag.removed for dag in gone[:_ASKED_AT_ONCE]):
-            async for dag in site.pace.each(gone):
+            async for dag in polled.pace.each(gone):
                 self._remove(dag)
-        removed, self._just_removed = self._just_removed, set()
-        if removed := {dag_id async for dag_id in site.pace.each(removed) if dag_id not in listed}:
-            await self._forget_series(removed)
         return [dag for dag in gone if has_gaps and dag.listing and not dag.removed]
 
     async def _absent(self, listed: Collection[str]) -> tuple[list[Dag], list[Dag]]:
         """Those that were listed before; and those that never were nor were asked for, failing ones first."""
         gone, failing, others = list[Dag](), list[Dag](), list[Dag]()
-        async for dag in self._site.pace.each(list(self._site.dags)):
-            if dag.deployment != self._site.name or dag.dag_id in listed or dag.removed:
+        async for dag in self._polled.pace.each(list(self._dags)):
+            if dag.deployment != self._polled.name or dag.dag_id in listed or dag.removed:
                 continue
             if dag.listing:
                 gone.append(dag)
             elif dag.dag_id not in self._asked_about:
-                (failing if dag.failure else others).append(dag)
+                (failing if dag.summary.failure else others).append(dag)
         return gone, failing + others
 
     def _remove(self, dag: Dag) -> None:
-        # Its record stays: on Airflow 3, a DAG is gone for as long as its file fails to import.
-        dag.removed, dag.history_read, dag.open_overrun = True, False, None
-        self.past_due_at.pop(dag.dag_id, None)
-        self._just_removed.add(dag.dag_id)
-        self._site.dags.save(dag)
-
-    async def _forget_series(self, dag_ids: set[str]) -> None:
-        keys = {label_text(deployment=self._site.name, dag_id=dag_id) for dag_id in dag_ids}
-        doomed: list[tuple[Table, str]] = []
-        async for found in self._site.pace.each(series_of_dags(self._store, keys)):
-            doomed += [(table, labels) for _, table, labels in found]
-        for start in range(0, len(doomed), _SERIES_AT_ONCE):
-            self._store.forget(doomed[start : start + _SERIES_AT_ONCE])
-            await self._site.pace.give_way()
+        self._polled.state.past_due.pop(dag.dag_id, None)
+        self._dags.mark_removed(dag)
 
 
 def _schedule(row: DagRow) -> str | None:

@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Hashable, Sequence
 from contextlib import AbstractAsyncContextManager
 from datetime import UTC, datetime
-from typing import Protocol, TypeVar
+from typing import Protocol
 from urllib.parse import quote
 
 import aiohttp
 import msgspec
 
 from airvane.base.pacing import Pace
-from airvane.ingest.api.client import Client, Denied, Missing, PollError, Query, ServerError, TooLarge, Unreadable
+from airvane.ingest.api.client import Client, Denied, NotFound, PollError, Query, ServerError, TooLarge, Unreadable
 from airvane.ingest.api.rows import (
     AuditRow,
     BundleRow,
@@ -46,9 +46,6 @@ class _Keyed(Protocol):
     def key(self) -> Hashable: ...
 
 
-Row = TypeVar("Row", bound=_Keyed)
-
-
 class Shifted(PollError):
     """The list changed between its pages, and a row may have been missed."""
 
@@ -77,7 +74,7 @@ class Api:
                 async with self.client.open("health", path, login=self._has_token, seconds=_HEALTH_TIMEOUT) as response:
                     self.client.compare_clocks(response)
                     report = await self.client.decode(response, HealthReport)
-            except (Missing, Denied) as problem:
+            except (NotFound, Denied) as problem:
                 if isinstance(problem, Denied) and problem.reason in {"tls", "token_file"}:
                     raise
                 problems.append(problem)
@@ -185,7 +182,7 @@ class Api:
     def _path(self, *parts: str) -> str:
         return "/".join(["/api/v1" if self.client.is_airflow_2 else "/api/v2", *(quote(part, "") for part in parts)])
 
-    def _decoded(self, resource: str, raws: list[msgspec.Raw], kind: type[Row]) -> list[Row]:
+    def _decoded[Row: _Keyed](self, resource: str, raws: list[msgspec.Raw], kind: type[Row]) -> list[Row]:
         rows = []
         for raw in raws:
             try:
@@ -194,10 +191,10 @@ class Api:
                 self.skip(resource, str(error))
         return rows
 
-    async def _one_page(self, resource: str, path: str, kind: type[Row], query: Query) -> list[Row]:
+    async def _one_page[Row: _Keyed](self, resource: str, path: str, kind: type[Row], query: Query) -> list[Row]:
         return self._decoded(resource, (await self.client.get(resource, path, Page, query)).rows, kind)
 
-    async def _all(
+    async def _all[Row: _Keyed](
         self, resource: str, path: str, kind: type[Row], query: Query, *, merged: bool = False
     ) -> AsyncIterator[Row]:
         """Each good row once. After the last, raises `Shifted` if there were fewer than a page had promised."""

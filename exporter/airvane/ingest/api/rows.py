@@ -2,11 +2,8 @@
 
 import math
 from datetime import datetime
-from typing import TypeVar
 
 import msgspec
-
-Row = TypeVar("Row")
 
 
 class Page(msgspec.Struct):
@@ -36,16 +33,16 @@ def decode_row[Row](raw: msgspec.Raw, kind: type[Row]) -> Row:
         return msgspec.convert({name: value for name, value in fields.items() if value is not None}, kind)
 
 
-class Status(msgspec.Struct):
+class ComponentStatus(msgspec.Struct):
     status: str | None = None
     latest_scheduler_heartbeat: str | None = None
 
 
 class HealthReport(msgspec.Struct):
-    metadatabase: Status
-    scheduler: Status
-    triggerer: Status | None = None
-    dag_processor: Status | None = None
+    metadatabase: ComponentStatus
+    scheduler: ComponentStatus
+    triggerer: ComponentStatus | None = None
+    dag_processor: ComponentStatus | None = None
 
 
 class Version(msgspec.Struct):
@@ -116,6 +113,10 @@ class Loop(msgspec.Struct, gc=False):
     iteration: int
 
 
+class Trigger(msgspec.Struct, gc=False):
+    created_date: datetime | None = None
+
+
 class TaskRow(msgspec.Struct, gc=False):
     dag_id: str
     dag_run_id: str
@@ -140,6 +141,7 @@ class TaskRow(msgspec.Struct, gc=False):
     pool: str = ""
     pool_slots: int = 1
     queue: str | None = None
+    trigger: Trigger | None = None
 
     @property
     def key(self) -> tuple[str, str, str, int, int | None]:

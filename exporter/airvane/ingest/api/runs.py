@@ -1,134 +1,119 @@
-"""Runs that have ended: as they end, from history, and where the stream's word must be checked."""
+"""Runs that have ended: as they end, each DAG's latest at first, and again where the metrics leave a run unnamed."""
 
 import contextlib
 
-from airvane.ingest.api.changes import Changes
+from airvane.ingest.api.changes import ChangeFeed
 from airvane.ingest.api.client import Unreadable
-from airvane.ingest.api.counts import StandIn
-from airvane.ingest.api.deployment import Site
-from airvane.ingest.api.events import run_event
-from airvane.ingest.api.inventory import Roster
-from airvane.ingest.api.reports import Reports
+from airvane.ingest.api.counts import ApiCounts
+from airvane.ingest.api.deployment import PolledDeployment
+from airvane.ingest.api.inventory import DagInventory
+from airvane.ingest.api.observations import COMMITTED_WITHIN, run_observation, run_of
 from airvane.ingest.api.rows import RunRow
-from airvane.model.dag import Dag, Run
+from airvane.model.dag import Dag
 from airvane.storage.database import Database
 
 # At the first start, a failure older than this pages nobody.
 _STILL_NEWS = 3600.0
-# The stream tells of a run's end before Airflow commits it.
-_COMMITTED_WITHIN = 3.0
-# A busy scheduler commits a run's end with its whole loop, and its clock may lag a little.
-_APPEARS_WITHIN = 15.0
+# The metrics tell of a run's end before Airflow commits it.
+_USUALLY_COMMITTED_WITHIN = 3.0
 _CHECKS_AT_ONCE = 3
-_HISTORY = 25
-# A DAG that waits for assets needs more than a week of history, which shows its weekends.
-_RHYTHM_PAGE, _RHYTHM_PAGES, _RHYTHM_SPAN = 100, 4, 8 * 86400.0
-_HISTORIES_AT_ONCE = 10
+_LATEST = 25
+# A DAG that waits for assets needs more than a week of runs, which show its weekends.
+_CADENCE_PAGE, _CADENCE_PAGES, _CADENCE_SPAN = 100, 4, 8 * 86400.0
+_DAGS_AT_ONCE = 10
 
 
-class Runs:
-    def __init__(self, site: Site, database: Database, roster: Roster, reports: Reports, stand_in: StandIn) -> None:
+class EndedRuns:
+    def __init__(
+        self, polled: PolledDeployment, database: Database, inventory: DagInventory, counts: ApiCounts
+    ) -> None:
         self.has_read = False
-        self._site = site
-        self._roster = roster
-        self._reports = reports
-        self._stand_in = stand_in
-        self._changes: Changes[RunRow] = Changes(
-            site, database, "runs", site.api.ended_runs, look_back=_STILL_NEWS, overlap=_APPEARS_WITHIN
+        self._polled = polled
+        self._runs = polled.account.runs
+        self._inventory = inventory
+        self._counts = counts
+        self._feed: ChangeFeed[RunRow] = ChangeFeed(
+            polled, database, "runs", polled.api.ended_runs, look_back=_STILL_NEWS, overlap=COMMITTED_WITHIN
         )
-        self._failed_in_backlog: dict[str, Dag] = {}
 
     async def poll(self) -> None:
-        site = self._site
+        polled = self._polled
         # A failure must not be found before its DAG's team. With no list to be had, each DAG is asked for by name.
-        if not (self._roster.was_read or self._roster.is_failing):
-            for doubt in site.doubts():
-                await self._roster.introduce(doubt.dag)
+        if not (self._inventory.was_read or polled.state.list_errors.get("dags")):
+            for dag in self._runs.unconfirmed(polled.name):
+                await self._inventory.introduce(dag)
             return
-        self.has_read = True
+        self.has_read, settled = True, self._feed.settled_until
         try:
-            await self._changes.read(self._take)
+            await self._feed.read(self._take)
         finally:
-            self._failed_in_backlog = {}
-        doubts = [doubt for doubt in site.doubts() if site.clock.uptime - doubt.heard >= _COMMITTED_WITHIN]
-        for doubt in doubts[:_CHECKS_AT_ONCE]:
-            skipped = site.api.skipped["history"]
-            try:
-                await self._read_history(doubt.dag)
-                await self._roster.refresh(doubt.dag)
-            except Unreadable:
-                site.dags.settle(doubt, believed=True)
-            else:
-                # A row that was skipped may be the very run.
-                site.dags.settle(doubt, believed=doubt.dag.listing is None or site.api.skipped["history"] > skipped)
+            polled.state.in_backlog = False
+        if self._feed.settled_until > settled:
+            until = self._feed.settled_until - polled.api.client.ahead
+            await polled.pace.finish(self._runs.confirm_all(polled.name, polled.began, until))
+        committed = polled.clock.uptime - _USUALLY_COMMITTED_WITHIN
+        waiting = [dag for dag in self._runs.unconfirmed(polled.name) if dag.unconfirmed[0].received <= committed]
+        for dag in waiting[:_CHECKS_AT_ONCE]:
+            await self._check(dag)
 
-    def tick(self) -> None:
-        # A failure in a backlog may have been put right by a run further on.
-        for dag in self._failed_in_backlog.values():
-            self._site.dags.hold(dag)
-
-    async def fill_history(self, with_open_runs: set[str]) -> None:
+    async def read_latest_of_new_dags(self) -> None:
         """A few DAGs at a time, those first whose alerts may need it soonest."""
-        dags = self._site.dags
-        unread = [
-            dag
-            async for dag in self._site.pace.each(self._roster.listed)
-            if not dag.history_read and _needs_history(dag)
-        ]
+        polled, dags = self._polled, self._polled.account.dags
+        with_open_runs = polled.state.open_runs.by_dag if polled.state.open_runs else {}
+        unread = [dag async for dag in polled.pace.each(self._inventory.listed) if _needs_history(dag)]
         urgent = [
             dag
-            async for dag in self._site.pace.each(unread)
-            if dag.dag_id in with_open_runs or dags.profile_of(dag).critical
+            async for dag in polled.pace.each(unread)
+            if dag.dag_id in with_open_runs or dags.profile(polled.name, dag.dag_id).critical
         ]
-        for dag in (urgent or unread)[:_HISTORIES_AT_ONCE]:
-            with contextlib.suppress(Unreadable), self._site.one_row("history", dag.dag_id):
-                await self._read_history(dag)
-            dag.history_read = True
-            dags.save(dag)
+        for dag in (urgent or unread)[:_DAGS_AT_ONCE]:
+            with contextlib.suppress(Unreadable), polled.one_row("history", dag.dag_id):
+                await self._read_latest(dag, COMMITTED_WITHIN)
+            dags.mark_history_read(dag)
 
     async def _take(self, row: RunRow) -> None:
-        site, changes = self._site, self._changes
-        dag = site.dag(row.dag_id)
-        await self._roster.introduce(dag)
-        was_failing = dag.failure is not None
-        self._report(dag, row)
-        if changes.in_backlog and dag.failure and not was_failing:
-            self._failed_in_backlog[dag.dag_id] = dag
+        polled, feed = self._polled, self._feed
+        await self._inventory.introduce(polled.dag(row.dag_id))
+        polled.state.in_backlog = feed.in_backlog
+        polled.account.observe_runs([run_of(polled, row)], watched_from=polled.began - _STILL_NEWS)
         identity = row.key, row.state, row.start_date
-        if changes.has_seen(identity) or not row.end_date or site.ours(row.end_date) < site.began:
+        if feed.has_seen(identity) or not row.end_date or polled.ours(row.end_date) < polled.began:
             return
-        event = run_event(site, row)
-        site.publish(event)
-        if row.end_date.timestamp() >= changes.remembers_from:
-            self._stand_in.count(event)
-        changes.note(identity)
+        observation = run_observation(polled, row)
+        polled.publisher.publish(observation)
+        if row.end_date.timestamp() >= feed.remembers_from:
+            self._counts.count(observation.event)
+        feed.note(identity)
 
-    def _report(self, dag: Dag, row: RunRow) -> None:
-        site = self._site
-        if row.end_date:
-            # A run may be given a logical date in the future, or be marked before it is due.
-            due = min(filter(None, (row.due, row.start_date, row.end_date)))
-            run = Run(site.ours(row.end_date), row.dag_run_id, site.ours(due))
-            self._reports.run_ended(dag, run_event(site, row), run, earlier=run.ended < site.began - _STILL_NEWS)
+    async def _check(self, dag: Dag) -> None:
+        try:
+            await self._inventory.refresh(dag)
+            is_confirmed = await self._read_latest(dag, _USUALLY_COMMITTED_WITHIN)
+        except Unreadable:
+            is_confirmed = False
+        if not is_confirmed:
+            self._runs.believe(dag)
 
-    async def _read_history(self, dag: Dag) -> None:
-        site = self._site
+    async def _read_latest(self, dag: Dag, committed_within: float) -> bool:
+        """Whether the list is the last word on the runs that the metrics reported."""
+        polled, asked_at, skipped = self._polled, self._polled.clock.wall, self._polled.api.skipped["history"]
         by_assets = not dag.history_read and dag.listing is not None and dag.listing.driven_by == "assets"
-        rows = await site.api.history(dag.dag_id, _RHYTHM_PAGE if by_assets else _HISTORY)
-        for page in range(1, _RHYTHM_PAGES if by_assets else 1):
-            if len(rows) < page * _RHYTHM_PAGE or site.age(rows[-1].end_date) > _RHYTHM_SPAN:
+        rows = await polled.api.history(dag.dag_id, _CADENCE_PAGE if by_assets else _LATEST)
+        for page in range(1, _CADENCE_PAGES if by_assets else 1):
+            if len(rows) < page * _CADENCE_PAGE or asked_at - (polled.past(rows[-1].end_date) or 0) > _CADENCE_SPAN:
                 break
-            rows += await site.api.history(dag.dag_id, _RHYTHM_PAGE, len(rows))
-        if not dag.history_read and dag.listing:
-            dag.forget_measures()
-        # No scrape may come between a failure and the success that ended it, so the older runs get only what is quick.
-        for row in reversed(rows[_HISTORY:]):
-            if row.start_date and row.end_date and (ended := site.ours(row.end_date)) > dag.measured_until:
-                dag.measure(row.state, ended, (row.end_date - row.start_date).total_seconds())
-        for row in reversed(rows[:_HISTORY]):
-            self._report(dag, row)
+            rows += await polled.api.history(dag.dag_id, _CADENCE_PAGE, len(rows))
+        runs = [run_of(polled, row) async for row in polled.pace.each(rows) if row.end_date]
+        polled.account.observe_runs(runs, watched_from=polled.began - _STILL_NEWS)
+        # A DAG that is not listed may be another Airflow's, and a row that was skipped may be the very run.
+        if dag.listing is None or polled.api.skipped["history"] > skipped:
+            return False
+        self._runs.confirm(dag, polled.began, asked_at - committed_within)
+        return True
 
 
 def _needs_history(dag: Dag) -> bool:
-    """Of a paused DAG, history says only whether it paused itself."""
-    return dag.listing is not None and not dag.removed and (not dag.paused or dag.listing.pauses_after > 0)
+    """Of a paused DAG, the latest runs say only whether it paused itself."""
+    if dag.history_read or dag.listing is None or dag.removed:
+        return False
+    return not dag.paused or dag.listing.pauses_after > 0

@@ -4,14 +4,14 @@ import contextlib
 
 import msgspec
 
-from airvane.ingest.api.causes import Causes, Need
-from airvane.ingest.api.changes import Changes
+from airvane.ingest.api.causes import CauseReader, Need
+from airvane.ingest.api.changes import ChangeFeed
 from airvane.ingest.api.client import Unreadable
-from airvane.ingest.api.counts import StandIn
-from airvane.ingest.api.deployment import Site
-from airvane.ingest.api.events import task_event
-from airvane.ingest.api.inventory import Roster
+from airvane.ingest.api.counts import ApiCounts
+from airvane.ingest.api.deployment import PolledDeployment
+from airvane.ingest.api.inventory import DagInventory
 from airvane.ingest.api.logs import Cause
+from airvane.ingest.api.observations import try_observation
 from airvane.ingest.api.rows import TaskRow
 from airvane.storage.database import Database
 
@@ -20,40 +20,45 @@ _NEEDS = {"failed": Need.FINAL_TRY, _RETRYING: Need.LATER}
 
 
 class Tries:
-    def __init__(self, site: Site, database: Database, roster: Roster, causes: Causes, stand_in: StandIn) -> None:
-        self.last_start: dict[str, float] = {}
-        """By queue, on the bridge's clock."""
-        self._site = site
-        self._roster = roster
+    def __init__(
+        self,
+        polled: PolledDeployment,
+        database: Database,
+        inventory: DagInventory,
+        causes: CauseReader,
+        counts: ApiCounts,
+    ) -> None:
+        self._polled = polled
+        self._inventory = inventory
         self._causes = causes
-        self._stand_in = stand_in
-        self._changes: Changes[TaskRow] = Changes(site, database, "tries", site.api.ended_tries)
+        self._counts = counts
+        self._feed: ChangeFeed[TaskRow] = ChangeFeed(polled, database, "tries", polled.api.ended_tries)
         self._looked_behind: set[object] = set()
         self._running: set[object] = set()
 
     async def poll(self) -> None:
-        await self._changes.read(self._take)
+        await self._feed.read(self._take)
 
     async def follow(self, open_tasks: list[TaskRow]) -> None:
         """The list shows only a task's latest try, so one that is retried at once hides the try before."""
         looked_behind: set[object] = set()
         running: set[object] = set()
-        async for task in self._site.pace.each(open_tasks):
+        async for task in self._polled.pace.each(open_tasks):
             key = task.key, task.try_number
-            with self._site.one_row("open_tasks", task.dag_id):
+            with self._polled.one_row("open_tasks", task.dag_id):
                 if task.try_number > 1:
                     looked_behind.add(key)
                     await self._take_earlier(task)
                 if task.state in {"running", "deferred"} and task.start_date:
                     running.add(key)
-                    if key not in self._running and self._site.ours(task.start_date) >= self._site.began:
-                        self._site.publish(task_event(self._site, task, "running", Cause()))
+                    if key not in self._running and self._polled.ours(task.start_date) >= self._polled.began:
+                        self._polled.publisher.publish(try_observation(self._polled, task, "running", Cause()))
         self._looked_behind, self._running = looked_behind, running
 
     async def _take(self, task: TaskRow) -> None:
         if task.hostname and task.start_date:
-            queue = task.queue or ""
-            self.last_start[queue] = max(self.last_start.get(queue, 0), self._site.ours(task.start_date))
+            last_start, queue = self._polled.state.last_start, task.queue or ""
+            last_start[queue] = max(last_start.get(queue, 0), self._polled.past(task.start_date) or 0)
         state = _RETRYING if task.state == "up_for_retry" else task.state or ""
         if state == _RETRYING and task.end_date is None:  # On 3.4, this row is the next try already.
             await self._take_earlier(task)
@@ -68,12 +73,8 @@ class Tries:
         if any(self._has_seen(task, before, state) for state in (_RETRYING, "failed", "success")):
             return
         with contextlib.suppress(Unreadable):
-            for row in sorted(await self._site.api.tries(task), key=lambda row: row.try_number):
-                if (
-                    row.try_number > before
-                    or not row.end_date
-                    or row.end_date.timestamp() < self._changes.complete_until
-                ):
+            for row in sorted(await self._polled.api.tries(task), key=lambda row: row.try_number):
+                if row.try_number > before or not row.end_date or row.end_date.timestamp() < self._feed.complete_until:
                     continue
                 earlier = msgspec.structs.replace(
                     row, loop_iteration=task.loop_iteration, logical_date=task.logical_date or task.execution_date
@@ -85,21 +86,21 @@ class Tries:
                     await self._publish(earlier, state, is_history=True)
 
     def _has_seen(self, task: TaskRow, try_number: int, state: str) -> bool:
-        return self._changes.has_seen(task.key, try_number, state)
+        return self._feed.has_seen(task.key, try_number, state)
 
     async def _publish(self, task: TaskRow, state: str, *, is_history: bool = False) -> None:
-        site, changes = self._site, self._changes
-        if task.end_date and site.ours(task.end_date) < site.began:
+        polled, feed = self._polled, self._feed
+        if task.end_date and polled.ours(task.end_date) < polled.began:
             return
-        is_fresh = is_history or not task.end_date or task.end_date.timestamp() >= changes.remembers_from
-        await self._roster.introduce(site.dag(task.dag_id))
+        is_fresh = is_history or not task.end_date or task.end_date.timestamp() >= feed.remembers_from
+        await self._inventory.introduce(polled.dag(task.dag_id))
         cause = Cause()
         if state in _NEEDS and is_fresh and not self._has_seen(task, task.try_number, state):
             cause = await self._causes.of(task, _NEEDS[state])
         if self._has_seen(task, task.try_number, state):
             return
-        site.reveal({"dag_id": task.dag_id, "task_id": task.task_id})
-        event = task_event(site, task, state, cause)
-        site.publish(event)
-        self._stand_in.count(event, ran=is_fresh and bool(task.hostname))
-        changes.note(task.key, task.try_number, state)
+        polled.reveal({"dag_id": task.dag_id, "task_id": task.task_id})
+        observation = try_observation(polled, task, state, cause)
+        polled.publisher.publish(observation)
+        self._counts.count(observation.event, ran=is_fresh and bool(task.hostname))
+        feed.note(task.key, task.try_number, state)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from airvane.base.clock import Clock
 from airvane.base.drops import Dropped
-from airvane.base.families import Derived, Family, Kind, label_text
+from airvane.base.families import Derived, Family, Kind
+from airvane.base.labels import label_text
 from airvane.catalog import UNBOUNDED_TAGS
 from airvane.catalog.metric import Type
 from airvane.catalog.names import Prefixes, read_name

@@ -1,11 +1,9 @@
 """statsd_exporter's flags that the bridge has no use for: each is accepted, or refused with what to do instead."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 # They tune caches and queues that the bridge sizes itself.
 _NEEDLESS = (

@@ -4,7 +4,8 @@ import collections
 import enum
 from collections.abc import Iterable, Iterator
 
-from airvane.base.families import Family, Kind, label_text
+from airvane.base.families import Family, Kind
+from airvane.base.labels import label_text
 from airvane.catalog.metric import Type
 from airvane.ingest.custom import PREFIX
 from airvane.ingest.mapping.rules import Match

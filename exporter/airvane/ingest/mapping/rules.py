@@ -6,13 +6,12 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from airvane.catalog.metric import Type
 from airvane.ingest.mapping.file import Defaults, Mapping, read_file
 from airvane.settings import SettingsError
 
-Value = TypeVar("Value")
 Captures = dict[str, str]
 Matcher = Callable[[str], Captures | None]
 

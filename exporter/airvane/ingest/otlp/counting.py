@@ -15,7 +15,7 @@ from airvane.ingest.otlp.names import Named, event_key
 from airvane.ingest.otlp.points import Shape
 from airvane.ingest.otlp.senders import NANOSECOND, Origin, Visit
 from airvane.ingest.otlp.timers import MILLISECOND, SECONDS_IN, new_by_bucket, observations
-from airvane.ingest.otlp.totals import BRIEF, BY_BUCKET, REMEMBERED_FOR, TOTALS, Totals, key_of
+from airvane.ingest.otlp.totals import BRIEF, BY_BUCKET, REMEMBERED_FOR, TOTALS, StreamTotals, key_of
 from airvane.ingest.samples import (
     CLOCK_SKEW,
     LARGEST_COUNT,
@@ -25,6 +25,7 @@ from airvane.ingest.samples import (
     STEP,
     Apply,
     SampleWriter,
+    dated,
     may_be_endless,
 )
 
@@ -33,6 +34,7 @@ Change = Callable[[], None]
 
 # Within this span, the order of a DAG's runs cannot be guessed.
 _A_FEW_EXPORTS = 150.0
+_USUAL_MARGIN = 60.0
 _COARSE_CLOCK = 1_000_000
 _SCHEDULERS_OWN = frozenset([*scheduling.METRICS, *runs.METRICS])
 
@@ -54,7 +56,7 @@ def stream_of(named: Named, origin: Origin) -> tuple[Family, str]:
 class Counting:
     """`plan` checks a point and makes its series. Its `Change` comes after a save, and touches only mapped cells."""
 
-    totals: Totals
+    totals: StreamTotals
     writer: SampleWriter
     clock: Clock
     bind: Bind
@@ -198,9 +200,14 @@ class Counting:
 
     def _apply(self, apply: Apply, target: object, observed: list[tuple[float, float]], ended: float | None) -> None:
         sender = self.visit.sender
-        with self.writer.backdated(max(self.clock.wall - ended - sender.clock_error, 0.0) if ended else 0.0):
-            for value, count in observed:
-                apply(target, value, count, sender)
+        if ended:
+            # The run ended at some time since the export before.
+            since = self.visit.time - (self.visit.previous or self.visit.time)
+            margin = min(max(since, self.visit.interval, _USUAL_MARGIN), _A_FEW_EXPORTS)
+            here = ended + sender.clock_error
+            target = dated(target, here if here < self.clock.wall else self.clock.stamp(), margin)
+        for value, count in observed:
+            apply(target, value, count, sender)
 
 
 def _is_failure(named: Named) -> bool:

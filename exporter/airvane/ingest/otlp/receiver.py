@@ -16,12 +16,12 @@ from airvane.ingest.otlp.names import Named, Names, Twins, tells_of_twins
 from airvane.ingest.otlp.points import Export, Settled, Shape
 from airvane.ingest.otlp.senders import Origin, Senders
 from airvane.ingest.otlp.timers import SECONDS_IN, LastValueUnits, is_span
-from airvane.ingest.otlp.totals import Totals
+from airvane.ingest.otlp.totals import StreamTotals
 from airvane.ingest.samples import Apply, SampleWriter
 from airvane.ingest.statsd.lines import has_control_characters
+from airvane.model.account import ComponentAccount
 from airvane.settings import Settings
 from airvane.storage.store import Store
-from airvane.tracking.components import Components
 
 _POINTS_AT_ONCE = 32
 
@@ -56,10 +56,16 @@ class _Survey:
 
 class OtlpReceiver:
     def __init__(  # noqa: PLR0913, PLR0917
-        self, store: Store, writer: SampleWriter, ids: Ids, custom: CustomNames, components: Components, drops: Drops
+        self,
+        store: Store,
+        writer: SampleWriter,
+        ids: Ids,
+        custom: CustomNames,
+        components: ComponentAccount,
+        drops: Drops,
     ) -> None:
         self.points = 0
-        self.totals = Totals(store)
+        self.totals = StreamTotals(store)
         self.settled: Settled = {}
         """A scheduler sends all its totals every time, and few have changed."""
         self._store = store

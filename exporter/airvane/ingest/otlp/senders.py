@@ -7,9 +7,9 @@ from airvane.base.median import median
 from airvane.catalog.metric import Effect
 from airvane.ingest.otlp.names import Named
 from airvane.ingest.otlp.points import Shape
-from airvane.ingest.otlp.totals import PROCESSES, Totals, key_of
+from airvane.ingest.otlp.totals import PROCESSES, StreamTotals, key_of
+from airvane.model.component import SCHEDULER
 from airvane.model.sender import Sender
-from airvane.tracking.components import SCHEDULER
 
 NANOSECOND = 1e-9
 # What a fork changes of a resource. Older SDKs send neither.
@@ -75,7 +75,7 @@ class Visit:
 
 
 class Senders:
-    def __init__(self, totals: Totals, clock: Clock) -> None:
+    def __init__(self, totals: StreamTotals, clock: Clock) -> None:
         self._totals = totals
         self._clock = clock
         self._senders: dict[str, OtlpSender] = {}

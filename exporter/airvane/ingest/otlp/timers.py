@@ -7,7 +7,8 @@ from bisect import bisect_left
 from airvane.catalog.metric import Metric, Timing
 from airvane.catalog.units import must_be_seconds
 from airvane.ingest.otlp.points import Point
-from airvane.tracking.components import DAG_PROCESSOR, Components
+from airvane.model.account import ComponentAccount
+from airvane.model.component import DAG_PROCESSOR
 
 MILLISECOND = 0.001
 SECONDS_IN = {"ns": 1e-9, "us": 1e-6, "ms": MILLISECOND, "s": 1.0, "min": 60.0, "h": 3600.0}
@@ -16,7 +17,7 @@ SECONDS_IN = {"ns": 1e-9, "us": 1e-6, "ms": MILLISECOND, "s": 1.0, "min": 60.0, 
 class LastValueUnits:
     """Airflow 3.1 sends milliseconds, and 2.11 seconds unless it is set otherwise. Neither names the unit."""
 
-    def __init__(self, components: Components) -> None:
+    def __init__(self, components: ComponentAccount) -> None:
         self._components = components
         self._by_deployment: dict[str, float] = {}
 

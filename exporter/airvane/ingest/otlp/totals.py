@@ -34,7 +34,7 @@ def key_of(*parts: object) -> str:
     return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
 
 
-class Totals:
+class StreamTotals:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._tables = {family: store.table_apart(family) for family in STORED}

@@ -41,18 +41,18 @@ class NotABatch(Exception):
     pass
 
 
-class Refusal(msgspec.Struct):
+class BadEvent(msgspec.Struct):
     reason: Reason
     cause: str
 
 
-class Intake:
+class BatchReader:
     def __init__(self, deployments: Mapping[str, Deployment], id_characters: int) -> None:
         self._names = deployment_names(deployments)
         self._by_prefix = statsd_prefixes(deployments)
         self._id_characters = id_characters
 
-    def read(self, body: bytes) -> Iterator[Event | Refusal]:
+    def read(self, body: bytes) -> Iterator[Event | BadEvent]:
         text = body.decode("utf-8-sig", errors="replace")
         gap = _OPENING.match(text)
         if not gap:
@@ -64,7 +64,7 @@ class Intake:
             except (ValueError, RecursionError) as error:
                 raise NotABatch(str(error)) from None
             if end - start > _LARGEST_EVENT:
-                yield Refusal(Reason.BODY_TOO_LARGE, f"an event is at most {_LARGEST_EVENT} characters long")
+                yield BadEvent(Reason.BODY_TOO_LARGE, f"an event is at most {_LARGEST_EVENT} characters long")
             elif _SURROGATE.search(text, start, end):  # Half a pair, as in a file's name, cannot be written as UTF-8.
                 yield self._event(json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace")))
             else:
@@ -72,23 +72,23 @@ class Intake:
             if not (gap := _AFTER_ITEM.match(text, end)):
                 raise NotABatch(f"expected `,` or a last `]` at character {end}")
 
-    def _event(self, value: object) -> Event | Refusal:
+    def _event(self, value: object) -> Event | BadEvent:
         try:
             event = msgspec.convert(value, Event)
         except msgspec.ValidationError as error:
-            return Refusal(Reason.MALFORMED, str(error))
+            return BadEvent(Reason.MALFORMED, str(error))
         if missing := [name for name in _NEEDS[event.kind] if not getattr(event, name)]:
-            return Refusal(Reason.MALFORMED, f"an event of kind {event.kind} needs {' and '.join(missing)}")
+            return BadEvent(Reason.MALFORMED, f"an event of kind {event.kind} needs {' and '.join(missing)}")
         if not _EARLIEST <= event.at <= _LATEST:
-            return Refusal(Reason.BAD_VALUE, f"`at` is not between {_EARLIEST.year} and {_LATEST.year}")
+            return BadEvent(Reason.BAD_VALUE, f"`at` is not between {_EARLIEST.year} and {_LATEST.year}")
         for name in ("dag_id", "run_id", "task_id", "check"):
             if len(getattr(event, name) or "") > self._id_characters:
-                return Refusal(Reason.ID_TOO_LONG, f"{name} is longer than limits.id_characters")
+                return BadEvent(Reason.ID_TOO_LONG, f"{name} is longer than limits.id_characters")
         if event.map_index == -1:
             event.map_index = None
         return self._placed(event)
 
-    def _placed(self, event: Event) -> Event | Refusal:
+    def _placed(self, event: Event) -> Event | BadEvent:
         if event.deployment:
             lacking = f"is called {event.deployment[: self._id_characters]!r}"
         elif event.statsd_prefix is not None:
@@ -98,6 +98,6 @@ class Intake:
             lacking = "is named by the event, and there are several"
             event.deployment = next(iter(self._names)) if len(self._names) == 1 else ""
         if event.deployment not in self._names:
-            return Refusal(Reason.UNKNOWN_DEPLOYMENT, f"no deployment in airvane.yml {lacking}")
+            return BadEvent(Reason.UNKNOWN_DEPLOYMENT, f"no deployment in airvane.yml {lacking}")
         event.statsd_prefix = None
         return event

@@ -33,6 +33,8 @@ class Pending:
     trusts_dialect: bool = False
     """From a sender with tags, it is known to have a twin."""
     settled: bool = False
+    held_at: float | None = None
+    """By the wall clock. A run that it tells of ended then, and later lines may overtake it."""
 
 
 def at_a_glance(form: Form, metric: Metric, dialect: int) -> bool | None:
@@ -134,6 +136,7 @@ class Twins:
         if len(self._held) >= _MOST_HELD:
             self._settle(self._held.popleft())
         self._held.append(pending)
+        pending.held_at = pending.held_at or self._clock.stamp()
         sender = pending.sender
         if sender.dialect == UNKNOWN and sender.held:
             sender.held.append(pending)

@@ -9,7 +9,7 @@ from airvane.catalog.metric import Metric, Type
 from airvane.catalog.names import Form, Prefixes, Reading, read_name
 from airvane.ingest.custom import CustomNames
 from airvane.ingest.ids import Ids
-from airvane.ingest.samples import SampleWriter
+from airvane.ingest.samples import SampleWriter, dated
 from airvane.ingest.statsd.datagrams import Packets
 from airvane.ingest.statsd.duplicates import Pending, Twins, at_a_glance
 from airvane.ingest.statsd.lines import Line, parse_line, split_values
@@ -43,7 +43,7 @@ class StatsdReceiver:
         self._routes = Routes(store)
         self._report_ambiguity_at = self._look_for_quiet_at = 0.0
         store.on_forget.append(lambda _slots: self._routes.clear())
-        ids.on_doubt.append(self._routes.clear)
+        ids.on_revealed.append(self._routes.clear)
         self.configure(Settings())
 
     @property
@@ -124,14 +124,13 @@ class StatsdReceiver:
         if read is None:
             bound = self._bind(pending, may_wait=may_wait)
             return bound is not None and self._count(pending, bound, may_wait=may_wait)
-        read(target, pending.value, pending.sender)
+        read(target if pending.held_at is None else dated(target, pending.held_at), pending.value, pending.sender)
         return True
 
     def _count_held(self, pending: Pending, may_wait: bool) -> bool:  # noqa: FBT001
         route = self._routes.recent.get(pending.key) or self._routes.find(pending.key)
         try:
-            with self._writer.backdated(self._clock.uptime - pending.since):
-                return self._count(pending, route or self._new_route(pending), may_wait=may_wait)
+            return self._count(pending, route or self._new_route(pending), may_wait=may_wait)
         except (ValueError, Dropped) as error:
             self._refuse(pending.line, error)
             return True

@@ -3,9 +3,9 @@
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
+from airvane.base.clock import NEVER
 from airvane.catalog.metric import Metric
 from airvane.model.sender import Sender
-from airvane.storage.store import NEVER
 
 if TYPE_CHECKING:
     from airvane.ingest.statsd.duplicates import Pending

@@ -5,11 +5,8 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import TypeVar
 
 from airvane.storage.rescue import copy_rows, read_only
-
-Result = TypeVar("Result")
 
 FILE_NAME = "history.sqlite"
 
@@ -58,7 +55,7 @@ class HistoryFile:
         self.rescues = 0
         self._connection: sqlite3.Connection | None = None
 
-    def transact(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
+    def transact[Result](self, work: Callable[[sqlite3.Connection], Result]) -> Result:
         """Raises `sqlite3.Error` or `OSError`, after which nothing has changed and the work can be tried again."""
         try:
             with self._opened() as connection:

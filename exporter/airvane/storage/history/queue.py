@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from airvane.base.throttle import LogThrottle
 from airvane.model.recent_runs import RunEnd
@@ -22,7 +22,6 @@ from airvane.storage.history.writing import write
 from airvane.storage.losses import Lost
 from airvane.storage.store import Store
 
-Result = TypeVar("Result")
 Batches = dict[str, list[Change]]
 
 MOST_WAITING = 50_000
@@ -113,7 +112,7 @@ class History:
             if self._thread or (self._file.path and os.path.exists(self._file.path)):  # noqa: PTH110 - never raises
                 self._start_pruning()
 
-    async def read(self, question: Callable[[sqlite3.Connection], Result]) -> Result:
+    async def read[Result](self, question: Callable[[sqlite3.Connection], Result]) -> Result:
         """The answer takes in all that was added so far. Raises `sqlite3.Error` or `OSError`."""
         if not self._cannot_write:
             self._start_writing()
@@ -144,7 +143,7 @@ class History:
         self._waiting += 1
         self._batches.put(self._key, batch)
 
-    def _submit(self, work: Callable[..., Result], *arguments: Any) -> Future[Result]:  # noqa: ANN401
+    def _submit[Result](self, work: Callable[..., Result], *arguments: Any) -> Future[Result]:  # noqa: ANN401
         self._thread = self._thread or ThreadPoolExecutor(1, "history")
         return self._thread.submit(work, *arguments)
 

@@ -7,8 +7,9 @@ from prometheus_client.samples import Sample
 
 from airvane.base.clock import Clock
 from airvane.base.families import Family
-from airvane.ingest.api import families
+from airvane.detectors import health
 from airvane.ingest.api.client import Client, PollError
+from airvane.ingest.api.pollers import SKIPPED
 from airvane.ingest.api.requests import Api
 from airvane.settings import Settings
 from airvane.tools.doctor.findings import Finding, Level, broken, note, warning
@@ -52,12 +53,12 @@ class Polled:
                 if each.labels.get("deployment") == deployment
             ]
 
-        self.healthy = {each["component"]: bool(value) for each, value in labels(families.HEALTHY)}
-        self.error = next((each for each, _ in labels(families.REFUSED)), None)
-        self.failing = [each for each, _ in labels(families.FAILING)]
-        self.skipped = sorted(each["resource"].replace("_", " ") for each, _ in labels(families.SKIPPED))
-        self.has_login = any(each["login"] == "true" for each, _ in labels(families.POLLED))
-        self.version = next((each.get("version", "") for each, _ in labels(families.DEPLOYMENT)), "")
+        self.healthy = {each["component"]: bool(value) for each, value in labels(health.HEALTHY)}
+        self.error = next((each for each, _ in labels(health.REFUSED)), None)
+        self.failing = [each for each, _ in labels(health.LIST_FAILING)]
+        self.skipped = sorted(each["resource"].replace("_", " ") for each, _ in labels(SKIPPED))
+        self.has_login = any(each["login"] == "true" for each, _ in labels(health.POLLED))
+        self.version = next((each.get("version", "") for each, _ in labels(health.DEPLOYMENT)), "")
 
     @property
     def is_read(self) -> bool:

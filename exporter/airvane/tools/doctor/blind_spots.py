@@ -2,10 +2,10 @@
 
 import re
 
+from airvane.model.component import DAG_PROCESSOR, SCHEDULER, TRIGGERER
 from airvane.model.diagnosis import Report, Stream
 from airvane.stack.paging.coverage import RELEASES, Step, cannot_fire, nearest_release
 from airvane.tools.doctor.api import Polled
-from airvane.tracking.components import DAG_PROCESSOR, SCHEDULER, TRIGGERER
 
 # The health endpoint wants no login.
 _FROM_HEALTH = (

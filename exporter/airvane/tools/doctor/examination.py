@@ -16,6 +16,7 @@ from airvane.clients.alertmanager import Alertmanager
 from airvane.clients.bridge import BridgeClient
 from airvane.clients.prometheus import Prometheus, QueryFailed
 from airvane.clients.server import NoAnswer, Server
+from airvane.model.component import SCHEDULER
 from airvane.model.diagnosis import PATH, Report
 from airvane.settings import Settings
 from airvane.settings.deployments import deployment_names
@@ -30,7 +31,6 @@ from airvane.tools.doctor.installation import Installation, local_installation
 from airvane.tools.doctor.metrics import Clues, metrics_findings, sends_metrics
 from airvane.tools.doctor.probe import Fate, probe
 from airvane.tools.doctor.prometheus import prometheus_findings
-from airvane.tracking.components import SCHEDULER
 
 _TIMEOUT = aiohttp.ClientTimeout(total=10)
 _LOOK_AGAIN_AFTER = 1.0

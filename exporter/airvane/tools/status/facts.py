@@ -9,7 +9,7 @@ from airvane.base.errors import UserError
 from airvane.clients.bridge import BridgeClient
 from airvane.clients.prometheus import Prometheus, QueryFailed, RuleAlert
 from airvane.clients.server import NoAnswer
-from airvane.tools.status.model import Background
+from airvane.model.triage import Background
 
 CANNOT_TELL = 3
 _TIMEOUT = aiohttp.ClientTimeout(total=10)

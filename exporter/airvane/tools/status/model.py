@@ -4,24 +4,9 @@ from typing import Literal
 
 import msgspec
 
+from airvane.model.triage import Change
+
 Verdict = Literal["healthy", "dags", "platform", "unknown"]
-
-
-class Change(msgspec.Struct, omit_defaults=True):
-    at: float
-    action: str
-    user: str | None = None
-    target: str | None = None
-    dag_id: str | None = None
-
-
-class Background(msgspec.Struct):
-    """What the bridge knows of a deployment, and no fast series shows."""
-
-    changes: list[Change] = []
-    failed_earlier: list[str] = []
-    logical_dates: dict[str, str] = {}
-    """Of each failing DAG's run."""
 
 
 class Wait(msgspec.Struct, omit_defaults=True):

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import click
 
-from airvane.tools.status.model import Change, OtherAlert, StatusReport, Triage, Trouble, Wait
+from airvane.model.triage import Change
+from airvane.tools.status.model import OtherAlert, StatusReport, Triage, Trouble, Wait
 from airvane.tools.status.words import counted, span
 
 _IN_FULL, _IN_BRIEF, _CHANGES, _EARLIER = 3, 10, 8, 5

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from prometheus_client.samples import Sample
 
 from airvane.clients.prometheus import RuleAlert
+from airvane.model.triage import Change
 from airvane.tools.status.commands import clear_command, pause_command
 from airvane.tools.status.facts import Facts
-from airvane.tools.status.model import Change, OtherAlert, StatusReport, Triage, Trouble, Verdict, Wait
+from airvane.tools.status.model import OtherAlert, StatusReport, Triage, Trouble, Verdict, Wait
 from airvane.tools.status.words import counted, span
 
 _COMPONENTS = {

@@ -1,0 +1,76 @@
+"""Every detector. A new one needs only a line here."""
+
+from collections.abc import Iterator
+
+from airvane.base.drops import Drops
+from airvane.base.families import Derived
+from airvane.detectors.changes import AuditChanges
+from airvane.detectors.conditions import ConditionRegistry
+from airvane.detectors.dag_failures import DagFailures
+from airvane.detectors.detector import Detector
+from airvane.detectors.drops import RecentDrops
+from airvane.detectors.error_events import ErrorEvents
+from airvane.detectors.health import Health
+from airvane.detectors.imports import Imports
+from airvane.detectors.late_starts import LateStarts
+from airvane.detectors.parsing import Parsing
+from airvane.detectors.queues import Queues
+from airvane.detectors.retries import Retries
+from airvane.detectors.schedulers import Schedulers
+from airvane.detectors.slow_runs import SlowRuns
+from airvane.detectors.task_failures import DataChecks, TaskFailures
+from airvane.detectors.timeliness import Timeliness
+from airvane.detectors.triggerers import Triggerers
+from airvane.detectors.waiting import Waiting
+from airvane.ingest.samples import SampleWriter
+from airvane.settings import Settings
+from airvane.storage.store import Store
+from airvane.tracking.tracker import Tracker
+
+
+class Detectors:
+    def __init__(self, store: Store, writer: SampleWriter, tracker: Tracker, drops: Drops) -> None:
+        clock, components = store.clock, tracker.components
+        self.registry = registry = ConditionRegistry(store, tracker.dags)
+        self.changes = AuditChanges(clock, registry)
+        self.dag_failures = DagFailures(clock, tracker)
+        health = Health(clock, tracker, registry)
+        timeliness = Timeliness(clock, tracker, registry, health)
+        self._all: list[Detector] = [
+            health,
+            Schedulers(store, components, registry),
+            Triggerers(store, components, registry),
+            Imports(store, writer, tracker, registry),
+            Parsing(store, writer, registry),
+            Queues(store, writer, tracker, registry),
+            Waiting(store, tracker, registry),
+            timeliness,
+            LateStarts(clock, writer, components, registry, timeliness.catching_up),
+            SlowRuns(clock, tracker, registry),
+            self.dag_failures,
+            TaskFailures(store, tracker, registry),
+            DataChecks(store, tracker, drops),
+            Retries(store, registry),
+            ErrorEvents(clock, writer, tracker, registry),
+            self.changes,
+            RecentDrops(drops, registry),
+        ]
+        self.stored = [family for detector in self._all for family in detector.stored]
+        tracker.subscribers += [detector.receive for detector in self._all]
+
+    @property
+    def derived(self) -> list[Derived]:
+        return [*(derived for detector in self._all for derived in detector.derived), *self.registry.derived]
+
+    def configure(self, settings: Settings) -> None:
+        self.registry.configure(settings)
+        for detector in self._all:
+            detector.configure(settings)
+
+    def tick(self, seconds: float) -> Iterator[None]:
+        """Call it each second, with the uptime since the last. It yields between short steps."""
+        for detector in self._all:
+            detector.tick(seconds)
+        self.registry.expire()
+        for detector in self._all:
+            yield from detector.steps()

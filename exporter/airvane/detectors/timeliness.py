@@ -1,0 +1,155 @@
+"""What should have happened by now: runs that were never created, missed deadlines, and DAGs with no success."""
+
+from collections.abc import Generator, Iterator
+
+from airvane.base.clock import Clock
+from airvane.detectors.conditions import ConditionRegistry, Found, gauge
+from airvane.detectors.detector import Detector
+from airvane.detectors.health import Health
+from airvane.model.api import OVERDUE_FROM, ApiState, OpenRuns
+from airvane.model.component import SCHEDULER
+from airvane.model.dag import Dag, Listing
+from airvane.model.profile import PROFILE
+from airvane.model.run import Run
+from airvane.tracking.tracker import Tracker
+
+OVERDUE = gauge("airflow_dag_run_overdue_seconds", "How long a scheduled run has been due and not created.", *PROFILE)
+STALE = gauge(
+    "airflow_dag_stale_seconds",
+    "Time since the last success, where that is far longer than is usual at this time of the week.",
+    *PROFILE,
+)
+DEADLINE_MISSED = gauge(
+    "airflow_dag_deadline_missed_seconds", "How far a run is past its DAG's `deadline`.", *PROFILE, "run_id", "run_url"
+)
+CATCHING_UP = gauge(
+    "airflow_dag_catching_up",
+    "1 while the DAG runs a backfill or catches up, and for a while after.",
+    "dag_id",
+    grace=1800,
+)
+OPEN_RUN = gauge(
+    "airflow_dag_open_run_seconds", "The age of the DAG's oldest run in that state.", "dag_id", "state", fast=False
+)
+
+_LEAST_STALE = 900.0
+# A run that starts this long after it was due is a catch-up, or was cleared.
+_CATCH_UP = 86400.0
+
+
+class Timeliness(Detector):
+    def __init__(self, clock: Clock, tracker: Tracker, registry: ConditionRegistry, health: Health) -> None:
+        self.catching_up = registry.add(CATCHING_UP, needs="login")
+        self._clock = clock
+        self._tracker = tracker
+        self._dags = tracker.dags
+        self._health = health
+        self._overdue = registry.add(OVERDUE, needs="login", while_active=True)
+        self._stale = registry.add(STALE, needs="login", while_active=True)
+        self._missed = registry.add(DEADLINE_MISSED, needs="login", while_active=True)
+        self._ages = registry.add(OPEN_RUN, needs="login")
+        self._judged: dict[str, OpenRuns] = {}
+        self._unexcused: dict[str, dict[str, tuple[float, float]]] = {}
+        """By deployment and DAG: the due time, and since when nothing has excused it."""
+
+    def steps(self) -> Iterator[None]:
+        for deployment, api in list(self._tracker.apis.items()):
+            if api.open_runs and api.open_runs is not self._judged.get(deployment):
+                self._judged[deployment] = api.open_runs
+                yield from self._judge(api, api.open_runs)
+
+    def _judge(self, api: ApiState, open_runs: OpenRuns) -> Iterator[None]:
+        deployment = api.deployment
+        overdue = yield from self._find_overdue(api, open_runs)
+        stale, missed, ages = list[Found](), list[Found](), list[Found]()
+        for dag in list(self._dags):
+            yield
+            if dag.deployment != deployment or dag.listing is None or dag.removed:
+                continue
+            runs, labels = open_runs.by_dag.get(dag.dag_id, []), {"dag_id": dag.dag_id}
+            ages += self._ages_of(dag, runs) if runs else ()
+            if not dag.active or not (runs or dag.dag_id in overdue or dag.listing.driven_by == "assets"):
+                continue
+            missed += self._missed_deadline(dag, dag.listing, runs, is_overdue=dag.dag_id in overdue)
+            if dag.dag_id not in overdue and (silence := self._staleness(dag, dag.listing, runs)):
+                stale.append(Found(labels, silence))
+            if any(self._catches_up(dag, run) for run in runs):
+                self.catching_up.set(deployment, 1, **labels)
+        yield from self._overdue.replace(deployment, (Found({"dag_id": dag}, age) for dag, age in overdue.items()))
+        yield from self._stale.replace(deployment, stale)
+        yield from self._missed.replace(deployment, missed)
+        yield from self._ages.replace(deployment, ages)
+
+    def _find_overdue(self, api: ApiState, open_runs: OpenRuns) -> Generator[None, None, dict[str, float]]:
+        now, shown = self._clock.wall, self._overdue.by(api.deployment, "dag_id")
+        before = self._unexcused.get(api.deployment)
+        if before is None and api.dag_count is None:
+            return shown  # After a restart, until the list has been read.
+        unexcused, overdue, scheduler_is_up = {}, {}, self._health.is_healthy(api.deployment, SCHEDULER)
+        for dag_id, past_due in list(api.past_due.items()):
+            yield
+            dag = self._dags.get(api.deployment, dag_id)
+            if dag is None or (due := open_runs.unexcused_due(dag, now)) is None:
+                continue
+            # From when it was first seen so: a due time that is old but moves on is a catch-up.
+            known_due, since = (before or {}).get(dag_id, (None, open_runs.read_at))
+            # Without catch-up, each parse moves the due time on to the latest tick, though no run was made.
+            skipped = due > since > dag.summary.last_ended and dag_id not in open_runs.by_dag
+            if not (known_due == due or (known_due and skipped)) or not (scheduler_is_up or dag_id in shown):
+                since = past_due.last_read - shown[dag_id] if before is None and dag_id in shown else open_runs.read_at
+            unexcused[dag_id] = due, since
+            # With thousands of DAGs the list is minutes old, so only the time until it was read counts.
+            if (seen_for := past_due.last_read - since) >= OVERDUE_FROM:
+                overdue[dag_id] = seen_for
+        self._unexcused[api.deployment] = unexcused
+        return overdue
+
+    def _age(self, moment: float | None) -> float:
+        return max(0.0, self._clock.wall - moment) if moment else 0.0
+
+    def _ages_of(self, dag: Dag, runs: list[Run]) -> list[Found]:
+        ages: dict[str, float] = {}
+        for run in runs:
+            since = run.started if run.state == "running" else run.queued or run.due
+            ages[run.state] = max(ages.get(run.state, 0), self._age(since))
+        return [Found({"dag_id": dag.dag_id, "state": state}, age) for state, age in ages.items()]
+
+    def _missed_deadline(self, dag: Dag, listing: Listing, runs: list[Run], *, is_overdue: bool) -> list[Found]:
+        if not (deadline := self._dags.profile(dag.deployment, dag.dag_id).deadline):
+            return []
+        awaited = [run for run in runs if not (self._catches_up(dag, run) or _is_redone(dag, run))]
+        late = [(self._age(run.wanted_from), {"run_id": run.run_id or "", "run_url": run.url or ""}) for run in awaited]
+        if is_overdue and listing.next_due and listing.next_due >= dag.resumed_at:
+            late.append((self._age(listing.next_due), {}))
+        age, details = max(late, key=lambda each: each[0], default=(0.0, {}))
+        return [Found({"dag_id": dag.dag_id}, age - deadline, details)] if age > deadline else []
+
+    def _catches_up(self, dag: Dag, run: Run) -> bool:
+        if run.run_type == "backfill" or run.due is None:
+            return True
+        before_unpausing = run.run_type == "scheduled" and run.due < dag.resumed_at - OVERDUE_FROM
+        return before_unpausing or self._age(run.due) - self._age(run.queued or run.started) > _CATCH_UP
+
+    def _staleness(self, dag: Dag, listing: Listing, runs: list[Run]) -> float | None:
+        now, gap, factor = self._clock.wall, dag.summary.usual_gap, self.thresholds.stale_factor
+        is_judged = dag.history_read or self._stale.get(dag.deployment, dag_id=dag.dag_id)
+        if dag.summary.failure or not (gap and is_judged):
+            return None
+        latest = dag.summary.last_ended
+        quiet_for = now - max(latest, dag.resumed_at)
+        if quiet_for < max(gap * factor, _LEAST_STALE):
+            return None
+        if listing.driven_by == "assets":
+            return now - latest if quiet_for > (dag.cadence().usual_silence(now) or gap) * factor else None
+        # A schedule says itself when nothing is expected. So a run must be open, and as late as that.
+        open_for = max((self._age(run.queued or run.started or run.due) for run in runs), default=0)
+        late_by = open_for - (dag.summary.usual_duration or 0)
+        return now - latest if listing.driven_by == "time" and late_by > gap * (factor - 1) else None
+
+
+def _is_redone(dag: Dag, run: Run) -> bool:
+    """It was cleared after it, or a newer run, had succeeded."""
+    success, begun = dag.summary.newest_success, run.queued or run.started
+    if success is None or (begun and begun < success.ended):
+        return False
+    return success.run_id == run.run_id or bool(run.due and success.due and run.due < success.due)

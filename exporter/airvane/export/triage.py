@@ -1,0 +1,29 @@
+"""Gives `airvane status` what it needs beside the fast scrape, which spares it the bulk."""
+
+import msgspec
+from aiohttp import web
+
+from airvane.detectors.detectors import Detectors
+from airvane.model.triage import Background, Change
+from airvane.tracking.tracker import Tracker
+
+
+def backgrounds(tracker: Tracker, detectors: Detectors) -> dict[str, Background]:
+    """By deployment."""
+    found = {name: Background() for name in detectors.dag_failures.deployments}
+    for name, background in found.items():
+        changes = sorted(detectors.changes.latest.of(name), key=lambda change: change.value)
+        background.changes = [msgspec.convert({"at": each.value, **each.labels}, Change) for each in changes]
+        for dag in tracker.dags.failing(name):
+            if (run := tracker.causes.failed_run(dag)) and run.logical_date:
+                background.logical_dates[dag.dag_id] = run.logical_date.isoformat()
+    for dag, _ in detectors.dag_failures.failed_earlier():
+        found[dag.deployment].failed_earlier.append(dag.dag_id)
+    return found
+
+
+def triage_routes(tracker: Tracker, detectors: Detectors) -> list[web.RouteDef]:
+    async def answer(_request: web.Request) -> web.Response:
+        return web.Response(body=msgspec.json.encode(backgrounds(tracker, detectors)), content_type="application/json")
+
+    return [web.get("/-/triage", answer)]

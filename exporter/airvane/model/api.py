@@ -1,0 +1,112 @@
+"""What the REST API of one deployment last said. Its poller writes this, and detectors read it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import msgspec
+
+from airvane.model.dag import Dag
+from airvane.model.links import AirflowLinks
+from airvane.model.run import Run, TaskTry
+
+OVERDUE_FROM = 60.0
+"""A scheduler may take this long to create a run that is due."""
+
+
+class ApiError(NamedTuple):
+    reason: str
+    detail: str
+    """A sentence that names the cause."""
+
+
+class HealthCheck(NamedTuple):
+    healthy: dict[str, bool]
+    """By component, for those that this answer tells of. Empty if something refused the request."""
+    scheduler_heartbeat: str | None = None
+
+
+class OpenRuns(NamedTuple):
+    read_at: float
+    by_dag: dict[str, list[Run]]
+
+    def unexcused_due(self, dag: Dag, now: float) -> float | None:
+        """When the DAG's next run was due, if nothing explains why it has not been created."""
+        listing, runs = dag.listing, self.by_dag.get(dag.dag_id, [])
+        if not (listing and listing.next_due and dag.active) or listing.next_due > now:
+            return None
+        held = listing.max_active_runs is not None and len(runs) >= listing.max_active_runs
+        made = any(run.run_type == "scheduled" and run.due and run.due >= listing.next_due for run in runs)
+        return None if held or made else listing.next_due
+
+
+class OpenTries(NamedTuple):
+    read_at: float
+    uptime: float
+    """The same moment."""
+    tries: list[TaskTry]
+
+
+class PastDue(NamedTuple):
+    """When a DAG was first and last listed with a next run that was due already."""
+
+    first_read: float
+    last_read: float
+
+
+class Pool(NamedTuple):
+    open: float
+    running: int
+    queued: int
+    scheduled: int
+    deferred: int
+
+
+class ApiRecord(msgspec.Struct, omit_defaults=True):
+    """The part that outlasts a restart."""
+
+    began: float | None = None
+    """When the deployment was first given a login. What happened before is history."""
+    version: str = ""
+    has_answered: bool = False
+
+
+@dataclass
+class ApiState:
+    """A list is None until it has been read, and is replaced whole each time."""
+
+    deployment: str
+    link: str
+    has_login: bool
+    record: ApiRecord
+    ahead: float = 0.0
+    """How far Airflow's clock is ahead of the bridge's."""
+
+    health: HealthCheck | None = None
+    error: ApiError | None = None
+    """Why nothing can be read."""
+    error_is_current: bool = False
+    """False after a start, until each poll has had its turn."""
+    list_errors: dict[str, ApiError | None] = field(default_factory=dict)
+    """By resource: why it fails while the others work, or None if it works. One that is not known is left out."""
+    answers: bool = False
+    """A question about runs can be expected to get its answer within seconds."""
+    in_backlog: bool = False
+    """It is reading runs that ended while nobody asked."""
+    gives_counts: bool = False
+    """No metrics come, so runs and tries are counted from the API."""
+
+    dag_count: int | None = None
+    past_due: dict[str, PastDue] = field(default_factory=dict)
+    open_runs: OpenRuns | None = None
+    open_tries: OpenTries | None = None
+    last_start: dict[str, float] = field(default_factory=dict)
+    """By queue, when a try last started."""
+    pools: dict[str, Pool] | None = None
+    """None again while they cannot be read."""
+    import_errors: list[tuple[str, str]] | None = None
+    """Each file and its error."""
+
+    @property
+    def links(self) -> AirflowLinks | None:
+        version = self.record.version
+        return AirflowLinks(self.link, version.startswith("2")) if version else None

@@ -1,0 +1,20 @@
+"""What the bridge tells `airvane status` beside its series. Times are seconds since the epoch."""
+
+import msgspec
+
+
+class Change(msgspec.Struct, omit_defaults=True):
+    at: float
+    action: str
+    user: str | None = None
+    target: str | None = None
+    dag_id: str | None = None
+
+
+class Background(msgspec.Struct):
+    """What the bridge knows of a deployment, and no fast series shows."""
+
+    changes: list[Change] = []
+    failed_earlier: list[str] = []
+    logical_dates: dict[str, str] = {}
+    """Of each failing DAG's run."""

@@ -1,0 +1,66 @@
+"""Passes over every series of a family, a block at a time, so that the caller can give way between blocks."""
+
+import itertools
+from collections.abc import Iterator
+
+from airvane.base.families import Family
+from airvane.storage.store import BLOCK_CELLS, Block, Store
+
+
+def shown_numbers(store: Store, family: Family) -> Iterator[tuple[list[str], list[float]]]:
+    """The labels of what a scrape shows, and in one flat list the numbers of each: a histogram's are cumulative."""
+    stride = family.stride
+    for block in list(store.table(family).blocks.values()):
+        labels = block.labels
+        cells: list[float] = store.cells.view[block.start : block.start + len(labels) * stride].tolist()  # type: ignore[assignment]
+        if family.shown_for is not None:
+            ended = store.clock.uptime - family.shown_for
+            labels = [text if at >= ended else None for text, at in zip(labels, cells[::stride], strict=True)]
+        shown = list(filter(None, labels))
+        if family.buckets or len(shown) < len(labels):
+            rows = [cells[row * stride + 1 : (row + 1) * stride] for row, text in enumerate(labels) if text]
+            cells = [value for row in rows for value in (_cumulative(row) if family.buckets else row)]
+        else:
+            del cells[::stride]
+        yield shown, cells
+
+
+def times_written(store: Store, family: Family) -> Iterator[list[tuple[str, float]]]:
+    """The labels of each series, and when it was last written, in uptime."""
+    for block in list(store.table(family).blocks.values()):
+        written = store.cells.view[block.start :: family.stride][: len(block.labels)].tolist()
+        yield [(text, at) for text, at in zip(block.labels, written, strict=True) if text]
+
+
+class CounterGrowth:
+    """Finds which counters of a large family have grown, at no cost to the lines that count them."""
+
+    def __init__(self, store: Store, family: Family) -> None:
+        self._store = store
+        self._table = store.table(family)
+        self._counted = {block.start: self._counts(block) for block in self._table.blocks.values()}
+        self._lap: list[Block] = []
+
+    @property
+    def lap_is_over(self) -> bool:
+        return not self._lap
+
+    def look(self, most_blocks: int) -> Iterator[tuple[str, float]]:
+        """Goes on with its lap. Gives the labels of each counter that has grown since the last, and by how much."""
+        self._lap = self._lap or list(self._table.blocks.values())
+        for _ in range(min(most_blocks, len(self._lap))):
+            block = self._lap.pop()
+            counts = self._counts(block)
+            before = self._counted.get(block.start, bytes(len(counts)))
+            if counts != before:
+                self._counted[block.start] = counts
+                pairs = zip(block.labels, memoryview(before).cast("d"), memoryview(counts).cast("d"), strict=True)
+                yield from ((labels, new - old) for labels, old, new in pairs if new > old and labels)
+
+    def _counts(self, block: Block) -> bytes:
+        return self._store.cells.view[block.start + 1 : block.start + BLOCK_CELLS : self._table.stride].tobytes()
+
+
+def _cumulative(row: list[float]) -> list[float]:
+    counts = list(itertools.accumulate(row[1:]))
+    return [*counts, row[0], counts[-1]]

@@ -1,0 +1,134 @@
+"""Keeps each DAG's recent runs, whichever sources report them, and passes each run on to the history."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Generator, Sequence
+
+import msgspec
+
+from airvane.base.clock import Clock
+from airvane.model import recent_runs
+from airvane.model.dag import Dag, UnconfirmedRun
+from airvane.model.recent_runs import METRICS_MARGIN, RunEnd
+from airvane.model.run import Run
+from airvane.storage.history import History
+from airvane.tracking.dags import Dags
+
+# After this long with no word from the API or the plugin, the metrics are believed.
+_ID_AWAITED_FOR = 30.0
+_MOST_AWAITED = 50
+# Of a longer list of runs, the older ones only show at which hours the DAG succeeds.
+_MOST_AT_ONCE = 40
+
+_encode = msgspec.json.Encoder().encode
+
+
+class Runs:
+    def __init__(self, clock: Clock, dags: Dags, history: History, api_answers: Callable[[str], bool]) -> None:
+        self._clock = clock
+        self._dags = dags
+        self._history = history
+        self._api_answers = api_answers
+        self._failures_begun: Counter[str] = Counter()
+        self._awaiting = {dag.key: dag for dag in dags if dag.unconfirmed}
+        self._with_unnamed: defaultdict[str, dict[str, Dag]] = defaultdict(dict)
+        """By deployment, the listed DAGs that have a run from the metrics."""
+
+    def observe(self, runs: Sequence[Run], *, watched_from: float) -> None:
+        if not runs:
+            return
+        dag = self._dags.see(runs[0].deployment, runs[0].dag_id, spelt_exactly=True)
+        for run in runs:
+            self._history.add_run(run)
+        new = sorted((recent_runs.end_of(run) for run in runs if run.ended is not None), key=lambda end: end.ended)
+        if new:
+            self._add(dag, new, watched_from - METRICS_MARGIN)
+
+    def observe_unnamed(self, deployment: str, dag_id: str, end: RunEnd) -> None:
+        dag = self._dags.see(deployment, dag_id)
+        if end.ended <= dag.confirmed_until:
+            return
+        self._history.add_unnamed(deployment, dag_id, end)
+        if dag.listing:
+            self._with_unnamed[deployment][dag_id] = dag
+        failure = dag.failure
+        id_may_come = (failure and failure.latest.run_id) or self._api_answers(deployment)
+        if id_may_come and (end.failed or failure) and len(dag.unconfirmed) < _MOST_AWAITED:
+            dag.unconfirmed += (UnconfirmedRun(end.ended, self._clock.uptime, counts=failure is None),)
+        self._add(dag, [end], end.ended - end.margin)
+
+    def unconfirmed(self, deployment: str) -> list[Dag]:
+        return [dag for dag in self._awaiting.values() if dag.deployment == deployment]
+
+    def failures_begun(self, deployment: str) -> int:
+        return self._failures_begun[deployment]
+
+    def confirm(self, dag: Dag, since: float, until: float) -> None:
+        self._history.confirm(dag.deployment, dag.dag_id, since, until)
+        dag.confirmed_until = max(dag.confirmed_until, until)
+        self._update(dag, dag.recent_runs())
+
+    def confirm_all(self, deployment: str, since: float, until: float) -> Generator[None]:
+        """A failure with no id is left to `confirm`, since only a look at that very DAG may take a page back."""
+        dags = self._with_unnamed[deployment]
+        for dag in list(dags.values()):
+            yield
+            if not self._is_known(dag) or not dag.listing:
+                del dags[dag.dag_id]
+            elif dag.history_read and not (dag.failure and dag.failure.latest.run_id is None):
+                self.confirm(dag, since, until)
+                if all(end.run_id for end in dag.recent_runs()):
+                    del dags[dag.dag_id]
+
+    def believe(self, dag: Dag) -> None:
+        dag.unconfirmed = ()
+        self._update(dag, dag.recent_runs())
+
+    def tick(self) -> None:
+        oldest = self._clock.uptime - _ID_AWAITED_FOR
+        for key, dag in list(self._awaiting.items()):
+            if not self._is_known(dag):
+                del self._awaiting[key]
+            elif dag.unconfirmed[0].received < oldest:
+                dag.unconfirmed = tuple(run for run in dag.unconfirmed if run.received >= oldest)
+                self._update(dag, dag.recent_runs())
+
+    def set_back(self, dag: Dag, seconds: float) -> None:
+        now, ends = self._clock.wall, dag.recent_runs()
+        recent_runs.set_back(ends, now, seconds)
+        dag.confirmed_until = max(dag.confirmed_until - seconds, 0.0)
+        dag.watched_from = dag.watched_from and dag.watched_from - seconds * (dag.watched_from > now)
+        dag.unconfirmed = ()
+        self._update(dag, ends)
+
+    def _add(self, dag: Dag, new: list[RunEnd], watched_from: float) -> None:
+        dag.watched_from = min(watched_from, math.inf if dag.watched_from is None else dag.watched_from)
+        for end in new:
+            if not end.failed:
+                dag.success_hours = dag.success_hours.with_success(end.ended)
+        ends = dag.recent_runs()
+        for end in new[-_MOST_AT_ONCE:]:
+            recent_runs.add(ends, end)
+        self._update(dag, ends)
+
+    def _update(self, dag: Dag, ends: list[RunEnd]) -> None:
+        if dag.confirmed_until:
+            ends = [end for end in ends if end.run_id or end.ended > dag.confirmed_until]
+        counted = apart = recent_runs.distinct(ends)
+        if dag.unconfirmed:
+            unnamed = {end.ended for end in apart if end.run_id is None}
+            dag.unconfirmed = tuple(run for run in dag.unconfirmed if run.ended in unnamed)
+            left_out = {run.ended for run in dag.unconfirmed if not run.counts}
+            counted = [end for end in apart if end.run_id or end.ended not in left_out]
+        was_failing = dag.failure is not None
+        dag.summary = recent_runs.summarise(counted, math.inf if dag.watched_from is None else dag.watched_from)
+        dag.packed_runs = msgspec.Raw(_encode(recent_runs.trimmed(ends, apart, dag.summary)))
+        self._failures_begun[dag.deployment] += dag.failure is not None and not was_failing
+        if dag.unconfirmed:
+            self._awaiting[dag.key] = dag
+        elif self._awaiting:
+            self._awaiting.pop(dag.key, None)
+        self._dags.save(dag, counted)
+
+    def _is_known(self, dag: Dag) -> bool:
+        return self._dags.get(dag.deployment, dag.dag_id) is dag
