@@ -1,16 +1,19 @@
 """/api/v1/runs, as a client sees it."""
 
+import signal
 from urllib.parse import quote
 
 import pytest
+import requests
 import yarl
 from aiohttp import web
 from aiohttp.test_utils import TestClient, TestServer
 
 from airvane.export.api import RunsApi
-from airvane.model.links import AirflowLinks
+from airvane.model.api import ApiRecord, ApiState
 from airvane.model.recent_runs import RunEnd
 from airvane.storage.history.file import FILE_NAME
+from tests.support.bridge import running_bridge
 from tests.support.history import DAY, NOW, OpenHistory, run, task_try
 
 
@@ -24,8 +27,8 @@ def kept(tmp_path):
 @pytest.fixture
 async def get(kept):
     application = web.Application()
-    links = {"prod": AirflowLinks("https://airflow.example.com", is_airflow_2=False)}
-    application.add_routes(RunsApi(kept.history, kept.clock, lambda: links).routes())
+    apis = {"prod": ApiState("prod", "https://airflow.example.com", has_login=True, record=ApiRecord(version="3.4.1"))}
+    application.add_routes(RunsApi(kept.history, kept.clock, lambda: apis).routes())
     async with TestClient(TestServer(application)) as client:
 
         async def get(rest="", status=200):
@@ -131,3 +134,14 @@ async def test_a_history_that_cannot_be_opened_is_an_error_and_not_an_empty_list
     (kept.folder / FILE_NAME).mkdir()
 
     assert (await get(status=503))["error"] == "The history cannot be read: unable to open database file."
+
+
+def test_a_real_bridge_lists_a_run_that_only_statsd_reported_even_after_a_crash(tmp_path):
+    with running_bridge(tmp_path) as bridge:
+        bridge.send("dagrun.duration.failed,dag_id=orders:60000|ms")
+        bridge.scrape_when(lambda scrape: scrape.select("airflow_dag_failing_since_timestamp_seconds"), "the failure")
+        bridge.stop(signal.SIGKILL)
+        bridge.start()
+        (listed,) = requests.get(f"{bridge.url}/api/v1/runs?dag_id=orders", timeout=30).json()["runs"]
+
+    assert (listed["run_id"], listed["state"], listed["duration_seconds"]) == (None, "failed", 60)

@@ -9,6 +9,7 @@ import msgspec
 from aiohttp import web
 
 from airvane.base.clock import Clock
+from airvane.model.api import ApiState
 from airvane.model.links import AirflowLinks
 from airvane.model.phases import phases
 from airvane.model.run import ENDED_RUN, Run, TaskTry
@@ -23,10 +24,10 @@ _LARGEST_NUMBER = 2**63
 class RunsApi:
     """Answers are made in the history's thread, so that a long one does not hold up the event loop."""
 
-    def __init__(self, history: History, clock: Clock, links: Callable[[], Mapping[str, AirflowLinks]]) -> None:
+    def __init__(self, history: History, clock: Clock, apis: Callable[[], Mapping[str, ApiState]]) -> None:
         self._history = history
         self._clock = clock
-        self._links = links
+        self._apis = apis
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -58,6 +59,9 @@ class RunsApi:
             return msgspec.json.encode(_run(found.run, links) | {"tries": tries})
 
         return await self._respond(answer)
+
+    def _links(self) -> dict[str, AirflowLinks | None]:
+        return {name: api.links for name, api in self._apis().items()}
 
     async def _respond(self, answer: Callable[[sqlite3.Connection], bytes]) -> web.Response:
         try:
