@@ -28,7 +28,7 @@ class Effect(enum.Enum):
 
 
 class Timing(enum.Enum):
-    """How Airflow measures a timer, which decides the unit that each client sends. See `units`."""
+    """How Airflow measures a timer, which decides the unit that each client sends. See `ingest.statsd.units`."""
 
     BLOCK = enum.auto()
     """Around a block of code."""

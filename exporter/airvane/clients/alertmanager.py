@@ -30,6 +30,16 @@ class RoutedAlert(msgspec.Struct):
     receivers: list[_Named]
 
 
+class PostableAlert(msgspec.Struct, rename="camel", omit_defaults=True):
+    """What Alertmanager is told of an alert. It gives the same fields back."""
+
+    labels: dict[str, str]
+    annotations: dict[str, str] = {}
+    starts_at: str | None = None
+    ends_at: datetime | None = None
+    generator_url: str = msgspec.field(default="", name="generatorURL")
+
+
 class SilenceMatcher(msgspec.Struct, rename="camel"):
     name: str
     value: str
@@ -62,25 +72,27 @@ class Alertmanager(Server):
         matcher = f"{label}={msgspec.json.encode(value).decode()}"
         return await self.get("/api/v2/alerts", list[RoutedAlert], filter=matcher)
 
-    async def fire(self, labels: Mapping[str, str], annotations: Mapping[str, str], *, seconds: float) -> None:
-        alert = {"labels": labels, "annotations": annotations, "endsAt": _in(seconds)}
-        await self.post_alerts([alert])
+    async def firing(self) -> list[PostableAlert]:
+        return await self.get("/api/v2/alerts", list[PostableAlert])
 
-    async def post_alerts(self, alerts: Sequence[Mapping[str, object]]) -> None:
-        await self._request("POST", "/api/v2/alerts", json=alerts)
+    async def fire(self, labels: Mapping[str, str], annotations: Mapping[str, str], *, seconds: float) -> None:
+        await self.post_alerts([PostableAlert(dict(labels), dict(annotations), ends_at=_in(seconds))])
+
+    async def post_alerts(self, alerts: Sequence[PostableAlert]) -> None:
+        await self._request("POST", "/api/v2/alerts", json=msgspec.to_builtins(alerts))
 
     async def silences(self) -> list[Silence]:
         return await self.get("/api/v2/silences", list[Silence])
 
     async def silence(self, labels: Mapping[str, str], *, seconds: float, by: str, reason: str) -> None:
         silence = {
-            "matchers": msgspec.to_builtins([SilenceMatcher(name, value) for name, value in labels.items()]),
+            "matchers": [SilenceMatcher(name, value) for name, value in labels.items()],
             "createdBy": by,
             "comment": reason,
             "startsAt": _in(-_CLOCK_SLACK_SECONDS),
             "endsAt": _in(seconds),
         }
-        await self._request("POST", "/api/v2/silences", json=silence)
+        await self._request("POST", "/api/v2/silences", json=msgspec.to_builtins(silence))
 
     async def notification_counts(self) -> dict[str, Counter[str]]:
         """For each integration, its counters by their names without `alertmanager_`."""
@@ -94,5 +106,5 @@ class Alertmanager(Server):
         return counts
 
 
-def _in(seconds: float) -> str:
-    return (datetime.now(UTC) + timedelta(seconds=seconds)).isoformat()
+def _in(seconds: float) -> datetime:
+    return datetime.now(UTC) + timedelta(seconds=seconds)

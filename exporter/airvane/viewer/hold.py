@@ -9,10 +9,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 
-import msgspec
 import yaml
 
-from airvane.clients.alertmanager import Alertmanager
+from airvane.clients.alertmanager import Alertmanager, PostableAlert
 from airvane.clients.prometheus import Prometheus, QueryFailed
 from airvane.clients.server import NoAnswer
 from airvane.settings import Settings
@@ -33,21 +32,13 @@ _IS_STORING = "time() - timestamp(up) < 30"
 _log = logging.getLogger(__name__)
 
 
-class _Alert(msgspec.Struct, rename="camel", omit_defaults=True):
-    labels: dict[str, str]
-    annotations: dict[str, str] = {}
-    starts_at: str | None = None
-    ends_at: datetime | None = None
-    generator_url: str = msgspec.field(default="", name="generatorURL")
-
-
 class Hold:
     def __init__(self, prometheus: Prometheus, alertmanager: Alertmanager, settings: Settings) -> None:
         self._prometheus = prometheus
         self._alertmanager = alertmanager
         self._settings = settings
-        self._held: dict[frozenset[tuple[str, str]], _Alert] = {}
-        self._own: list[_Alert] = []
+        self._held: dict[frozenset[tuple[str, str]], PostableAlert] = {}
+        self._own: list[PostableAlert] = []
         self._was_storing = True
         self._changed_at = 0.0
 
@@ -73,11 +64,11 @@ class Hold:
             return False
 
     async def _note_what_fires(self) -> None:
-        firing = await self._alertmanager.get("/api/v2/alerts", list[_Alert])
+        firing = await self._alertmanager.firing()
         if not self._own:
             # Prometheus's own alert, if it could send one, so that there is one page.
             raised = [alert for alert in firing if alert.labels.get("alertname") == PROMETHEUS_FAILING]
-            self._own = [*(raised or self._from_the_rule()), _Alert({"alertname": HOLDING, "severity": "none"})]
+            self._own = [*(raised or self._from_the_rule()), PostableAlert({"alertname": HOLDING, "severity": "none"})]
         self._held |= {
             frozenset(alert.labels.items()): alert
             for alert in firing
@@ -95,16 +86,16 @@ class Hold:
             # The page ends with Prometheus's own, or it would be resolved, sent again, and resolved again.
             is_over = is_last if alert.labels["alertname"] == HOLDING else storing
             alert.ends_at = now if is_over else now + _HELD_FOR
-        await self._alertmanager.post_alerts(msgspec.to_builtins([*self._held.values(), *self._own]))
+        await self._alertmanager.post_alerts([*self._held.values(), *self._own])
         if is_last:
             self._held, self._own = {}, []
 
-    def _from_the_rule(self) -> list[_Alert]:
+    def _from_the_rule(self) -> list[PostableAlert]:
         rules = yaml.safe_load(
             rule_files(self._settings, public_links(self._settings, grafana=False))["monitoring.yml"]
         )
         return [
-            _Alert({"alertname": PROMETHEUS_FAILING} | rule["labels"], rule["annotations"])
+            PostableAlert({"alertname": PROMETHEUS_FAILING} | rule["labels"], rule["annotations"])
             for group in rules["groups"]
             for rule in group["rules"]
             if rule.get("alert") == PROMETHEUS_FAILING

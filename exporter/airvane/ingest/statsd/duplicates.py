@@ -7,34 +7,16 @@ carries both, a legacy line waits a moment, and counts only if no tagged twin ca
 
 from collections import deque
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 
 from airvane.base.clock import Clock
 from airvane.catalog.metric import Metric, Twin
 from airvane.catalog.names import Form, Reading
-from airvane.ingest.statsd.senders import MIXED, PLAIN, TAGGED, UNKNOWN, StatsdSender
+from airvane.ingest.statsd.senders import MIXED, PLAIN, TAGGED, UNKNOWN, Pending, StatsdSender
 
 _WAIT = 0.9  # The next tick comes within a second more.
 _TWINS_WITHIN = 2.0
 _MOST_HELD = 100_000
 _MIXED_FOR = 300.0
-
-
-@dataclass(slots=True)
-class Pending:
-    """A line that is not yet counted."""
-
-    line: bytes
-    key: int
-    value: bytes
-    sender: StatsdSender
-    since: float
-    may_have_twin: bool = True
-    trusts_dialect: bool = False
-    """From a sender with tags, it is known to have a twin."""
-    settled: bool = False
-    held_at: float | None = None
-    """By the wall clock. A run that it tells of ended then, and later lines may overtake it."""
 
 
 def at_a_glance(form: Form, metric: Metric, dialect: int) -> bool | None:

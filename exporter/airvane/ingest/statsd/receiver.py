@@ -11,10 +11,10 @@ from airvane.ingest.custom import CustomNames
 from airvane.ingest.ids import Ids
 from airvane.ingest.samples import SampleWriter, dated
 from airvane.ingest.statsd.datagrams import Packets
-from airvane.ingest.statsd.duplicates import Pending, Twins, at_a_glance
+from airvane.ingest.statsd.duplicates import Twins, at_a_glance
 from airvane.ingest.statsd.lines import Line, parse_line, split_values
 from airvane.ingest.statsd.routes import Route, Routes, Step
-from airvane.ingest.statsd.senders import StatsdSender, StatsdSenders
+from airvane.ingest.statsd.senders import Pending, StatsdSender, StatsdSenders
 from airvane.ingest.statsd.values import SIGNS, TYPES, check, passing_over, reader
 from airvane.settings import Settings
 from airvane.storage.store import Store

@@ -1,14 +1,11 @@
 """What each StatsD socket has shown of the client behind it."""
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 from airvane.base.clock import NEVER
 from airvane.catalog.metric import Metric
 from airvane.model.sender import Sender
-
-if TYPE_CHECKING:
-    from airvane.ingest.statsd.duplicates import Pending
 
 # A sender's dialect. They index a tuple for each line, which an enum would slow. MIXED is a relay with both behind it.
 DIALECTS = UNKNOWN, TAGGED, PLAIN, MIXED = range(4)
@@ -29,6 +26,23 @@ class StatsdSender(Sender):
         self.previous = b""
         self.held: list[Pending] | None = None
         """Its lines that wait to learn its dialect. Once that is known, only the latest that waits."""
+
+
+@dataclass(slots=True)
+class Pending:
+    """A line that is not yet counted."""
+
+    line: bytes
+    key: int
+    value: bytes
+    sender: StatsdSender
+    since: float
+    may_have_twin: bool = True
+    trusts_dialect: bool = False
+    """From a sender with tags, it is known to have a twin."""
+    settled: bool = False
+    held_at: float | None = None
+    """By the wall clock. A run that it tells of ended then, and later lines may overtake it."""
 
 
 class StatsdSenders(dict[Hashable, StatsdSender]):

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any
 
 from airvane.catalog.metric import Metric, Timing, Type
-from airvane.catalog.units import in_seconds
 from airvane.ingest.samples import (
     CLOCK_SKEW,
     LARGEST_COUNT,
@@ -18,6 +17,7 @@ from airvane.ingest.samples import (
     may_be_endless,
 )
 from airvane.ingest.statsd.senders import StatsdSender
+from airvane.ingest.statsd.units import in_seconds
 
 Repeat = tuple[Apply, Any, float, float]
 """A call, all but its sender: the function, the target, the value and the count."""
@@ -76,7 +76,7 @@ def _gauge(metric: Metric, apply: Apply, step_signs: frozenset[int]) -> Reader:
 
 
 def _timer(metric: Metric, apply: Apply, weight: float, scale: float) -> Reader:
-    always_in_doubt = metric.timing is Timing.WAIT
+    may_be_seconds = metric.timing is Timing.WAIT
     least = -CLOCK_SKEW if metric.timing in {Timing.SPAN, Timing.WAIT} else 0.0
 
     def read(target: object, text: bytes, sender: StatsdSender) -> None:
@@ -85,7 +85,7 @@ def _timer(metric: Metric, apply: Apply, weight: float, scale: float) -> Reader:
             raise ValueError
         if value < 0.0:  # noqa: PLR1730 - quicker than max
             value = 0.0
-        if not ((always_in_doubt or sender.datadog) and in_seconds(metric, text, value, sender)):
+        if not ((may_be_seconds or sender.datadog) and in_seconds(metric, text, value, sender)):
             value *= scale
         apply(target, value * weight, weight, sender)
 
