@@ -22,7 +22,8 @@ Every `airflow_*` series has a `deployment` label. Ids are labels, spelt as in A
 the same for every Airflow version, over StatsD or OTLP. A label that Airflow did not send is left out.
 
 A summary has `_sum` and `_count`. Series marked ⚡ are in `/metrics?tier=fast`, which the alert rules read, and the
-rest in `/metrics?tier=bulk`. Plain `/metrics` has both. [The bridge](bridge.md) says how it treats twins and gauges.
+rest in `/metrics?tier=bulk`. Plain `/metrics` has both. [The bridge](bridge.md) says how it treats legacy duplicates
+and gauges.
 """
 _HEADING = ("Series", "Type", "Labels", "Meaning")
 
@@ -63,9 +64,9 @@ def _row(family: Family) -> tuple[str, ...]:
     return f"`{family.name}`{' ⚡' * family.fast}", family.kind, labels, family.help.replace("|", r"\|")
 
 
-def _own_row(name: str, kind: str, meaning: str) -> tuple[str, ...]:
+def _own_row(name: str, kind: str, help_text: str) -> tuple[str, ...]:
     labels = "`reason`" if name == "airvane_dropped" else ""
-    return f"`{name}{'_total' * (kind == 'counter')}` ⚡", kind, labels, meaning
+    return f"`{name}{'_total' * (kind == 'counter')}` ⚡", kind, labels, help_text
 
 
 def _is_own(family: Family) -> bool:

@@ -16,7 +16,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata: {name: airvane}
 spec:
-  # Two bridges would each hear a part of the stream, and neither would be right.
+  # Two bridges would each receive a part of the metrics, and neither would be right.
   replicas: 1
   strategy: {type: Recreate}
   selector:

@@ -104,7 +104,7 @@ def test_tcp_connections_leave_files_for_a_scrape(real):
         for _ in range(120):
             held.enter_context(connect()).sendall(b"airflow.asset.updates:1|c\n")
             real.scrape("fast")
-        scrape = real.scrape_when(lambda scrape: scrape.dropped() == {"connection_limit": 70}, "the refusals")
+        scrape = real.scrape_when(lambda scrape: scrape.dropped() == {"connection_limit": 70}, "the drops")
         assert scrape.value(UPDATES) == 50
     real.scrape()
     with connect() as later:

@@ -78,7 +78,7 @@ def test_a_frozen_bridge_does_not_blame_airflow(bridge):
     assert bridge.scrape().value("airflow_component_silence_seconds") <= 2
 
 
-def test_several_executors_of_one_scheduler_add_up_and_their_twins_do_not(bridge):
+def test_several_executors_of_one_scheduler_add_up_and_their_duplicates_do_not(bridge):
     for executor, running in (("LocalExecutor", 3), ("CeleryExecutor", 4)):
         bridge.send(f"executor.running_tasks.{executor}:{running}|g", f"executor.running_tasks:{running}|g")
         bridge.send(f"executor.running_tasks,executor_class_name={executor}:{running}|g", sender=2)
@@ -122,7 +122,7 @@ def test_where_airflow_sends_nothing_to_mean_zero_it_reads_zero(bridge):
     assert scrape.value("airflow_task_instances", **RUNNING) == 0
 
 
-def test_a_gauge_of_a_parse_pass_lasts_while_its_sender_is_heard(bridge):
+def test_a_gauge_of_a_parse_pass_lasts_while_its_sender_is_alive(bridge):
     bridge.send("dag_processing.import_errors:2|g", sender=7)
     bridge.keep_sending("dag_processor_heartbeat:1|c", seconds=900, sender=7)
     assert bridge.scrape().value("airflow_dag_import_errors") == 2
@@ -135,7 +135,7 @@ def test_a_gauge_of_a_parse_pass_lasts_while_its_sender_is_heard(bridge):
     assert bridge.scrape().value("airflow_dag_import_errors") is None
 
 
-def test_a_gauge_that_waited_for_its_twin_does_not_overwrite_a_newer_one(bridge):
+def test_a_gauge_that_waited_for_its_duplicate_does_not_overwrite_a_newer_one(bridge):
     bridge.send("pool.open_slots.etl:1|g", sender=1)
     bridge.wait(0.5)
     bridge.send("pool.open_slots,pool_name=etl:2|g", sender=2)

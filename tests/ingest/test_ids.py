@@ -116,7 +116,7 @@ def test_a_parsed_file_has_one_name_on_every_version(bridge):
     assert bridge.scrape().by("airflow_dag_file_parse_duration_seconds_count", "file") == {"my.flow": 3}
 
 
-def test_a_guess_makes_no_dag_and_no_later_doubt(bridge):
+def test_a_guess_makes_no_dag_and_no_later_ambiguity(bridge):
     plain(bridge, "sales.eu.load")
     bridge.wait(5)
     bridge.send("dagrun.dependency-check.sales.eu:1|ms", "dagrun.dependency-check:1|ms")

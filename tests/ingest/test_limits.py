@@ -83,7 +83,7 @@ def test_a_name_that_is_new_for_each_try_is_counted_and_not_kept(bridge):
 
 
 def test_the_name_cache_is_bounded(bridge):
-    bridge.send(*(f"asset.updates,unheard_of={number}:1|c" for number in range(50_000)))
+    bridge.send(*(f"asset.updates,unknown_tag={number}:1|c" for number in range(50_000)))
 
     assert bridge.scrape().value("airflow_asset_updates_total") == 50_000
     assert bridge.scrape().value("airvane_cached_names") < 25_000

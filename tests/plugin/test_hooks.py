@@ -155,9 +155,9 @@ def test_as_a_task_starts_its_dags_notifier_is_announced_and_no_template_is_run(
 
     listener.on_task_instance_running(task_instance)
 
-    notice = reported[1]
-    assert (notice["about"], notice["severity"], notice["summary"]) == ("run", "critical", announced)
-    assert "task_id" not in notice
+    override = reported[1]
+    assert (override["about"], override["severity"], override["summary"]) == ("run", "critical", announced)
+    assert "task_id" not in override
 
 
 def test_a_notifier_never_raises_once_it_is_made(reported, caplog):

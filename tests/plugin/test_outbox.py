@@ -16,7 +16,7 @@ import trustme
 
 from airvane_airflow import outbox as outbox_module
 from airvane_airflow import reporting, settings, spool
-from airvane_airflow.destination import Destination
+from airvane_airflow.destination import BridgeEndpoint
 from airvane_airflow.outbox import Outbox
 from airvane_airflow.settings import connection_url
 from tests.export.events.samples import lines_of, run, settings_text, tasks
@@ -61,15 +61,15 @@ def run_script(script, url, spool=None):
         from pathlib import PosixPath
         sys.path.insert(0, {str(HERE.parents[1] / "plugin" / "src")!r})
         from airvane_airflow import outbox as module
-        from airvane_airflow.destination import Destination
+        from airvane_airflow.destination import BridgeEndpoint
         module.FLUSH_TIMEOUT = 60
-        outbox = module.Outbox(lambda: Destination({url!r}, spool={spool!r}))
+        outbox = module.Outbox(lambda: BridgeEndpoint({url!r}, spool={spool!r}))
     """
     subprocess.run([sys.executable, "-c", textwrap.dedent(start) + textwrap.dedent(script)], check=True, timeout=120)
 
 
 def test_events_arrive_in_order_with_the_common_fields_and_no_empty_ones(recorder, outbox_to, patient):
-    outbox = outbox_to(lambda: Destination(f"{recorder.url}/behind/proxy/", "s3cret", common={"deployment": "prod"}))
+    outbox = outbox_to(lambda: BridgeEndpoint(f"{recorder.url}/behind/proxy/", "s3cret", common={"deployment": "prod"}))
     at = datetime(2025, 1, 1, tzinfo=UTC)
 
     for number in range(450):
@@ -86,7 +86,7 @@ def test_events_arrive_in_order_with_the_common_fields_and_no_empty_ones(recorde
 @pytest.mark.parametrize(("status", "body"), [(503, ""), (401, ""), (404, ""), (302, ""), (200, "a login page")])
 def test_events_are_kept_until_the_bridge_takes_them(recorder, outbox_to, status, body):
     recorder.status, recorder.body = status, body
-    outbox_to(lambda: Destination(recorder.url)).put({"run_id": "kept"})
+    outbox_to(lambda: BridgeEndpoint(recorder.url)).put({"run_id": "kept"})
     until(lambda: len(recorder.requests) >= 2, "a second attempt")
     recorder.events.clear()
 
@@ -98,7 +98,7 @@ def test_events_are_kept_until_the_bridge_takes_them(recorder, outbox_to, status
 def test_a_full_buffer_drops_the_oldest_and_says_so(recorder, outbox_to, caplog, patient):
     recorder.status = 503
     recorder.answering.clear()
-    outbox = outbox_to(lambda: Destination(recorder.url), capacity=10)
+    outbox = outbox_to(lambda: BridgeEndpoint(recorder.url), capacity=10)
     outbox.put({"try_number": 0})
     until(lambda: recorder.requests, "the first attempt")
 
@@ -115,7 +115,7 @@ def test_a_full_buffer_drops_the_oldest_and_says_so(recorder, outbox_to, caplog,
 def test_the_real_bridge_takes_good_events_and_its_reason_for_a_bad_one_is_logged(tmp_path, outbox_to, caplog, patient):
     run = {"kind": "run", "at": datetime.now(UTC), "dag_id": "etl", "run_id": "first", "state": "success"}
     with running_bridge(tmp_path) as bridge:
-        outbox = outbox_to(lambda: Destination(bridge.url))
+        outbox = outbox_to(lambda: BridgeEndpoint(bridge.url))
         outbox.put(run)
         outbox.flush()
         assert caplog.text == ""
@@ -129,7 +129,7 @@ def test_the_real_bridge_takes_good_events_and_its_reason_for_a_bad_one_is_logge
 
 def test_the_bridges_full_disk_keeps_no_newer_event_from_its_alerts_and_loses_none(tmp_path, outbox_to):
     with running_bridge(tmp_path, settings_text({"json_lines": {"path": "events.jsonl"}})) as bridge:
-        outbox = outbox_to(lambda: Destination(bridge.url))
+        outbox = outbox_to(lambda: BridgeEndpoint(bridge.url))
         resource.prlimit(bridge.process.pid, resource.RLIMIT_FSIZE, (20_000, resource.RLIM_INFINITY))
         for event in [*tasks(450), check("failed")]:
             outbox.put(event)
@@ -150,7 +150,7 @@ def test_checks_outlive_a_process_that_ends_while_the_bridge_is_down(tmp_path, o
 
     try:
         bridge.start()
-        outbox_to(lambda: Destination(bridge.url, spool=folder)).put(run(run_id="later"))
+        outbox_to(lambda: BridgeEndpoint(bridge.url, spool=folder)).put(run(run_id="later"))
         until(lambda: not list(folder.iterdir()), "the folder to be emptied")
         scrape = bridge.scrape()
     finally:
@@ -166,17 +166,17 @@ def test_the_folder_keeps_the_newest_until_the_bridge_takes_them(tmp_path, recor
         spool.put(tmp_path, str(number), [{"kind": "sla_miss", "try_number": number}, {"kind": "task"}])
     recorder.status = 503
     with pytest.raises(ConnectionError):
-        spool.send_some(tmp_path, Destination(recorder.url))
+        spool.send_some(tmp_path, BridgeEndpoint(recorder.url))
 
     recorder.status = 200
 
-    assert [spool.send_some(tmp_path, Destination(recorder.url)) for _ in range(2)] == [True, False]
+    assert [spool.send_some(tmp_path, BridgeEndpoint(recorder.url)) for _ in range(2)] == [True, False]
     assert [event["try_number"] for event in recorder.events] == [4, 3, 2]
 
 
 def test_a_folder_that_cannot_be_written_harms_nothing(tmp_path, recorder, outbox_to, caplog, patient):
     recorder.status = 503
-    outbox = outbox_to(lambda: Destination(recorder.url, spool=tmp_path / "no/logs"))
+    outbox = outbox_to(lambda: BridgeEndpoint(recorder.url, spool=tmp_path / "no/logs"))
     outbox.put(check("failed"))
 
     outbox.flush()
@@ -187,7 +187,7 @@ def test_a_folder_that_cannot_be_written_harms_nothing(tmp_path, recorder, outbo
 def test_a_tasks_forked_child_never_uses_its_channel_to_the_supervisor(monkeypatch):
     asked, lookup = [], type(reporting.lookup)()
     monkeypatch.setattr(settings, "is_supervised", lambda: True)
-    monkeypatch.setattr(settings, "look_up_destination", lambda: asked.append(1) or Destination("http://airvane"))
+    monkeypatch.setattr(settings, "look_up_destination", lambda: asked.append(1) or BridgeEndpoint("http://airvane"))
     lookup.prepare()
 
     with monkeypatch.context() as in_a_child:
@@ -212,7 +212,7 @@ def test_nothing_that_hangs_holds_up_a_hook_or_the_end_of_a_task(recorder, outbo
         monkeypatch.setattr(socket, "getaddrinfo", hang)
     with socket.create_server(("127.0.0.1", 0)) as mute:
         url = f"https://127.0.0.1:{mute.getsockname()[1]}" if what == "handshake" else recorder.url
-        outbox = outbox_to(hang if what == "secrets backend" else lambda: Destination(url))
+        outbox = outbox_to(hang if what == "secrets backend" else lambda: BridgeEndpoint(url))
         outbox.put({"state": "running"})
         outbox.put({"state": "success"})
 
@@ -229,7 +229,7 @@ def test_a_refused_connection_ends_the_wait_at_once(outbox_to, monkeypatch, capl
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{closed.getsockname()[1]}"
-        outbox = outbox_to(lambda: Destination(url))
+        outbox = outbox_to(lambda: BridgeEndpoint(url))
         outbox.put({"state": "success"})
 
         outbox.flush()
@@ -244,7 +244,7 @@ def test_tls_is_verified_against_the_ca_file(tmp_path, outbox_to, caplog, patien
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     with recording(tls) as recorder:
         for ca_file in ("", str(tmp_path / "ca.pem")):
-            destination = Destination(f"https://127.0.0.1:{recorder.port}", ca_file=ca_file)
+            destination = BridgeEndpoint(f"https://127.0.0.1:{recorder.port}", ca_file=ca_file)
             outbox = outbox_to(lambda destination=destination: destination)
             outbox.put({"killed": bool(ca_file)})
             outbox.flush()
@@ -256,7 +256,7 @@ def test_tls_is_verified_against_the_ca_file(tmp_path, outbox_to, caplog, patien
 def test_a_changed_connection_is_followed(recorder, outbox_to, monkeypatch, patient):
     monkeypatch.setattr(outbox_module, "_LOOK_UP_EVERY", 0)
     tokens = iter(["old", "new"])
-    outbox = outbox_to(lambda: Destination(recorder.url, next(tokens)))
+    outbox = outbox_to(lambda: BridgeEndpoint(recorder.url, next(tokens)))
 
     for _ in range(2):
         outbox.put({"state": "success"})
@@ -327,6 +327,6 @@ def test_a_connection_is_read_however_its_form_was_filled_in(fields, url):
 )
 def test_a_bad_destination_is_refused_with_the_cause_and_no_secret(url, token, cause):
     with pytest.raises(ValueError, match=cause) as raised:
-        Destination(url, token)
+        BridgeEndpoint(url, token)
 
     assert "s3cret" not in str(raised.value)

@@ -130,10 +130,10 @@ def test_a_mistake_is_named(text, message):
     ],
 )
 def test_an_error_never_shows_a_secret(text):
-    with pytest.raises(SettingsError) as refusal:
+    with pytest.raises(SettingsError) as raised:
         parse_settings(text)
 
-    assert "hush" not in refusal.value.message
+    assert "hush" not in raised.value.message
 
 
 def test_the_file_is_optional_unless_it_is_named(tmp_path, monkeypatch):

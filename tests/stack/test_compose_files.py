@@ -141,10 +141,10 @@ def test_the_published_port_takes_events_with_no_token_only_while_it_is_on_loopb
     ],
 )
 def test_an_address_that_would_lead_to_the_container_itself_is_refused(tmp_path, settings_yaml, key):
-    with pytest.raises(UserError, match=rf"^{key}: .* host\.docker\.internal") as refusal:
+    with pytest.raises(UserError, match=rf"^{key}: .* host\.docker\.internal") as raised:
         as_the_bridge_reads(tmp_path, settings_yaml)
 
-    assert "secret" not in refusal.value.message
+    assert "secret" not in raised.value.message
 
 
 def test_an_address_that_people_open_may_be_localhost(tmp_path):

@@ -22,7 +22,7 @@ PASSWORD = "pa$$ \"word' é"
 def test_each_store_gets_its_login_over_tls_and_nobody_else_can_read_it(tmp_path, release):
     tenant = "data" if release == "forky" else None
     env = os.environ | {"PATH": f"{program('prometheus', release).parent}{os.pathsep}{os.environ['PATH']}"}
-    authority, context, heard = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), {}
+    authority, context, received = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), {}
     authority.issue_cert("127.0.0.1").configure_cert(context)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     (tmp_path / "password").write_text(PASSWORD, encoding="utf-8")
@@ -30,7 +30,7 @@ def test_each_store_gets_its_login_over_tls_and_nobody_else_can_read_it(tmp_path
     class Store(BaseHTTPRequestHandler):
         def do_POST(self):
             self.rfile.read(int(self.headers["Content-Length"]))
-            heard[self.path] = self.headers
+            received[self.path] = self.headers
             self.send_response(204)
             self.end_headers()
 
@@ -43,12 +43,12 @@ def test_each_store_gets_its_login_over_tls_and_nobody_else_can_read_it(tmp_path
           - {{url: "{base}/bearer", token: the-token, tenant: {tenant or "null"}, ca_file: ca.pem}}
         """
         with running_stack(tmp_path, settings, env=env) as stack:
-            until(lambda: len(heard) == 2, "a write to each store", timeout=120)
+            until(lambda: len(received) == 2, "a write to each store", timeout=120)
             status_page = requests.get(f"{stack.url('prometheus')}/api/v1/status/config", timeout=30).text
         server.shutdown()
 
-    assert heard["/basic"]["Authorization"] == f"Basic {base64.b64encode(f'airvane:{PASSWORD}'.encode()).decode()}"
-    assert (heard["/bearer"]["Authorization"], heard["/bearer"]["X-Scope-OrgID"]) == ("Bearer the-token", tenant)
+    assert received["/basic"]["Authorization"] == f"Basic {base64.b64encode(f'airvane:{PASSWORD}'.encode()).decode()}"
+    assert (received["/bearer"]["Authorization"], received["/bearer"]["X-Scope-OrgID"]) == ("Bearer the-token", tenant)
     assert "/bearer" in status_page
     assert "the-token" not in status_page + stack.output()
     holders = [path for path in stack.state_dir.rglob("*") if path.is_file() and b"the-token" in path.read_bytes()]

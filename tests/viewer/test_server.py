@@ -196,7 +196,7 @@ def test_what_the_viewer_cannot_draw_is_refused_by_name(tmp_path, kind, path, va
     part[key] = value
     (tmp_path / "overview.json").write_text(json.dumps(dashboard), encoding="utf-8")
 
-    with pytest.raises(UserError) as refusal:
+    with pytest.raises(UserError) as raised:
         load_dashboards(tmp_path)
 
-    assert named in refusal.value.message.partition("overview.json")[2]
+    assert named in raised.value.message.partition("overview.json")[2]

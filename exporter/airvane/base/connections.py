@@ -33,10 +33,10 @@ def most_connections() -> int:
     return min(resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 6, MOST_CONNECTIONS)
 
 
-class Connection(asyncio.BufferedProtocol):
+class HttpConnection(asyncio.BufferedProtocol):
     """Stands between a socket and aiohttp's protocol, which has no such limits."""
 
-    def __init__(self, connections: Connections, http: asyncio.Protocol) -> None:
+    def __init__(self, connections: HttpConnections, http: asyncio.Protocol) -> None:
         self.all = connections
         self.body_bytes = 0
         self.active_at = time.monotonic()
@@ -108,9 +108,9 @@ class Connection(asyncio.BufferedProtocol):
         self._http.resume_writing()
 
 
-class Connections:
+class HttpConnections:
     def __init__(self, new_http: Callable[[], asyncio.Protocol]) -> None:
-        self.open: set[Connection] = set()
+        self.open: set[HttpConnection] = set()
         self.buffer = memoryview(bytearray(BODY_READ_BYTES))
         self._new_http = new_http
         self._most = most_connections()
@@ -128,14 +128,14 @@ class Connections:
                         _log.warning("An HTTP connection cannot be accepted: %s.", error.strerror)
                     await asyncio.sleep(_ACCEPT_AGAIN_AFTER)
                     continue
-                connection = Connection(self, self._new_http())
+                connection = HttpConnection(self, self._new_http())
                 self.open.add(connection)
                 group.create_task(_connect(connection, peer))
                 while len(self.open) > self._most:  # noqa: ASYNC110 - a peer stalls with no event
                     # A closed connection gives up its file only in the loop's next round.
                     await asyncio.sleep(0 if self.close_a_stalled(self.open) else _ACCEPT_AGAIN_AFTER)
 
-    def close_a_stalled(self, among: set[Connection]) -> bool:
+    def close_a_stalled(self, among: set[HttpConnection]) -> bool:
         """The one that has been silent longest. Returns whether there was one."""
         stalled = min((each for each in among if each.is_stalled), key=lambda each: each.active_at, default=None)
         if stalled:
@@ -145,7 +145,7 @@ class Connections:
         return stalled is not None
 
 
-async def _connect(connection: Connection, peer: socket.socket) -> None:
+async def _connect(connection: HttpConnection, peer: socket.socket) -> None:
     try:
         await asyncio.get_running_loop().connect_accepted_socket(lambda: connection, peer)
     except OSError:  # The peer has gone already.

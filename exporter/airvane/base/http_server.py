@@ -11,7 +11,7 @@ from typing import cast
 from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 
-from airvane.base.connections import BODY_READ_BYTES, Connection, Connections
+from airvane.base.connections import BODY_READ_BYTES, HttpConnection, HttpConnections
 from airvane.base.cross_site import why_refused
 from airvane.base.throttle import LogThrottle
 
@@ -72,7 +72,7 @@ async def serving(
             stack.enter_context(listener)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
-        connections = Connections(cast("web.Server", runner.server))
+        connections = HttpConnections(cast("web.Server", runner.server))
         for listener in sockets:
             stack.push_async_callback(_cancel, asyncio.create_task(connections.accept(listener)))
         yield
@@ -101,7 +101,7 @@ async def read_body(request: web.Request, limit: int) -> bytes:
         body.clear()  # A lost connection's error is in a cycle with this frame, which may be collected much later.
 
 
-def _inflated(rest: bytes, connection: Connection, limit: int) -> bytes:
+def _inflated(rest: bytes, connection: HttpConnection, limit: int) -> bytes:
     inflater, body = zlib.decompressobj(_GZIP_OR_ZLIB), bytearray()
     while not inflater.eof:
         piece = inflater.decompress(rest, _INFLATE_BYTES)
@@ -115,7 +115,7 @@ def _inflated(rest: bytes, connection: Connection, limit: int) -> bytes:
     return bytes(body)
 
 
-def _hold(connection: Connection, size: int, limit: int) -> None:
+def _hold(connection: HttpConnection, size: int, limit: int) -> None:
     _check_size(size, limit)
     connection.body_bytes = size
     while size > _SMALL_BODY_BYTES:
@@ -133,10 +133,10 @@ def _check_size(size: int, limit: int) -> None:
         raise web.HTTPRequestEntityTooLarge(limit, size, text=f"The body is over {limit} bytes.\n")
 
 
-def _connection(request: web.Request) -> Connection:
+def _connection(request: web.Request) -> HttpConnection:
     if request.transport is None:
         raise web.HTTPBadRequest(text="The connection is closed.\n")
-    return cast("Connection", request.transport.get_protocol())
+    return cast("HttpConnection", request.transport.get_protocol())
 
 
 async def _cancel(task: asyncio.Task[None]) -> None:

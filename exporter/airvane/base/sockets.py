@@ -39,7 +39,7 @@ def bind(address: Address, kind: socket.SocketKind, purpose: str, *, shared: boo
             bound.append(listener)
             if family == socket.AF_INET6:
                 listener.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, len(found) > 1)
-            if kind == socket.SOCK_STREAM:  # On UDP this option would let two bridges split one stream.
+            if kind == socket.SOCK_STREAM:  # On UDP this option would let two bridges share one port's datagrams.
                 listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             if shared:
                 share_port(listener)

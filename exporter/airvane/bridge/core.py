@@ -48,7 +48,7 @@ THRESHOLD = Family(
 )
 
 
-class MappedSeries(Protocol):
+class MappingExport(Protocol):
     """Reads the same StatsD packets by a mapping file, and adds its series to the bulk of a scrape."""
 
     def feed(self, packets: Packets) -> None: ...
@@ -82,7 +82,7 @@ class Core:
         self.otlp = OtlpEndpoint(store, drops, self._otlp_receiver)
         self.plugin = PluginEndpoint(store, tracker, self.publisher, self.events.flush, drops)
         self.pollers = Pollers(store, tracker, self.publisher, writer, self.ids, drops)
-        self.mapped: MappedSeries | None = None
+        self.mapped: MappingExport | None = None
 
         self.own = OwnMetrics(store, self.statsd, drops)
         self.diagnosis = Diagnosis(store, self.statsd, tracker, drops)

@@ -30,7 +30,7 @@ class OwnMetrics(Collector):
         yield CounterMetricFamily("airvane_lines", "StatsD lines read.", self._statsd.lines)
         dropped = CounterMetricFamily(
             "airvane_dropped",
-            "Input refused or lost, which twins and the catalog's own drops are not.",
+            "Input refused or lost. Legacy duplicates and names that the catalog drops do not count.",
             labels=["reason"],
         )
         for reason, count in self._drops.counts.items():
@@ -49,7 +49,7 @@ class OwnMetrics(Collector):
         yield GaugeMetricFamily("airvane_series", "Series stored, as counted against the limit.", self._store.size)
         yield GaugeMetricFamily("airvane_series_limit", "The most series that may be stored.", self._store.limit)
         yield GaugeMetricFamily(
-            "airvane_cached_names", "Raw StatsD names whose meaning is cached.", self._statsd.cached_names
+            "airvane_cached_names", "Raw StatsD names whose catalog entry is cached.", self._statsd.cached_names
         )
         yield from self._state()
         yield GaugeMetricFamily(

@@ -22,11 +22,11 @@ class StackLink:
         self._channel = Channel.to_stack(state_dir)
         self.streams: set[HeldStream] = set()
         self._channel.send(BridgeIsReady())
-        lent, sockets = self._channel.receive_with_sockets(StatsdSockets)
+        passed, sockets = self._channel.receive_with_sockets(StatsdSockets)
         # Each with the drops that an earlier bridge has counted.
-        self.udp = list(zip(sockets, lent.counted_drops, strict=False))
+        self.udp = list(zip(sockets, passed.counted_drops, strict=False))
         self.tcp = sockets[len(self.udp) :]
-        self._inherited = [self._channel.receive_with_sockets(Connection) for _ in range(lent.connections)]
+        self._inherited = [self._channel.receive_with_sockets(Connection) for _ in range(passed.connections)]
 
     def waiting_datagrams(self) -> Iterator[Packets]:
         """Those that came while no bridge ran. Read them all before anything else is asked of the link."""

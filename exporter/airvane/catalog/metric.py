@@ -22,7 +22,7 @@ class Effect(enum.Enum):
     PER_SCHEDULER = enum.auto()
     """Added up over live schedulers."""
     PER_PARSE_PASS = enum.auto()
-    """Lasts as long as its sender is heard from."""
+    """Lasts as long as its sender is alive."""
     ZERO_WHEN_UNSENT = enum.auto()
     WHILE_SENDER_LIVES = enum.auto()
 
@@ -45,7 +45,7 @@ class Twin(enum.Enum):
     ALWAYS = enum.auto()
     """Each legacy line comes with a modern line."""
     CHECKED = enum.auto()
-    """Some versions send the legacy line alone, or the event matters too much to trust that its twin arrived."""
+    """Some versions send the legacy line alone, or the event matters too much to trust that the other arrived."""
     NEVER = enum.auto()
     """It is another spelling, and counting both does no harm."""
 
@@ -65,7 +65,7 @@ class Metric:
     life_of: str = ""
     """The component that only sends this while it works."""
     whole_without_ids: bool = False
-    """With no ids it is a total, not the bare twin of a legacy line."""
+    """With no ids it is a total, not the bare duplicate of a legacy line."""
 
 
 class _Options(TypedDict, total=False):
@@ -84,8 +84,8 @@ _TYPES = {Kind.COUNTER: Type.COUNTER, Kind.GAUGE: Type.GAUGE, Kind.SUMMARY: Type
 EVERY_LOOP = 30.0
 EVERY_HALF_MINUTE = 75.0
 NOW_AND_THEN = 300.0
-TENDED = 4.0
-"""For a gauge that `state.gauges` rewrites each second while its sender lives."""
+REWRITTEN_EACH_SECOND = 4.0
+"""For a gauge that `ingest.gauges` rewrites each second while its sender lives."""
 
 
 def metric(name: str, family: Family, **options: Unpack[_Options]) -> Metric:
@@ -109,15 +109,15 @@ def each(pattern: str, label: str, values: str, family: Family, **options: Unpac
     ]
 
 
-def counter(name: str, meaning: str, labels: str = "") -> Family:
-    return Family(f"airflow_{name}_total", Kind.COUNTER, meaning, tuple(labels.split()))
+def counter(name: str, help_text: str, labels: str = "") -> Family:
+    return Family(f"airflow_{name}_total", Kind.COUNTER, help_text, tuple(labels.split()))
 
 
-def gauge(name: str, meaning: str, labels: str = "", *, shown_for: float = EVERY_LOOP, fast: bool = False) -> Family:
-    return Family(f"airflow_{name}", Kind.GAUGE, meaning, tuple(labels.split()), fast=fast, shown_for=shown_for)
+def gauge(name: str, help_text: str, labels: str = "", *, shown_for: float = EVERY_LOOP, fast: bool = False) -> Family:
+    return Family(f"airflow_{name}", Kind.GAUGE, help_text, tuple(labels.split()), fast=fast, shown_for=shown_for)
 
 
-def seconds(name: str, meaning: str, labels: str = "", *, buckets: tuple[float, ...] = ()) -> Family:
+def seconds(name: str, help_text: str, labels: str = "", *, buckets: tuple[float, ...] = ()) -> Family:
     """A sum and a count. Buckets multiply the series, so only families with few labels have them."""
     kind = Kind.HISTOGRAM if buckets else Kind.SUMMARY
-    return Family(f"airflow_{name}_seconds", kind, meaning, tuple(labels.split()), buckets=buckets)
+    return Family(f"airflow_{name}_seconds", kind, help_text, tuple(labels.split()), buckets=buckets)

@@ -16,13 +16,13 @@ class Form(enum.IntEnum):
     """An int, since a plain enum is slow to hash."""
 
     WHOLE = enum.auto()
-    """It has no twin."""
+    """The event is sent under this name alone."""
     TAGGED = enum.auto()
     """The modern name, with its ids in tags."""
     BARE = enum.auto()
-    """The modern name from a client that discards tags, so that only its legacy twin has the ids."""
+    """The modern name from a client that discards tags, so that only its legacy duplicate has the ids."""
     PARTIAL = enum.auto()
-    """The modern name with an id left out on purpose, as by `statsd_disabled_tags`. It may well have no twin."""
+    """The modern name with an id left out on purpose, as by `statsd_disabled_tags`. No legacy line need come."""
     LEGACY = enum.auto()
 
 

@@ -2,7 +2,7 @@
 
 from airvane.catalog.metric import (
     EVERY_HALF_MINUTE,
-    TENDED,
+    REWRITTEN_EACH_SECOND,
     Effect,
     Timing,
     Twin,
@@ -19,12 +19,12 @@ from airvane.model.component import DAG_PROCESSOR
 IMPORT_ERRORS = gauge(
     "dag_import_errors",
     "Files that fail to import. Airflow 3 sends a false 0 as it starts.",
-    shown_for=TENDED,
+    shown_for=REWRITTEN_EACH_SECOND,
     fast=True,
 )
-DAGS = gauge("dags", "DAGs found by the last pass over all files.", shown_for=TENDED, fast=True)
+DAGS = gauge("dags", "DAGs found by the last pass over all files.", shown_for=REWRITTEN_EACH_SECOND, fast=True)
 PASS_DURATION = gauge(
-    "dag_parse_pass_seconds", "Time that the last pass over all files took.", shown_for=TENDED, fast=True
+    "dag_parse_pass_seconds", "Time that the last pass over all files took.", shown_for=REWRITTEN_EACH_SECOND, fast=True
 )
 TIMEOUTS = counter("dag_file_parse_timeouts", "Parses that were stopped for taking too long.")
 _CALLBACK_REQUESTS = counter(
@@ -37,7 +37,7 @@ METRICS = [
     metric("dag_processing.total_parse_time", PASS_DURATION, effect=Effect.PER_PARSE_PASS),
     metric(
         "dag_processing.file_path_queue_size",
-        gauge("dag_files_waiting", "Files in line to be parsed.", shown_for=TENDED),
+        gauge("dag_files_waiting", "Files in line to be parsed.", shown_for=REWRITTEN_EACH_SECOND),
         effect=Effect.PER_PARSE_PASS,
     ),
     metric(

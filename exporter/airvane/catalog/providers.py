@@ -58,11 +58,11 @@ METRICS = [
     *(
         metric(
             f"edge_worker.{name}",
-            gauge(f"edge_worker_{ours}", meaning, "worker", shown_for=EVERY_HALF_MINUTE),
+            gauge(f"edge_worker_{ours}", help_text, "worker", shown_for=EVERY_HALF_MINUTE),
             legacy=f"edge_worker.{name}.{{worker}}",
             twin=Twin.CHECKED,
         )
-        for name, (ours, meaning) in _EDGE_GAUGES.items()
+        for name, (ours, help_text) in _EDGE_GAUGES.items()
     ),
     metric(
         "edge_worker.heartbeat_count",

@@ -30,7 +30,9 @@ _ORPHANED_ASSETS = gauge(
     shown_for=NOW_AND_THEN,
 )
 _DEADLINES = counter("deadlines", "Airflow 3's deadlines, by what became of them.", "dag_id event")
-_SLA_NOTICES = counter("sla_notification_failures", "Notices of a missed SLA that could not be sent.", "dag_id channel")
+_SLA_NOTIFICATIONS = counter(
+    "sla_notification_failures", "Notifications of a missed SLA that could not be sent.", "dag_id channel"
+)
 _CALLBACKS = counter("callbacks", "Callbacks run by the triggerer or an executor, by how they ended.", "state")
 
 METRICS = [
@@ -83,7 +85,7 @@ METRICS = [
     *each("deadline_alerts.callback_*", "state", "success failed", _CALLBACKS),
     *each("deadline_alerts.deadline_*", "event", "created creation_failed missed not_missed", _DEADLINES),
     metric("sla_missed", counter("sla_misses", "Tasks that missed their SLA, in Airflow 2.", "dag_id task_id")),
-    *each("sla_*_notification_failure", "channel", "callback email", _SLA_NOTICES),
+    *each("sla_*_notification_failure", "channel", "callback email", _SLA_NOTIFICATIONS),
     *(metric(f"{word}.updates", _ASSET_UPDATES) for word in ("asset", "dataset")),
     *(metric(f"{word}.triggered_dagruns", _ASSET_RUNS) for word in ("asset", "dataset")),
     *(metric(f"{word}.orphaned", _ORPHANED_ASSETS) for word in ("asset", "dataset")),

@@ -2,7 +2,7 @@
 
 from airvane.catalog.metric import (
     NOW_AND_THEN,
-    TENDED,
+    REWRITTEN_EACH_SECOND,
     Effect,
     Timing,
     Twin,
@@ -32,11 +32,14 @@ _EXECUTOR_TASKS = gauge(
     "executor_tasks",
     "Tasks in the executors, added across live schedulers. Behind a relay, a lower bound.",
     "state",
-    shown_for=TENDED,
+    shown_for=REWRITTEN_EACH_SECOND,
     fast=True,
 )
 EXECUTOR_OPEN = gauge(
-    "executor_open_slots", "Tasks that the executors could still take, added likewise.", shown_for=TENDED, fast=True
+    "executor_open_slots",
+    "Tasks that the executors could still take, added likewise.",
+    shown_for=REWRITTEN_EACH_SECOND,
+    fast=True,
 )
 _EXAMINED = gauge(
     "scheduler_examined_tasks", "Tasks that the last queuing pass found ready, or left for want of a slot.", "verdict"

@@ -60,15 +60,15 @@ def command(  # noqa: PLR0913
     """  # noqa: D301 - click's own mark
     from airvane.settings import load_settings
     from airvane.tools.enable.enable import enable, printed
-    from airvane.tools.enable.plan import Wishes
+    from airvane.tools.enable.plan import EnableArguments
 
     if (path is None) == (form is None):
         raise click.UsageError("Give either Airflow's file, such as ~/airflow/airflow.cfg, or --print env or helm.")
     if deployment and prefix is not None:
         raise click.UsageError("Give --deployment or --prefix, and not both.")
     settings = load_settings(config_path)
-    wishes = Wishes(host, port, prefix, deployment, keeps_legacy_names=bool(mapping))
+    arguments = EnableArguments(host, port, prefix, deployment, keeps_legacy_names=bool(mapping))
     if path:
-        enable(path, settings, wishes, take_over=take_over, dry_run=dry_run)
+        enable(path, settings, arguments, take_over=take_over, dry_run=dry_run)
     elif form:
-        click.echo(printed(form, settings, wishes), nl=False)
+        click.echo(printed(form, settings, arguments), nl=False)

@@ -56,12 +56,12 @@ class Gauges:
         given[sender] = value + given.get(sender, 0.0) if is_step else value
 
     def keep_highest(self, slot: int, value: float, is_step: float, sender: Sender) -> None:
-        """A figure that several processes may each report, and that lasts as long as they are heard from."""
+        """A figure that several processes may each report, and that lasts as long as they are alive."""
         given = self._highest[slot]
         given[sender] = value + given.get(sender, 0.0) if is_step else value
 
     def keep_latest(self, slot: int, sender: Sender) -> None:
-        """The value that was just set lasts as long as its sender is heard from."""
+        """The value that was just set lasts as long as its sender is alive."""
         self._latest[slot] = sender
 
     def zero_when_unsent(self, slot: int, unsent: Unsent, sender: Sender) -> None:

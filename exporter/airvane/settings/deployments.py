@@ -73,11 +73,11 @@ def otlp_services(deployments: Mapping[str, Deployment]) -> dict[str, str]:
     )
 
 
-def _owners(key: str, claims: Mapping[str, str | None]) -> dict[str, str]:
+def _owners(key: str, values: Mapping[str, str | None]) -> dict[str, str]:
     owners: dict[str, str] = {}
-    for name, claim in claims.items():
-        if claim is not None and owners.setdefault(claim, name) != name:
+    for name, value in values.items():
+        if value is not None and owners.setdefault(value, name) != name:
             raise ValueError(
-                f"deployments {owners[claim]!r} and {name!r} both have the {key} {claim!r}, so they would mix"
+                f"deployments {owners[value]!r} and {name!r} both have the {key} {value!r}, so they would mix"
             )
     return owners

@@ -64,7 +64,7 @@ def _write_folder(path: Path, folder: Folder) -> None:
         os.chown(path, folder.owner, -1)
     earlier = _recorded(path)
     if new := folder.files.keys() - earlier:
-        # Claimed before they are written, or an interrupted run would leave files that the next takes for foreign.
+        # Listed before they are written, or an interrupted run would leave files that the next takes for foreign.
         _replace(path, RECORD, _record((name, "") for name in earlier | new), folder)
     for name, text in folder.files.items():
         _replace(path, name, text, folder)

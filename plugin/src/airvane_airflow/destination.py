@@ -38,7 +38,7 @@ class NotStored(ConnectionError):
 
 
 @dataclass(frozen=True)
-class Destination:
+class BridgeEndpoint:
     url: str
     token: str = field(default="", repr=False)
     ca_file: str = ""

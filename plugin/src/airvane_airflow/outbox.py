@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 
 from airvane_airflow import spool
-from airvane_airflow.destination import BATCH, Destination, Event, NotStored, Rejected
+from airvane_airflow.destination import BATCH, BridgeEndpoint, Event, NotStored, Rejected
 from airvane_airflow.safety import log, never_raising
 
 CAPACITY = 10_000
@@ -30,11 +30,11 @@ class Outbox:
     _is_flushing: bool
     _in_flight: list[Event]
 
-    def __init__(self, look_up: Callable[[], Destination], capacity: int = CAPACITY) -> None:
+    def __init__(self, look_up: Callable[[], BridgeEndpoint], capacity: int = CAPACITY) -> None:
         """`look_up` is called on the sending thread, which has a database session of its own."""
         self._look_up = look_up
         self._capacity = capacity
-        self._destination: Destination | None = None
+        self._destination: BridgeEndpoint | None = None
         self._start_empty()
         os.register_at_fork(before=self._let_look_up_end, after_in_child=self._start_empty)
 

@@ -1,7 +1,7 @@
 """The one outbox of a process."""
 
 from airvane_airflow import settings
-from airvane_airflow.destination import Destination, Event
+from airvane_airflow.destination import BridgeEndpoint, Event
 from airvane_airflow.outbox import Outbox
 
 
@@ -9,7 +9,7 @@ class _Lookup:
     """The channel to a supervisor is not safe for threads or forks, so a child asks once, on Airflow's own thread."""
 
     def __init__(self) -> None:
-        self._answer: Destination | Exception = LookupError("it has not been looked up")
+        self._answer: BridgeEndpoint | Exception = LookupError("it has not been looked up")
         self._has_asked = False
 
     def prepare(self) -> None:
@@ -23,7 +23,7 @@ class _Lookup:
             self._answer = error
         self._has_asked = True
 
-    def __call__(self) -> Destination:
+    def __call__(self) -> BridgeEndpoint:
         if not settings.is_supervised():
             return settings.look_up_destination()
         if isinstance(self._answer, Exception):

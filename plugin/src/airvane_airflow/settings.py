@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from airvane_airflow.destination import DEFAULT_PORT, Destination
+from airvane_airflow.destination import DEFAULT_PORT, BridgeEndpoint
 from airvane_airflow.provider import DEFAULT_CONN_ID
 
 
@@ -27,7 +27,7 @@ def is_supervised() -> bool:
     return getattr(sys.modules.get("airflow.sdk.execution_time.task_runner"), "SUPERVISOR_COMMS", None) is not None
 
 
-def look_up_destination() -> Destination:
+def look_up_destination() -> BridgeEndpoint:
     """May query Airflow's database, so never call it on the scheduler's own thread."""
     url, token, extra = _option("url"), _option("token"), {}
     if not url:
@@ -38,7 +38,7 @@ def look_up_destination() -> Destination:
     name = {"deployment": deployment} if deployment else {"statsd_prefix": _option("statsd_prefix", section="metrics")}
     ca_file = str(extra.get("ca_file") or _option("ca_file"))
     spool = Path(_option("base_log_folder", section="logging"), ".airvane-unsent").expanduser()
-    return Destination(url, token, ca_file, {**name, "base_url": base_url()}, spool)
+    return BridgeEndpoint(url, token, ca_file, {**name, "base_url": base_url()}, spool)
 
 
 def connection_url(connection: Any) -> str:

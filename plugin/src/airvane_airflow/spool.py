@@ -9,7 +9,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from airvane_airflow.destination import BATCH, Destination, Event, Rejected, encode
+from airvane_airflow.destination import BATCH, BridgeEndpoint, Event, Rejected, encode
 
 MOST_FILES = 10_000
 
@@ -31,7 +31,7 @@ def put(folder: Path, name: str, events: Iterable[Event]) -> int:
     return min(len(kept), BATCH)
 
 
-def send_some(folder: Path, destination: Destination) -> bool:
+def send_some(folder: Path, destination: BridgeEndpoint) -> bool:
     """Whether there were any. The newest go first, so that a check that has since passed pages nobody."""
     paths, events = [], list[Event]()
     for name in _newest_first(folder):

@@ -10,8 +10,8 @@ import yaml
 from airvane.export.events.database import QueueDatabase
 from airvane.export.events.lookup import LookupFile
 from airvane.export.events.once import EventReport
-from airvane.export.events.outbox import Outbox
 from airvane.export.events.queue import Queue
+from airvane.export.events.queue_writer import QueueWriter
 from airvane.model.event import Event
 from airvane.settings import parse_settings
 from tests.support.waiting import until
@@ -65,7 +65,7 @@ class Desk:
         self.now = NOON.timestamp()
         self.folder = folder
         self.queue = Queue(QueueDatabase(folder))
-        self._outbox = Outbox(self.queue)
+        self._queue_writer = QueueWriter(self.queue)
         self.configure(destinations, **options)
 
     def configure(self, destinations=LOG_AND_INDEX, **options):
@@ -75,7 +75,7 @@ class Desk:
 
     def hear(self, *events, **profile):
         reports = [EventReport(msgspec.convert({"deployment": "prod", **event}, Event), **profile) for event in events]
-        self._outbox.add(reports, 0, self.settings, self.lookup, self.now)
+        self._queue_writer.add(reports, 0, self.settings, self.lookup, self.now)
         return self
 
     def wait(self, seconds):
@@ -85,7 +85,7 @@ class Desk:
     def restart(self):
         self.queue.database.close()
         self.queue = Queue(QueueDatabase(self.folder))
-        self._outbox = Outbox(self.queue)
+        self._queue_writer = QueueWriter(self.queue)
 
     def take(self, sink="log"):
         documents = []

@@ -1,4 +1,4 @@
-"""A loopback HTTP server whose answers a test chooses, and a courier to run against it."""
+"""A loopback HTTP server whose answers a test chooses, and a sink worker to run against it."""
 
 import json
 import threading
@@ -44,27 +44,27 @@ class Route:
         self._folder = folder
         self._desk = Desk(folder, [destination], **options).hear(*events)
         settings = self._desk.settings
-        self.courier = SinkWorker(settings.destinations[0], settings, self._desk.queue, Rejects(folder), None)
+        self.worker = SinkWorker(settings.destinations[0], settings, self._desk.queue, Rejects(folder), None)
 
     def __enter__(self):
-        self.courier.start()
+        self.worker.start()
         return self
 
     def __exit__(self, *_):
-        self.courier.stop()
-        self.courier.join()
+        self.worker.stop()
+        self.worker.join()
         self._desk.queue.database.close()
 
     @property
     def tally(self):
-        return self._desk.queue.tallies[self.courier.name]
+        return self._desk.queue.tallies[self.worker.name]
 
     def drained(self, timeout=60):
         until(lambda: not self.tally.events, "the queue to empty", timeout, interval=0.02)
         return self.tally
 
     def failing(self):
-        until(lambda: self.courier.is_failing, "the destination to fail", interval=0.02)
+        until(lambda: self.worker.is_failing, "the destination to fail", interval=0.02)
         return self.tally
 
     def rejects(self):

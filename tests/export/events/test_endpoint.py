@@ -77,8 +77,8 @@ def test_what_was_acknowledged_is_written_exactly_once_through_kills_in_full_flo
 
 
 def test_a_hanging_destination_holds_up_nothing_and_a_reload_sends_its_events_elsewhere(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as deaf:
-        hanging = {"name": "second", "otlp": {"url": f"http://127.0.0.1:{deaf.getsockname()[1]}", "timeout": "1s"}}
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        hanging = {"name": "second", "otlp": {"url": f"http://127.0.0.1:{silent.getsockname()[1]}", "timeout": "1s"}}
         with running_bridge(tmp_path, settings_text(hanging, FILE)) as bridge:
             send(bridge, tasks(5))
             assert len(lines_of(tmp_path / "events.jsonl", 5)) == 5
@@ -152,9 +152,9 @@ async def test_a_fault_in_another_part_loses_no_event(tmp_path, monkeypatch):
 
 
 async def test_many_posts_at_once_take_turns_with_other_work(monkeypatch):
-    bridge, heard, most_in_a_round = SimulatedBridge(), [], 0
+    bridge, received, most_in_a_round = SimulatedBridge(), [], 0
     monkeypatch.setattr(pacing, "_TURN_SECONDS", -1)
-    bridge.core.tracker.subscribers.append(heard.append)
+    bridge.core.tracker.subscribers.append(received.append)
     application = web.Application()
     async with AsyncExitStack() as stack:
         application.add_routes(bridge.core.plugin.routes())
@@ -163,10 +163,10 @@ async def test_many_posts_at_once_take_turns_with_other_work(monkeypatch):
         events = tasks(400)
         posts = asyncio.gather(*(client.post("/v1/events", json=events[first::20]) for first in range(20)))
         while not posts.done():
-            before = len(heard)
+            before = len(received)
             await asyncio.sleep(0)
-            most_in_a_round = max(most_in_a_round, len(heard) - before)
-    assert (len(heard), most_in_a_round) == (400, 1)
+            most_in_a_round = max(most_in_a_round, len(received) - before)
+    assert (len(received), most_in_a_round) == (400, 1)
 
 
 def test_a_missing_client_stops_the_start_and_only_if_it_is_configured(tmp_path):

@@ -25,7 +25,7 @@ def health(bridge):
     }
 
 
-def refusal(bridge):
+def api_errors(bridge):
     return [(labels["reason"], labels["detail"]) for labels in bridge.series(REFUSED)]
 
 
@@ -50,7 +50,7 @@ async def test_with_no_login_there_is_health_and_nothing_else_is_asked(connect, 
     await bridge.run_for(20)
     assert health(bridge) == {"api": 1, "metadatabase": 1, "scheduler": 1}
     assert all(path.endswith(("/health", "/version")) for path in api.requests)
-    assert not refusal(bridge)
+    assert not api_errors(bridge)
 
 
 async def test_a_triggerer_is_unhealthy_only_once_it_has_been_healthy(connect):
@@ -117,7 +117,7 @@ async def test_an_outage_and_a_restart_resolve_nothing(connect, version):
     for _ in range(2):
         assert [bridge.failing(), *map(bridge.series, names)] == before
         assert health(bridge)["api"] == 0
-        assert not refusal(bridge)
+        assert not api_errors(bridge)
         await bridge.run_for(10)
     api.interfere = lambda _request: None
     for _ in range(40):
@@ -131,13 +131,13 @@ async def test_an_address_that_never_answered_is_a_mistake_and_no_outage(connect
     await api.stop()
     await bridge.run_for(2)
     assert health(bridge) == {}
-    assert refusal(bridge)[0][0] == "unreachable"
+    assert api_errors(bridge)[0][0] == "unreachable"
 
 
 async def test_a_wrong_password_is_named_is_no_outage_and_is_seldom_tried(connect, version, caplog):
     api, bridge = await connect(version, login="username: viewer, password: hunter2")
     await bridge.run_for(240)
-    [(reason, detail)] = refusal(bridge)
+    [(reason, detail)] = api_errors(bridge)
     assert reason == "login"
     assert detail.startswith("The password of viewer is wrong")
     assert health(bridge)["api"] == 1
@@ -147,7 +147,7 @@ async def test_a_wrong_password_is_named_is_no_outage_and_is_seldom_tried(connec
     assert caplog.text.count("Cannot read the API") == 1
     await bridge.start_again()
     bridge.wait(2)
-    assert refusal(bridge) == [(reason, detail)]
+    assert api_errors(bridge) == [(reason, detail)]
 
 
 @pytest.mark.parametrize(("path", "refused"), [("/pools", True), ("/eventLogs", False)])
@@ -157,7 +157,7 @@ async def test_a_missing_permission_is_named_unless_it_is_optional(connect, vers
     await bridge.run_for(70)
     expected = ("permission", "The login may not read pools. It needs a Viewer's permissions.")
     assert failing(bridge) == [expected] * refused
-    assert not refusal(bridge)
+    assert not api_errors(bridge)
 
 
 async def test_an_expired_token_renews_itself(connect):
@@ -169,14 +169,14 @@ async def test_an_expired_token_renews_itself(connect):
     await bridge.run_for(7)
     assert "orders" in bridge.failing()
     assert api.requests["/auth/token"] == 2
-    assert not refusal(bridge)
+    assert not api_errors(bridge)
 
 
 async def test_a_token_that_is_refused_at_once_is_no_wrong_password(connect):
     api, bridge = await connect()
     api.interfere = lambda _request: api.tokens.clear()
     await bridge.run_for(2)
-    [(reason, detail)] = refusal(bridge)
+    [(reason, detail)] = api_errors(bridge)
     assert reason == "login"
     assert "jwt_secret" in detail
 
@@ -213,7 +213,7 @@ async def test_a_token_file_is_read_anew_and_sent_to_health_too(connect, version
         if text:
             file.write_text(text, encoding="utf-8")
         await bridge.run_for(22)
-        assert [reason for reason, _ in refusal(bridge)] == reasons
+        assert [reason for reason, _ in api_errors(bridge)] == reasons
 
 
 @pytest.mark.parametrize("trusted", [True, False])
@@ -223,7 +223,7 @@ async def test_tls_is_verified_and_a_private_authority_can_be_named(connect, tmp
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     api, bridge = await connect(tls=tls, login=LOGIN + f", ca_file: '{tmp_path}/ca.pem'" * trusted)
     await bridge.run_for(2)
-    assert [reason for reason, _ in refusal(bridge)] == ([] if trusted else ["tls"])
+    assert [reason for reason, _ in api_errors(bridge)] == ([] if trusted else ["tls"])
     assert bool(api.requests) == trusted
 
 
@@ -239,7 +239,7 @@ async def test_a_redirect_is_not_followed(connect, version, only_after_health):
     )
     await bridge.run_for(2)
     await other.stop()
-    [(reason, detail)] = refusal(bridge)
+    [(reason, detail)] = api_errors(bridge)
     assert (reason, other.requests) == ("redirect", {})
     assert f"{other.url}/login," in detail
 
@@ -251,7 +251,7 @@ async def test_another_server_is_not_taken_for_airflow(connect, answer):
     api, bridge = await connect()
     api.interfere = lambda _request: web.Response(**answer)
     await bridge.run_for(2)
-    assert refusal(bridge)[0][0] == "not_airflow"
+    assert api_errors(bridge)[0][0] == "not_airflow"
 
 
 async def test_retry_after_is_honoured_by_every_poll(connect):
@@ -273,7 +273,7 @@ async def test_no_retry_after_hides_an_outage_or_lasting_blindness(connect):
     maintenance = {"status": 503, "headers": {"Retry-After": "3600"}}
     api.interfere = lambda request: None if request.path.endswith("health") else web.Response(**maintenance)
     await bridge.run_for(320)
-    assert refusal(bridge) == [("response", "Reading runs keeps failing: Airflow asks for a pause.")]
+    assert api_errors(bridge) == [("response", "Reading runs keeps failing: Airflow asks for a pause.")]
     api.interfere = lambda _request: web.Response(**maintenance)
     await bridge.run_for(6)
     assert health(bridge)["api"] == 0
@@ -295,7 +295,7 @@ async def test_a_page_too_large_is_read_in_smaller_ones(connect):
     assert bridge.scrape().total("airflow_dag_info") == 110
 
 
-async def test_taking_the_url_away_leaves_each_dag_to_the_stream(connect):
+async def test_taking_the_url_away_leaves_each_dag_to_the_metrics(connect):
     api, bridge = await connect()
     api.dag("orders", is_paused=True)
     await bridge.run_for(2)
@@ -327,5 +327,5 @@ async def test_the_systems_authorities_are_trusted(connect, tmp_path, monkeypatc
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "system.pem"))
     api, bridge = await connect(tls=tls)
     await bridge.run_for(2)
-    assert not refusal(bridge)
+    assert not api_errors(bridge)
     assert api.requests["/api/v2/dags"]

@@ -27,8 +27,8 @@ def profiles(bridge):
     ],
 )
 def test_tags_are_read_however_they_are_typed(tags, expected):
-    claims, deadline, unreadable = read_tags(tags, [])
-    assert (claims.team, claims.impact, deadline, unreadable) == expected
+    ownership, deadline, unreadable = read_tags(tags, [])
+    assert (ownership.team, ownership.impact, deadline, unreadable) == expected
 
 
 async def test_tags_win_over_the_file_and_the_file_over_the_owner_even_before_the_first_poll(connect, version):

@@ -1,4 +1,4 @@
-"""Each run and each try comes out once, and with no stream is counted once."""
+"""Each run and each try comes out once, and with no metrics is counted once."""
 
 import math
 import random
@@ -137,8 +137,8 @@ async def test_a_zero_that_cannot_be_known_is_shown_only_to_end_an_alert(connect
     assert api.requests["/api/v2/dagBundles"] == 2
 
 
-@pytest.mark.parametrize("ends_by", ["the API", "the stream"])
-async def test_a_listed_import_error_counts_though_the_stream_has_not_told_of_it(connect, ends_by):
+@pytest.mark.parametrize("ends_by", ["the API", "the metrics"])
+async def test_a_listed_import_error_counts_though_the_metrics_have_not_told_of_it(connect, ends_by):
     api, bridge = await connect()
     bridge.streaming = True
     api.import_errors = [api.real["import_error"]]
@@ -146,7 +146,7 @@ async def test_a_listed_import_error_counts_though_the_stream_has_not_told_of_it
     await bridge.run_for(10)
     assert bridge.scrape().value("airflow_dag_files_broken") == 1
     api.import_errors = []
-    if ends_by == "the stream":
+    if ends_by == "the metrics":
         api.interfere = lambda _request: web.Response(status=502)
     for _ in range(5):
         bridge.send("dag_processing.import_errors:0|g")

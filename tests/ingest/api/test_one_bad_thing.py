@@ -63,7 +63,7 @@ async def test_a_dag_whose_row_goes_bad_is_not_removed_and_a_removed_one_still_i
     assert sorted(bridge.failing()) == bad
 
 
-async def test_the_stream_is_believed_about_a_run_whose_row_is_bad(connect):
+async def test_the_metrics_are_trusted_about_a_run_whose_row_is_bad(connect):
     api, bridge = await connect()
     api.dag("orders")
     await bridge.run_for(5)

@@ -1,6 +1,6 @@
 """The poller beside a real Airflow with more DAGs than fit a page, under `airvane up`.
 
-Two deployments watch the one Airflow: `prod` has its stream and a viewer's login, and `hosted` has no stream, and an
+Two deployments watch the one Airflow: `prod` sends metrics and has a viewer's login, and `hosted` sends none and has an
 admin's login.
 """
 
@@ -199,7 +199,7 @@ def test_every_try_in_the_database_comes_out_once(watched):
         lambda found: (
             found.by("airflow_task_outcomes_total", "state", deployment="hosted", dag_id="retried") == counted
         ),
-        "the tries to be counted with no stream",
+        "the tries to be counted with no metrics",
     )
 
 
@@ -239,7 +239,7 @@ def test_a_missing_run_a_stale_dag_and_a_dead_queue(watched):
     assert dags_of(scrape, stale) == {"by_asset": pytest.approx(6.25 * 3600, abs=900)}
 
 
-async def test_a_new_bridge_learns_history_over_tls_and_names_each_refusal(watched, tmp_path):
+async def test_a_new_bridge_learns_history_over_tls_and_names_each_api_error(watched, tmp_path):
     airflow = watched.airflow
     logins = {
         "right": f"username: viewer, password: '{airflow.passwords['viewer']}'",
@@ -260,14 +260,14 @@ async def test_a_new_bridge_learns_history_over_tls_and_names_each_refusal(watch
                     and found.select("airflow_dags")
                     and len(found.select("airvane_api_refused_seconds")) >= 2
                 ),
-                "history and the refusals",
+                "history and the API errors",
                 150,
             )
 
     async with tls_front(urlsplit(airflow.url).port, tmp_path / "ca.pem") as url:
         scrape = await asyncio.to_thread(learnt, url)
-    refusals = scrape.by("airvane_api_refused_seconds", "deployment", "reason")
-    assert refusals.keys() == {("wrong", "login"), ("untrusting", "tls")}
+    api_errors = scrape.by("airvane_api_refused_seconds", "deployment", "reason")
+    assert api_errors.keys() == {("wrong", "login"), ("untrusting", "tls")}
     # 3.4 hides the broken file from a viewer.
     is_hidden = bool(scrape.select("airflow_deployment_info", version="3.4.1"))
     assert scrape.by("airflow_dag_import_errors", "deployment") == ({} if is_hidden else {"right": 1})

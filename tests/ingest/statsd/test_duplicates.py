@@ -27,7 +27,7 @@ def starts(bridge):
     ],
 )
 @pytest.mark.parametrize("times", [1, 3])
-def test_the_very_first_twins_count_once_with_the_ids_of_the_tags(bridge, lines, times):
+def test_the_very_first_duplicates_count_once_with_the_ids_of_the_tags(bridge, lines, times):
     bridge.send(*lines * times)
 
     assert starts(bridge) == {("fin.daily", "load.eu"): times}
@@ -42,14 +42,14 @@ def test_with_no_tags_the_legacy_line_counts_at_once(bridge, lines):
 
 
 @pytest.mark.parametrize("lines", [(LEGACY, TAGGED), (TAGGED, LEGACY)])
-def test_twins_from_two_sockets_count_once(bridge, lines):
+def test_duplicates_from_two_sockets_count_once(bridge, lines):
     for sender, line in enumerate(lines):
         bridge.send(line, sender=sender)
 
     assert starts(bridge) == {("fin.daily", "load.eu"): 1}
 
 
-def test_a_line_with_no_twin_counts_within_two_seconds(bridge):
+def test_a_line_with_no_duplicate_counts_within_two_seconds(bridge):
     bridge.wait(0.2)
     bridge.send("ti.start.orders.load:1|c")
 
@@ -86,20 +86,20 @@ def test_both_kinds_of_process_behind_one_relay(bridge, seed):
 
 
 def test_each_task_process_has_a_socket_of_its_own(bridge):
-    for sender, twin in zip(range(100), itertools.cycle([TAGGED, BARE]), strict=False):
-        bridge.send(LEGACY, twin, sender=sender)
+    for sender, duplicate in zip(range(100), itertools.cycle([TAGGED, BARE]), strict=False):
+        bridge.send(LEGACY, duplicate, sender=sender)
 
     assert starts(bridge) == {("fin.daily", "load.eu"): 100}
 
 
-def test_a_failed_run_counts_even_if_its_tagged_twin_was_lost(bridge):
+def test_a_failed_run_counts_even_if_its_tagged_duplicate_was_lost(bridge):
     bridge.send(LEGACY, TAGGED, "dagrun.duration.failed.orders:9000|ms")
     bridge.wait(2)
 
     assert bridge.scrape().value("airflow_dag_runs_total", dag_id="orders", state="failed") == 1
 
 
-def test_a_failure_that_waited_for_its_twin_does_not_undo_a_later_success(bridge):
+def test_a_failure_that_waited_for_its_duplicate_does_not_undo_a_later_success(bridge):
     bridge.send("dagrun.duration.failed.orders:9000|ms", sender=1)
     bridge.wait(0.5)
     bridge.send("dagrun.duration.success,dag_id=orders:9000|ms", sender=2)
@@ -133,7 +133,7 @@ def test_a_task_counts_once_when_its_tag_is_disabled(bridge, lines, task_id):
         (["scheduler.dagruns.running.orders:4|g", "scheduler.dagruns.running:4|g"], {"orders": 4}),
     ],
 )
-def test_open_runs_with_no_id_are_a_total_unless_they_are_a_twin(bridge, lines, runs):
+def test_open_runs_with_no_id_are_a_total_unless_they_are_a_duplicate(bridge, lines, runs):
     bridge.send(BARE, *lines * 2)
 
     assert bridge.scrape().by("airflow_dag_runs_open", "dag_id") == runs

@@ -123,8 +123,8 @@ def test_pools_import_errors_and_components(name):
     assert scrape.value("airflow_dag_import_errors") == len(known["import_errors"])
     assert scrape.value("airflow_dags") == len(known["dags"])
     assert scrape.value("airflow_schedulers") == 1
-    heard = scrape.by("airflow_heartbeat_timestamp_seconds", "component")
-    assert heard.keys() == {"scheduler", "triggerer", "dag_processor"}
+    last_seen = scrape.by("airflow_heartbeat_timestamp_seconds", "component")
+    assert last_seen.keys() == {"scheduler", "triggerer", "dag_processor"}
     assert scrape.by("airflow_dag_info", "dag_id").keys() <= set(known["dags"])
 
 
@@ -162,7 +162,7 @@ def test_with_no_help_no_try_is_lost_or_doubled(name, bridge):
 
 
 @pytest.mark.parametrize("socket_of", [lambda _place: 1, lambda place: place], ids=["a relay", "a socket a line"])
-def test_twins_count_once_whichever_sockets_they_come_from(bridge, socket_of):
+def test_duplicates_count_once_whichever_sockets_they_come_from(bridge, socket_of):
     name = "2.11.2-preset"
     for place, record in enumerate(records(name)):
         bridge.wait_until(record["t"])

@@ -163,7 +163,7 @@ def test_a_bad_line_is_counted_by_reason_and_said_once(bridge, caplog, datagram,
     assert caplog.text.count("Dropped") == 1
 
 
-def test_twins_zeros_and_the_catalogs_drops_are_no_loss(bridge):
+def test_duplicates_zeros_and_the_catalogs_drops_are_no_loss(bridge):
     bridge.send("dag_processing.processes:-1|c", "ti_successes:1|c", f"ti.finish,{TASK},state=None:0|c")
     bridge.send("ti.finish:0|c|#dag_id:orders,task_id:load,state:None\n")
     bridge.send("datadog.dogstatsd.client.metrics:5|c|#client:py", prefix="")

@@ -35,11 +35,11 @@ MAIL = "to: a@example.com, from: b@example.com"
     ],
 )
 def test_a_mistake_is_refused_with_its_cause_and_no_secret(text, message):
-    with pytest.raises(SettingsError) as refusal:
+    with pytest.raises(SettingsError) as raised:
         parse_settings(text, environ={})
 
-    assert message in refusal.value.message
-    assert "hush" not in refusal.value.message
+    assert message in raised.value.message
+    assert "hush" not in raised.value.message
 
 
 def rendered(text, **environ):

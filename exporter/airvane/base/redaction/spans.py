@@ -1,4 +1,4 @@
-"""Where a value ends. Errors quote values carelessly, so in doubt a value is taken to be the longer one."""
+"""Where a value ends. Errors quote values carelessly, so of two readings the longer value is taken."""
 
 import re
 from collections.abc import Callable

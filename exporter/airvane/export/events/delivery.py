@@ -12,8 +12,8 @@ from airvane.base.pacing import Pace
 from airvane.export.events.database import QueueDatabase
 from airvane.export.events.lookup import LookupFile
 from airvane.export.events.once import EventReport
-from airvane.export.events.outbox import Outbox
 from airvane.export.events.queue import Queue, Tally
+from airvane.export.events.queue_writer import QueueWriter
 from airvane.export.events.rejects import Rejects
 from airvane.export.events.sink_worker import SinkWorker
 from airvane.export.events.sinks import check_client
@@ -34,7 +34,7 @@ class Delivery:
         self._store = store
         self._folder = store.folder / "events" if store.folder else None
         self._queue = Queue(QueueDatabase(self._folder))
-        self._outbox = Outbox(self._queue)
+        self._queue_writer = QueueWriter(self._queue)
         self._rejects = Rejects(self._folder)
         self._settings = Events()
         self._lookup = LookupFile(None, None, None)
@@ -157,7 +157,7 @@ class Delivery:
         batch, lost = dict(itertools.islice(self._waiting.items(), _BATCH)), self._lost
         try:
             await asyncio.to_thread(
-                self._outbox.add, list(batch.values()), lost, self._settings, self._lookup, time.time()
+                self._queue_writer.add, list(batch.values()), lost, self._settings, self._lookup, time.time()
             )
         except Exception as error:  # noqa: BLE001 - it shows as failing destinations, and paging goes on
             if not self._cannot_write:

@@ -93,7 +93,7 @@ def _remove(
     connection: sqlite3.Connection,
     sink: str,
     documents: Mapping[int, Document],
-    fate: Literal["delivered", "shed", "rejected"],
+    result: Literal["delivered", "shed", "rejected"],
 ) -> None:
     if not documents:
         return
@@ -103,7 +103,7 @@ def _remove(
     present = {number: documents[number] for number, id_ in rows if number in documents and documents[number].id == id_}
     connection.executemany("DELETE FROM queue WHERE number = ?", [(number,) for number in present])
     changes = {"events": -len(present), "size": -sum(len(document.body) for document in present.values())}
-    changes[fate] = sum(fate != "delivered" or not document.is_revision for document in present.values())
+    changes[result] = sum(result != "delivered" or not document.is_revision for document in present.values())
     count(connection, sink, **changes)
 
 

@@ -11,7 +11,7 @@ from airvane.export.events.documents import Document
 from airvane.export.events.queue import Queue, Tally
 from airvane.export.events.rejects import Rejects
 from airvane.export.events.sinks import open_sink, secrets_of
-from airvane.export.events.sinks.sink import Failure, Outcome, Sink, Unacceptable
+from airvane.export.events.sinks.sink import SendResult, Sink, SinkError, Unacceptable
 from airvane.settings.events import Destination, Events
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 10.0
@@ -88,12 +88,12 @@ class SinkWorker(threading.Thread):
                 for half in (numbers[: len(batch) // 2], numbers[len(batch) // 2 :]):
                     self._deliver(sink, {number: batch[number] for number in half})
                 return
-            outcome = Outcome(rejected={0: str(error)})
+            outcome = SendResult(rejected={0: str(error)})
         rejected = {numbers[place]: self._safe(reason) for place, reason in outcome.rejected.items()}
         kept = {*rejected, *(numbers[place] for place in outcome.postponed)}
         self._settle(batch, [number for number in numbers if number not in kept], rejected)
         if outcome.postponed:
-            raise Failure(next(iter(outcome.postponed.values())))
+            raise SinkError(next(iter(outcome.postponed.values())))
 
     def _settle(self, batch: Mapping[int, Document], delivered: list[int], rejected: Mapping[int, str]) -> None:
         """Waits out a full disk here, since to give up would send the batch again."""
@@ -113,7 +113,7 @@ class SinkWorker(threading.Thread):
     def _fail(self, error: Exception) -> None:
         self.is_failing = True
         if self._throttle.allows():
-            reason = str(error) if isinstance(error, Failure) else f"{type(error).__name__}: {error}"
+            reason = str(error) if isinstance(error, SinkError) else f"{type(error).__name__}: {error}"
             _log.error("The destination %s is failing, and its events wait: %s", self.name, self._safe(reason))
 
     def _safe(self, reason: str) -> str:

@@ -1,4 +1,4 @@
-"""Reads the StatsD stream a second time, as statsd_exporter would. Nothing here touches Airvane's own series."""
+"""Reads each StatsD line a second time, as statsd_exporter would. Nothing here touches Airvane's own series."""
 
 import contextlib
 import logging
@@ -13,9 +13,9 @@ from airvane.base.labels import label_text
 from airvane.catalog import UNBOUNDED_TAGS
 from airvane.catalog.metric import Type
 from airvane.catalog.names import Prefixes, read_name
-from airvane.ingest.mapping.registry import Registry, Skipped, Why
+from airvane.ingest.mapping.registry import Registry, Skipped, SkipReason
 from airvane.ingest.mapping.rules import Match, Rules
-from airvane.ingest.mapping.series import Series
+from airvane.ingest.mapping.series import MappedSeries
 from airvane.ingest.samples import LARGEST_COUNT, LARGEST_GAUGE
 from airvane.ingest.statsd.datagrams import Packets
 from airvane.ingest.statsd.lines import Line, parse_line, split_values
@@ -33,7 +33,7 @@ _KNOWN, _CUSTOM, _ENDLESS = "known", "custom", "endless"
 
 
 class _Route(NamedTuple):
-    series: Series
+    series: MappedSeries
     type: Type
     scale: float
     weight: float
@@ -45,9 +45,9 @@ class MappedExporter:
         self._clock = clock
         self._registry = Registry(own)
         # None for a line that the file drops.
-        self._routes: dict[bytes, _Route | Why | None] = {}
-        self._skipped = dict.fromkeys(Why, 0)
-        self._logged: dict[Why, set[str]] = {why: set() for why in Why}
+        self._routes: dict[bytes, _Route | SkipReason | None] = {}
+        self._skipped = dict.fromkeys(SkipReason, 0)
+        self._logged: dict[SkipReason, set[str]] = {why: set() for why in SkipReason}
         self.derived = [
             Derived(SERIES, lambda: [("", self._registry.sizes.total())]),
             Derived(SKIPPED, lambda: [(label_text(reason=why.name.lower()), n) for why, n in self._skipped.items()]),
@@ -75,18 +75,18 @@ class MappedExporter:
                         if len(line) <= self._limits.line_bytes and (singles := split_values(line)):
                             self.feed([(each, address) for each in singles])
                             continue
-                        route = self._first_sight(line, key, value)
+                        route = self._new_route(line, key, value)
                 except ValueError, Dropped:
                     continue  # Airvane's own reading of the line has counted that.
                 if type(route) is _Route:
                     _take(route, value * route.scale, text, now)
-                elif type(route) is Why:
+                elif type(route) is SkipReason:
                     self._skipped[route] += 1
 
     def render(self) -> Iterator[bytes]:
         return self._registry.render(self._clock.uptime)
 
-    def _first_sight(self, raw: bytes, key: bytes, value: float) -> _Route | Why | None:
+    def _new_route(self, raw: bytes, key: bytes, value: float) -> _Route | SkipReason | None:
         if len(raw) > self._limits.line_bytes:
             raise ValueError
         line = parse_line(raw)
@@ -94,11 +94,11 @@ class MappedExporter:
         if len(self._routes) >= 2 * self._registry.sizes.total() + _SPARE_ROUTES:
             self._routes.clear()
         # A limit or a clash can pass.
-        if len(key) <= _LONGEST_ROUTED_NAME and route is not Why.LIMIT and route is not Why.CLASH:
+        if len(key) <= _LONGEST_ROUTED_NAME and route is not SkipReason.LIMIT and route is not SkipReason.CLASH:
             self._routes[key] = route
         return route
 
-    def _route(self, line: Line, type_: Type, value: float) -> _Route | Why | None:
+    def _route(self, line: Line, type_: Type, value: float) -> _Route | SkipReason | None:
         tags = line.tags | {"container_id": line.container_id} if line.container_id else line.tags
         match = self._rules.match(line.name, type_, tags)
         written = match.rule.written

@@ -45,15 +45,15 @@ def other_exporter_flags[Command: Callable[..., Any]](command: Command) -> Comma
     options: dict[str, dict[str, Any]] = {
         **{flag: {} for flag in _NEEDLESS},
         **{flag: {"is_flag": True} for flag in _ALWAYS_SO},
-        **{flag: {"is_flag": True, "callback": _refuser(False, why)} for flag, why in _REFUSED_SWITCHES.items()},  # noqa: FBT003
-        **{flag: {"callback": _refuser(harmless, why)} for flag, (harmless, why) in _REFUSED_VALUES.items()},
+        **{flag: {"is_flag": True, "callback": _unsupported(False, why)} for flag, why in _REFUSED_SWITCHES.items()},  # noqa: FBT003
+        **{flag: {"callback": _unsupported(harmless, why)} for flag, (harmless, why) in _REFUSED_VALUES.items()},
     }
     for number, (flag, settings) in enumerate(options.items()):
         command = click.option(flag, f"unused_{number}", hidden=True, expose_value=False, **settings)(command)
     return command
 
 
-def _refuser(harmless: object, why: str) -> Callable[[click.Context, click.Parameter, object], None]:
+def _unsupported(harmless: object, why: str) -> Callable[[click.Context, click.Parameter, object], None]:
     def refuse(_context: click.Context, option: click.Parameter, value: object) -> None:
         if value is not None and value != harmless:
             raise click.UsageError(f"statsd_exporter's {option.opts[0]} is not supported. {why}")

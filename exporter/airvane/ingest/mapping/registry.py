@@ -9,7 +9,7 @@ from airvane.base.labels import label_text
 from airvane.catalog.metric import Type
 from airvane.ingest.custom import PREFIX
 from airvane.ingest.mapping.rules import Match
-from airvane.ingest.mapping.series import MappedFamily, Series, new_series, sample_names
+from airvane.ingest.mapping.series import MappedFamily, MappedSeries, new_series, sample_names
 
 ENDED = -1.0
 _OWN_BEGINNINGS = ("airvane_", "process_", PREFIX)
@@ -18,7 +18,7 @@ _USUAL_HELP = "A StatsD metric, under the name that statsd_exporter gives it."
 _SERIES_AT_ONCE = 16
 
 
-class Why(enum.Enum):
+class SkipReason(enum.Enum):
     """The name, in lower case, is a `reason` label."""
 
     OWN_NAME = "Airvane exports that name itself"
@@ -27,7 +27,7 @@ class Why(enum.Enum):
 
 
 class Skipped(Exception):
-    def __init__(self, why: Why) -> None:
+    def __init__(self, why: SkipReason) -> None:
         self.why = why
 
 
@@ -43,17 +43,17 @@ class Registry:
         for family in self._families.values():
             family.is_current = False
 
-    def series(self, match: Match, type_: Type, group: str, limit: int, now: float) -> Series:
+    def series(self, match: Match, type_: Type, group: str, limit: int, now: float) -> MappedSeries:
         family = self._family(match, type_)
         if any(label.startswith("__") or label == _OWN_LABEL.get(family.kind) for label in match.labels):
-            raise Skipped(Why.CLASH)
+            raise Skipped(SkipReason.CLASH)
         labels = label_text(**dict(sorted(match.labels.items())))
         if (known := family.series.get(labels)) and known.ends >= now:
             return known
         if known:
             self._end(family.series.pop(labels))
         if self.sizes[group] >= limit:
-            raise Skipped(Why.LIMIT)
+            raise Skipped(SkipReason.LIMIT)
         self.sizes[group] += 1
         self._families[family.name] = family
         self._by_sample_name |= dict.fromkeys(sample_names(family.name, family.kind), family)
@@ -85,9 +85,9 @@ class Registry:
         kind = Kind(type_.value) if observer is None else Kind.SUMMARY if observer.buckets is None else Kind.HISTOGRAM
         names = sample_names(match.name, kind)
         if not self._own.isdisjoint(names):
-            raise Skipped(Why.OWN_NAME)
+            raise Skipped(SkipReason.OWN_NAME)
         if not match.name or any(name.startswith(_OWN_BEGINNINGS) for name in names):
-            raise Skipped(Why.CLASH)
+            raise Skipped(SkipReason.CLASH)
         help_ = match.rule.written.help.strip() or _USUAL_HELP
         known = self._families.get(match.name)
         if known and known.kind is kind and (known.is_current or known.observer == observer):
@@ -96,7 +96,7 @@ class Registry:
             return known
         for other in {self._by_sample_name[name] for name in names if name in self._by_sample_name}:
             if other.is_current:
-                raise Skipped(Why.CLASH)
+                raise Skipped(SkipReason.CLASH)
             self._remove(other)
         return MappedFamily(match.name, kind, help_, observer)
 
@@ -108,6 +108,6 @@ class Registry:
             while family.series:
                 self._end(family.series.popitem()[1])
 
-    def _end(self, series: Series) -> None:
+    def _end(self, series: MappedSeries) -> None:
         series.ends = ENDED
         self.sizes[series.group] -= 1

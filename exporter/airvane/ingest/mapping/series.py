@@ -26,10 +26,10 @@ class MappedFamily:
     observer: Observer | None
     is_current: bool = True
     """False if only an earlier mapping file has used it."""
-    series: dict[str, Series] = field(default_factory=dict)
+    series: dict[str, MappedSeries] = field(default_factory=dict)
 
 
-class Series(ABC):
+class MappedSeries(ABC):
     __slots__ = ("ends", "group", "value")
 
     def __init__(self, group: str) -> None:
@@ -46,21 +46,21 @@ class Series(ABC):
         return _line(family.name, labels, self.value)
 
 
-class Counter(Series):
+class MappedCounter(MappedSeries):
     __slots__ = ()
 
     def add(self, value: float, weight: float, now: float) -> None:  # noqa: ARG002
         self.value += value * weight
 
 
-class Gauge(Series):
+class MappedGauge(MappedSeries):
     __slots__ = ()
 
     def add(self, value: float, weight: float, now: float) -> None:  # noqa: ARG002
         self.value = value
 
 
-class Histogram(Series):
+class MappedHistogram(MappedSeries):
     __slots__ = ("_bounds", "_counts")
 
     def __init__(self, group: str, bounds: tuple[float, ...]) -> None:
@@ -79,7 +79,7 @@ class Histogram(Series):
         return "".join(lines) + _totals(family.name, labels, self.value, sum(self._counts))
 
 
-class Summary(Series):
+class MappedSummary(MappedSeries):
     __slots__ = ("_count", "_observer", "_recent")
 
     def __init__(self, group: str, observer: Observer) -> None:
@@ -108,11 +108,11 @@ class Summary(Series):
         return "".join(lines) + _totals(family.name, labels, self.value, self._count)
 
 
-def new_series(family: MappedFamily, group: str) -> Series:
+def new_series(family: MappedFamily, group: str) -> MappedSeries:
     if family.observer is None:
-        return Counter(group) if family.kind is Kind.COUNTER else Gauge(group)
+        return MappedCounter(group) if family.kind is Kind.COUNTER else MappedGauge(group)
     buckets = family.observer.buckets
-    return Summary(group, family.observer) if buckets is None else Histogram(group, buckets)
+    return MappedSummary(group, family.observer) if buckets is None else MappedHistogram(group, buckets)
 
 
 def _totals(name: str, labels: str, total: float, count: int) -> str:

@@ -1,8 +1,8 @@
 """Counts once an event that Airflow sends twice: with its ids in the name (legacy), and under a modern name.
 
 A client with tags puts the ids on the modern line, so that one counts. A plain client leaves it bare, so the legacy
-line counts. Once a sender has shown which it is, its lines are judged at a glance. Until then, and behind a relay that
-carries both, a legacy line waits a moment, and counts only if no tagged twin came near it.
+line counts. Once a sender has shown which it is, that alone decides. Until then, and behind a relay that carries
+both, a legacy line waits a moment, and counts only if no tagged line of the same event came near it.
 """
 
 from collections import deque
@@ -14,13 +14,13 @@ from airvane.catalog.names import Form, Reading
 from airvane.ingest.statsd.senders import MIXED, PLAIN, TAGGED, UNKNOWN, Pending, StatsdSender
 
 _WAIT = 0.9  # The next tick comes within a second more.
-_TWINS_WITHIN = 2.0
+_DUPLICATES_WITHIN = 2.0
 _MOST_HELD = 100_000
 _MIXED_FOR = 300.0
 
 
-def at_a_glance(form: Form, metric: Metric, dialect: int) -> bool | None:
-    """Whether such a line counts, or None where it takes `Twins.counts` to say."""
+def counts_by_dialect(form: Form, metric: Metric, dialect: int) -> bool | None:
+    """Whether such a line counts, or None where it takes `LegacyDuplicates.counts` to say."""
     if form is Form.WHOLE:
         return True
     if dialect == PLAIN and form in {Form.LEGACY, Form.BARE}:
@@ -30,7 +30,7 @@ def at_a_glance(form: Form, metric: Metric, dialect: int) -> bool | None:
     return None
 
 
-class Twins:
+class LegacyDuplicates:
     def __init__(
         self,
         clock: Clock,
@@ -44,7 +44,7 @@ class Twins:
         self._count = count
         self._count_again = count_again
         self._held: deque[Pending] = deque()
-        # Tagged lines are read only if a legacy line comes to look for its twin, which with 3.4's preset none does.
+        # Tagged lines are read only if a legacy line may duplicate one, which with 3.4's preset none does.
         self._unread: deque[tuple[float, bytes]] = deque(maxlen=_MOST_HELD)
         self._tagged: dict[Hashable, deque[float]] = {}
 
@@ -63,14 +63,14 @@ class Twins:
 
     def wait_for_ids(self, pending: Pending) -> None:
         """The line counts, but the next second may reveal where its DAG's id ends."""
-        pending.may_have_twin = False
+        pending.may_have_duplicate = False
         self._hold(pending)
 
     def tick(self, *, closing: bool = False) -> None:
         now = self._clock.uptime
         while self._held and (closing or now - self._held[0].since >= _WAIT):
             self._settle(self._held.popleft())
-        oldest = now - 2 * _TWINS_WITHIN
+        oldest = now - 2 * _DUPLICATES_WITHIN
         while self._unread and self._unread[0][0] < oldest:
             self._unread.popleft()
         self._tagged = {key: times for key, times in self._tagged.items() if times and times[-1] >= oldest}
@@ -87,7 +87,7 @@ class Twins:
         if was == PLAIN and (legacy := self._legacy_before(metric, sender)):
             tagged = self._read(pending.line)
             if tagged and tagged.twin_key() == legacy.twin_key():
-                return False  # Its twin was counted on the old belief.
+                return False  # Its legacy duplicate was counted, under the old dialect.
         self._unread.append((pending.since, pending.line))
         return True
 
@@ -98,7 +98,7 @@ class Twins:
         if was == UNKNOWN:
             self._confirm_all(sender)
         elif was != PLAIN and self._legacy_before(metric, sender):
-            if was == TAGGED and metric.twin is Twin.ALWAYS:  # It was dropped on the old belief.
+            if was == TAGGED and metric.twin is Twin.ALWAYS:  # It was dropped under the old dialect.
                 self._count_again(sender.previous, sender)
             elif sender.held and sender.held[-1].line is sender.previous:
                 self._confirm(sender.held[-1])
@@ -131,21 +131,21 @@ class Twins:
             self._confirm(pending)
 
     def _confirm(self, pending: Pending) -> None:
-        pending.may_have_twin = False
+        pending.may_have_duplicate = False
         pending.settled = pending.settled or self._count(pending, True)  # noqa: FBT003
 
     def _settle(self, pending: Pending) -> None:
         sender = pending.sender
         if sender.held and sender.held[0] is pending:
             del sender.held[0]
-        if pending.settled or (pending.may_have_twin and self._take_twin(pending)):
+        if pending.settled or (pending.may_have_duplicate and self._take_duplicate(pending)):
             return
         pending.settled = self._count(pending, False)  # noqa: FBT003
         if sender.dialect == UNKNOWN and pending.trusts_dialect:
             sender.dialect = PLAIN
             self._confirm_all(sender)
 
-    def _take_twin(self, pending: Pending) -> bool:
+    def _take_duplicate(self, pending: Pending) -> bool:
         while self._unread:
             at, line = self._unread.popleft()
             if tagged := self._read(line):
@@ -153,6 +153,6 @@ class Twins:
         legacy = self._read(pending.line)
         times = self._tagged.get(legacy.twin_key()) if legacy else None
         while times:
-            if times.popleft() >= pending.since - _TWINS_WITHIN:
+            if times.popleft() >= pending.since - _DUPLICATES_WITHIN:
                 return True
         return False

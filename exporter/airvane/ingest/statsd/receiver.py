@@ -11,7 +11,7 @@ from airvane.ingest.custom import CustomNames
 from airvane.ingest.ids import Ids
 from airvane.ingest.samples import SampleWriter, dated
 from airvane.ingest.statsd.datagrams import Packets
-from airvane.ingest.statsd.duplicates import Twins, at_a_glance
+from airvane.ingest.statsd.duplicates import LegacyDuplicates, counts_by_dialect
 from airvane.ingest.statsd.lines import Line, parse_line, split_values
 from airvane.ingest.statsd.routes import Route, Routes, Step
 from airvane.ingest.statsd.senders import Pending, StatsdSender, StatsdSenders
@@ -38,7 +38,7 @@ class StatsdReceiver:
         self._ids = ids
         self._custom = custom
         self._drops = drops
-        self._twins = Twins(store.clock, self._read_quietly, self._count_held, self._count_again)
+        self._duplicates = LegacyDuplicates(store.clock, self._read_quietly, self._count_held, self._count_again)
         self.senders = StatsdSenders()
         self._routes = Routes(store)
         self._report_ambiguity_at = self._look_for_quiet_at = 0.0
@@ -100,7 +100,7 @@ class StatsdReceiver:
         self.lines += lines
 
     def tick(self, *, closing: bool = False) -> None:
-        self._twins.tick(closing=closing)
+        self._duplicates.tick(closing=closing)
         if self._clock.uptime >= self._look_for_quiet_at:
             self._look_for_quiet_at = self._clock.uptime + _LOOK_FOR_QUIET_SENDERS_EVERY
             self.senders.forget_quiet(self._clock.uptime)
@@ -112,11 +112,11 @@ class StatsdReceiver:
             return  # Airflow 2.11 sends 28 of these as each task starts.
         route = route or self._new_route(pending)
         form, metric, _ = route[2]
-        counts = at_a_glance(form, metric, pending.sender.dialect)
+        counts = counts_by_dialect(form, metric, pending.sender.dialect)
         if counts is None:
-            counts = self._twins.counts(form, metric, pending)
+            counts = self._duplicates.counts(form, metric, pending)
         if counts and not self._count(pending, route, may_wait=True):
-            self._twins.wait_for_ids(pending)
+            self._duplicates.wait_for_ids(pending)
 
     def _count(self, pending: Pending, route: Route, *, may_wait: bool) -> bool:
         """False if the line had better wait for its DAG's id."""
@@ -137,7 +137,7 @@ class StatsdReceiver:
 
     def _count_again(self, raw: bytes, sender: StatsdSender) -> None:
         key = hash(raw)  # Any key serves, if it is this line's alone.
-        self._twins.wait_for_ids(Pending(raw, key, self._read(raw)[0].value, sender, self._clock.uptime))
+        self._duplicates.wait_for_ids(Pending(raw, key, self._read(raw)[0].value, sender, self._clock.uptime))
 
     def _new_route(self, pending: Pending) -> Route:
         line, reading = self._read(pending.line)

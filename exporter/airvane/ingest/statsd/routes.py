@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 from airvane.catalog.metric import Metric
 from airvane.catalog.names import Form
-from airvane.ingest.statsd.duplicates import at_a_glance
+from airvane.ingest.statsd.duplicates import counts_by_dialect
 from airvane.ingest.statsd.senders import DIALECTS
 from airvane.ingest.statsd.values import Reader, Repeat, passing_over
 from airvane.storage.store import Store
 
-# A series is reached by a few names: its twins, and its kinds of run.
+# A series is reached by a few names: legacy and modern, and one for each kind of run.
 _ROUTES_A_SERIES = 8
 _SPARE_ROUTES = 20_000
 _MOST_RECENT = 2000
@@ -25,12 +25,12 @@ class Step(NamedTuple):
     form: Form
     metric: Metric
     read: Reader | None
-    """None until a line of that name counts, so that a twin makes no series."""
+    """None until a line of that name counts, so that a legacy duplicate makes no series."""
 
 
-Glance = tuple[Reader | None, ...]
-"""For each dialect: the reader of a line that can be judged at a glance."""
-Route = tuple[Glance, Any, Step]
+DialectReaders = tuple[Reader | None, ...]
+"""For each dialect: the reader of a line that the dialect alone decides."""
+Route = tuple[DialectReaders, Any, Step]
 """The second is the target for the reader."""
 
 
@@ -55,8 +55,8 @@ class Routes:
     def make(self, step: Step, target: object = None) -> Route:
         if len(self._steps) >= self._room() and step not in self._numbers:
             self.clear()
-        glance, shared = self._steps[self._number_of(step)]
-        return glance, target, shared
+        readers, shared = self._steps[self._number_of(step)]
+        return readers, target, shared
 
     def find(self, key: int) -> Route | None:
         """One that is not in `recent`."""
@@ -64,8 +64,8 @@ class Routes:
         if (at := bucket.find(_KEY.pack(key))) < 0:
             return None
         _, number, target = _PACKED.unpack_from(bucket, at)
-        glance, step = self._steps[number]
-        route = glance, target if target >= 0 else self._targets[~target], step
+        readers, step = self._steps[number]
+        route = readers, target if target >= 0 else self._targets[~target], step
         self._hold(key, route)
         return route
 
@@ -80,7 +80,7 @@ class Routes:
         self._unpacked: dict[int, Route] = {}
         self._buckets = [b""] * _BUCKETS
         self._packed = 0
-        self._steps: list[tuple[Glance, Step]] = []
+        self._steps: list[tuple[DialectReaders, Step]] = []
         self._numbers: dict[Step, int] = {}
         while self._targets:  # In one call, it would keep the GIL from the socket's thread.
             del self._targets[-500:]
@@ -111,7 +111,9 @@ class Routes:
         number = self._numbers.setdefault(step, len(self._steps))
         if number == len(self._steps):
             choices = {True: step.read, False: passing_over(step.metric.type), None: None}
-            self._steps.append((tuple(choices[at_a_glance(step.form, step.metric, each)] for each in DIALECTS), step))
+            self._steps.append(
+                (tuple(choices[counts_by_dialect(step.form, step.metric, each)] for each in DIALECTS), step)
+            )
         return number
 
     def _as_number(self, target: object) -> int:

@@ -37,9 +37,9 @@ class Pending:
     value: bytes
     sender: StatsdSender
     since: float
-    may_have_twin: bool = True
+    may_have_duplicate: bool = True
     trusts_dialect: bool = False
-    """From a sender with tags, it is known to have a twin."""
+    """From a sender with tags, it is known to be a duplicate."""
     settled: bool = False
     held_at: float | None = None
     """By the wall clock. A run that it tells of ended then, and later lines may overtake it."""

@@ -18,7 +18,7 @@ from collections.abc import Callable
 from airvane.ingest.statsd.datagrams import BATCH, Packets, batch_reader
 
 WANTED_BUFFER = 8 * 1024 * 1024  # The kernel gives what net.core.rmem_max allows.
-# The usual 208 KiB buffer holds 270 datagrams, which is 9 ms of a heavy stream. A larger one allows a longer pause.
+# The usual 208 KiB buffer holds 270 datagrams, which is 9 ms of heavy traffic. A larger one allows a longer pause.
 _PAUSE_A_BYTE = 0.002 / (208 * 1024)
 LONGEST_PAUSE = 0.075  # The buffer that is asked for then lasts at 130,000 datagrams a second.
 # How long the thread may wait for each busy one. Python's 5 ms would overflow that buffer.

@@ -93,7 +93,7 @@ def _timer(metric: Metric, apply: Apply, weight: float, scale: float) -> Reader:
 
 
 def passing_over(type_: Type) -> Reader:
-    """For a twin, or a name that the catalog drops."""
+    """For a legacy duplicate, or a name that the catalog drops."""
     return _pass_over_timer if type_ is Type.TIMER else _pass_over
 
 

@@ -17,17 +17,17 @@ from airvane.stack.folders import as_bytes
 from airvane.stack.preset import helm_values
 from airvane.tools.enable.editing import replace_file, with_options
 from airvane.tools.enable.options import BYTE_ORDER_MARK, Options, parse_cfg, read_cfg, variable
-from airvane.tools.enable.plan import Wishes, plan, same, wanted_options
+from airvane.tools.enable.plan import EnableArguments, plan, same, wanted_options
 
 # Where `airvane render --kubernetes` puts the bridge by default.
 _IN_CLUSTER = "airvane.monitoring.svc", 8125
 _WIDTH = 100
 
 
-def enable(path: Path, settings: Settings, wishes: Wishes, *, take_over: bool, dry_run: bool) -> None:
+def enable(path: Path, settings: Settings, arguments: EnableArguments, *, take_over: bool, dry_run: bool) -> None:
     text = read_cfg(path)
     present = Options(parse_cfg(text, path))
-    wanted = wanted_options(settings, wishes, present)
+    wanted = wanted_options(settings, arguments, present)
     changes, losses = plan(present, wanted)
     edited = with_options(text, changes, path) if changes else text
     _show(present.sections.get("metrics", {}), changes)
@@ -48,10 +48,12 @@ def enable(path: Path, settings: Settings, wishes: Wishes, *, take_over: bool, d
         click.echo("\n".join(["", "Still in the way:", *map(_item, notes)]), err=True)
 
 
-def printed(form: str, settings: Settings, wishes: Wishes) -> str:
+def printed(form: str, settings: Settings, arguments: EnableArguments) -> str:
     if form == "helm":
-        wishes = dataclasses.replace(wishes, host=wishes.host or _IN_CLUSTER[0], port=wishes.port or _IN_CLUSTER[1])
-    wanted = wanted_options(settings, wishes, Options({}))
+        arguments = dataclasses.replace(
+            arguments, host=arguments.host or _IN_CLUSTER[0], port=arguments.port or _IN_CLUSTER[1]
+        )
+    wanted = wanted_options(settings, arguments, Options({}))
     for note in _unknown_prefix(settings, wanted):
         click.echo(note, err=True)
     if form == "env":

@@ -22,7 +22,7 @@ _OTHER_BACKENDS = {
 
 
 @dataclass(frozen=True)
-class Wishes:
+class EnableArguments:
     """What the user said on the command line."""
 
     host: str | None = None
@@ -38,7 +38,7 @@ class OptionChanges(NamedTuple):
     """What works today and would stop. Only `--take-over` accepts these."""
 
 
-def wanted_options(settings: Settings, wishes: Wishes, present: Options) -> dict[str, str]:
+def wanted_options(settings: Settings, arguments: EnableArguments, present: Options) -> dict[str, str]:
     """The preset for these settings. An address that already leads to the bridge is kept."""
     host, port = str(settings.listen.host_of_bridge), settings.listen.statsd[0]
     present_host, present_port = present.get("statsd_host"), present.get("statsd_port")
@@ -47,9 +47,9 @@ def wanted_options(settings: Settings, wishes: Wishes, present: Options) -> dict
     port = next(
         (each for each in settings.listen.statsd if present.is_on("statsd_on") and str(each) == present_port), port
     )
-    wanted = preset_options(wishes.host or host, wishes.port or port)
-    wanted["statsd_prefix"] = _prefix(settings, wishes, present.get("statsd_prefix"))
-    if wishes.keeps_legacy_names:
+    wanted = preset_options(arguments.host or host, arguments.port or port)
+    wanted["statsd_prefix"] = _prefix(settings, arguments, present.get("statsd_prefix"))
+    if arguments.keeps_legacy_names:
         wanted["legacy_names_on"] = "True"
     if ":" in wanted["statsd_host"]:
         wanted["statsd_ipv6"] = "True"
@@ -113,16 +113,16 @@ def _destination(options: Options) -> str:
     return options.get("statsd_socket_path") or address
 
 
-def _prefix(settings: Settings, wishes: Wishes, present: str) -> str:
-    if wishes.prefix is not None:
-        return wishes.prefix
+def _prefix(settings: Settings, arguments: EnableArguments, present: str) -> str:
+    if arguments.prefix is not None:
+        return arguments.prefix
     prefixes = {deployment: prefix for prefix, deployment in statsd_prefixes(settings.deployments).items()}
     names = list(deployment_names(settings.deployments))
-    if wishes.deployment and wishes.deployment not in names:
-        raise UserError(f"no deployment is called {wishes.deployment!r}. {suggestion(wishes.deployment, names)}")
+    if arguments.deployment and arguments.deployment not in names:
+        raise UserError(f"no deployment is called {arguments.deployment!r}. {suggestion(arguments.deployment, names)}")
     # Airflow's default says nothing of which deployment this is.
     by_prefix = [name for name in prefixes if prefixes[name] == present != "airflow"]
-    candidates = [wishes.deployment] if wishes.deployment else by_prefix or names
+    candidates = [arguments.deployment] if arguments.deployment else by_prefix or names
     if len(candidates) > 1:
         raise UserError(f"airvane.yml has several deployments. Say which this is: --deployment {' or '.join(names)}")
     if candidates[0] not in prefixes:

@@ -7,7 +7,7 @@ from typing import Any
 import elasticsearch
 
 from airvane.export.events.sinks.search import ANSWER_FIELDS, SearchSink, Status
-from airvane.export.events.sinks.sink import Failure
+from airvane.export.events.sinks.sink import SinkError
 from airvane.settings.events import Events, Search
 
 _ANOTHER_PRODUCT = "the server is not Elasticsearch, or is too old. For OpenSearch, the destination is `opensearch`"
@@ -50,10 +50,10 @@ def _translated() -> Iterator[None]:
     try:
         yield
     except elasticsearch.UnsupportedProductError:
-        raise Failure(_ANOTHER_PRODUCT) from None
+        raise SinkError(_ANOTHER_PRODUCT) from None
     except elasticsearch.ApiError as error:
         if error.meta.status == HTTPStatus.NOT_ACCEPTABLE:
-            raise Failure(_ANOTHER_PRODUCT) from None
+            raise SinkError(_ANOTHER_PRODUCT) from None
         raise Status(error.meta.status, error.body) from None
     except elasticsearch.TransportError as error:
-        raise Failure(error.message) from None
+        raise SinkError(error.message) from None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from airvane.export.events.documents import Document
-from airvane.export.events.sinks.sink import Outcome, Sink
+from airvane.export.events.sinks.sink import SendResult, Sink
 
 _STANDARD_OUTPUT = 1
 
@@ -14,11 +14,11 @@ _STANDARD_OUTPUT = 1
 class StandardOutputSink(Sink):
     batch_size = 100
 
-    def send(self, documents: Sequence[Document]) -> Outcome:
+    def send(self, documents: Sequence[Document]) -> SendResult:
         # A write for each line, so that the bridge's own log, which may share the pipe, lands between lines.
         for document in documents:
             _write(_STANDARD_OUTPUT, document.body + b"\n")
-        return Outcome()
+        return SendResult()
 
 
 class FileSink(Sink):
@@ -29,7 +29,7 @@ class FileSink(Sink):
         self._may_repeat = True
         os.close(self._open())
 
-    def send(self, documents: Sequence[Document]) -> Outcome:
+    def send(self, documents: Sequence[Document]) -> SendResult:
         lines = [document.body + b"\n" for document in documents]
         descriptor = self._open()
         try:
@@ -43,7 +43,7 @@ class FileSink(Sink):
             self._may_repeat = False
         finally:
             os.close(descriptor)
-        return Outcome()
+        return SendResult()
 
     def _open(self) -> int:
         self._path.parent.mkdir(parents=True, exist_ok=True)

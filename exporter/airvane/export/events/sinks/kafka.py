@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from confluent_kafka import KafkaError, KafkaException, Producer
 
 from airvane.export.events.documents import Document
-from airvane.export.events.sinks.sink import Failure, Outcome, Sink
+from airvane.export.events.sinks.sink import SendResult, Sink, SinkError
 from airvane.settings.events import Kafka
 
 _DOCUMENTS_FAULT = {KafkaError.MSG_SIZE_TOO_LARGE, KafkaError.INVALID_RECORD}
@@ -24,10 +24,10 @@ class KafkaSink(Sink):
         self._is_broken = False
         self._producer = self._connect()
 
-    def send(self, documents: Sequence[Document]) -> Outcome:
+    def send(self, documents: Sequence[Document]) -> SendResult:
         if self._is_broken:
             self._producer, self._is_broken = self._connect(), False
-        outcome = Outcome()
+        outcome = SendResult()
 
         def answered(place: int, error: KafkaError | None, _message: object = None) -> None:
             if error is not None and error.code() in _DOCUMENTS_FAULT:
@@ -62,14 +62,14 @@ class KafkaSink(Sink):
                     "partitioner": "murmur2_random",
                     "message.timeout.ms": int(self._kafka.timeout * 1000),
                     **{name: value.reveal() for name, value in self._kafka.options.items()},
-                    "error_cb": self._hear_complaint,
+                    "error_cb": self._on_error,
                     "logger": _client_log,
                 }
             )
         except KafkaException as error:
-            raise Failure(error.args[0].str()) from None
+            raise SinkError(error.args[0].str()) from None
 
-    def _hear_complaint(self, error: KafkaError) -> None:
+    def _on_error(self, error: KafkaError) -> None:
         self._is_broken |= error.fatal()
         if error.code() != KafkaError._ALL_BROKERS_DOWN:  # noqa: SLF001 - the client's public name for it
             self._complaint = error.str()

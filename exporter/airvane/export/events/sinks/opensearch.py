@@ -6,7 +6,7 @@ from typing import Any
 import opensearchpy
 
 from airvane.export.events.sinks.search import ANSWER_FIELDS, SearchSink, Status
-from airvane.export.events.sinks.sink import Failure
+from airvane.export.events.sinks.sink import SinkError
 from airvane.settings.events import Events, Search
 
 # It logs each request, and a traceback for each that fails.
@@ -46,4 +46,4 @@ def _translated() -> Iterator[None]:
     except opensearchpy.TransportError as error:
         if isinstance(error.status_code, int):
             raise Status(error.status_code, error.info or error.error) from None
-        raise Failure(error.error) from None
+        raise SinkError(error.error) from None

@@ -17,7 +17,7 @@ from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 
 from airvane.export.events.documents import Document
-from airvane.export.events.sinks.sink import Failure, Outcome, Sink, Unacceptable
+from airvane.export.events.sinks.sink import SendResult, Sink, SinkError, Unacceptable
 from airvane.settings.events import Otlp
 
 _PATH = "/v1/logs"
@@ -58,7 +58,7 @@ class OtlpSink(Sink):
             session=self._session,
         )
 
-    def send(self, documents: Sequence[Document]) -> Outcome:
+    def send(self, documents: Sequence[Document]) -> SendResult:
         response = self._export(documents)
         if _succeeded(response):
             return _outcome(response, len(documents))
@@ -66,7 +66,7 @@ class OtlpSink(Sink):
         # A server that refuses even an empty batch is not judging documents.
         if response.status_code in _DOCUMENTS_FAULT and _succeeded(self._export([])):
             raise Unacceptable(reason)
-        raise Failure(reason)
+        raise SinkError(reason)
 
     def close(self) -> None:
         self._exporter.shutdown()
@@ -78,7 +78,7 @@ class OtlpSink(Sink):
             return self._session.answer
         if self._session.answer is None:
             raise Unacceptable("it cannot be written as OTLP")
-        raise Failure(self._session.answer)
+        raise SinkError(self._session.answer)
 
     def _record(self, document: Document) -> ReadableLogRecord:
         fields = msgspec.json.decode(document.body)
@@ -98,15 +98,15 @@ def _succeeded(response: requests.Response) -> bool:
     return HTTPStatus.OK <= response.status_code < HTTPStatus.MULTIPLE_CHOICES
 
 
-def _outcome(response: requests.Response, count: int) -> Outcome:
+def _outcome(response: requests.Response, count: int) -> SendResult:
     """A receiver says how many it refused and not which. They may not be sent again, so all are set aside."""
     if response.headers.get("Content-Type", "").startswith("text/html") and response.content:
-        raise Failure("the answer is a web page. Is the url that of an OTLP receiver?")
+        raise SinkError("the answer is a web page. Is the url that of an OTLP receiver?")
     try:
         partial = ExportLogsServiceResponse.FromString(response.content).partial_success
     except DecodeError:
-        return Outcome()
+        return SendResult()
     if not partial.rejected_log_records:
-        return Outcome()
+        return SendResult()
     reason = f"{partial.rejected_log_records} of its batch of {count} were refused: {partial.error_message}"
-    return Outcome(rejected=dict.fromkeys(range(count), reason))
+    return SendResult(rejected=dict.fromkeys(range(count), reason))

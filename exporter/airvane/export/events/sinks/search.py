@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from airvane.export.events.documents import Document
-from airvane.export.events.sinks.sink import Failure, Outcome, Sink, Unacceptable
+from airvane.export.events.sinks.sink import SendResult, Sink, SinkError, Unacceptable
 from airvane.settings.events import Events, Search
 from airvane.settings.fields import TIMESTAMP
 
@@ -50,13 +50,13 @@ class SearchSink(Sink):
 
     @abc.abstractmethod
     def put_template(self, name: str, template: dict[str, Any]) -> None:
-        """Raises `Status` for the server's refusal."""
+        """Raises `Status` if the server answers with an error."""
 
     @abc.abstractmethod
     def bulk(self, lines: bytes) -> Mapping[str, Any]:
-        """Raises `Status` for the server's refusal."""
+        """Raises `Status` if the server answers with an error."""
 
-    def send(self, documents: Sequence[Document]) -> Outcome:
+    def send(self, documents: Sequence[Document]) -> SendResult:
         # After any failure the server may be a new one.
         had_template, self._has_template = self._has_template, False
         lines = []
@@ -68,11 +68,11 @@ class SearchSink(Sink):
                 self._install_template()
             answer = self.bulk(b"\n".join(lines) + b"\n")
         except Status as status:
-            raise (Unacceptable if status.code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE else Failure)(status) from None
+            raise (Unacceptable if status.code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE else SinkError)(status) from None
         if not isinstance(answer, Mapping) or len(answer.get("items", ())) != len(documents):
-            raise Failure("the answer is not that of a bulk write. Is the url that of the cluster?")
+            raise SinkError("the answer is not that of a bulk write. Is the url that of the cluster?")
         self._has_template = True
-        outcome = Outcome()
+        outcome = SendResult()
         for place, item in enumerate(answer["items"]):
             if error := item["index"].get("error"):
                 reason = _reason(error)
@@ -87,7 +87,7 @@ class SearchSink(Sink):
             self.put_template(self._index.partition("%")[0].rstrip("-_."), self._template)
         except Status as status:
             if status.code not in {HTTPStatus.FORBIDDEN, HTTPStatus.BAD_REQUEST}:
-                raise Failure(status) from None
+                raise SinkError(status) from None
             _log.warning("The index template was refused (HTTP %d), so the cluster's own mapping holds.", status.code)
 
 

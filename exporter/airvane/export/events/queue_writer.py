@@ -18,7 +18,7 @@ _SIZE_WITH_NO_DISK = 32 * 1024 * 1024
 _log = logging.getLogger(__name__)
 
 
-class Outbox:
+class QueueWriter:
     def __init__(self, queued: queue.Queue) -> None:
         self._queue = queued
         self._documents: Documents | None = None
