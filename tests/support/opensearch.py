@@ -10,9 +10,7 @@ from pathlib import Path
 
 import requests
 
-from airvane.base.locations import cache_dir
-from airvane.tools.demo.building import built_once, run_aloud
-from tests.support.needs import cannot_run
+from tests.support.conda_forge import from_conda_forge
 from tests.support.ports import free_port
 from tests.support.waiting import until
 
@@ -22,14 +20,6 @@ EVENTS = "airvane-events-*"
 _IS_ROOT = os.geteuid() == 0
 # The server refuses to run as root.
 _SERVER_USER = {"user": "nobody", "group": "nogroup", "extra_groups": []} if _IS_ROOT else {}
-
-
-def _install(folder):
-    if not shutil.which("micromamba"):
-        cannot_run("OpenSearch comes from conda-forge, and micromamba is not installed")
-    run_aloud(
-        ["micromamba", "create", "-qy", "-p", folder / "env", "-c", "conda-forge", f"opensearch={VERSION}"], folder
-    )
 
 
 def _link_or_copy(source, target):
@@ -45,7 +35,7 @@ class OpenSearch:
         self.url = f"http://127.0.0.1:{self.port}"
         self.process = None
         self._folder = folder
-        installed = built_once(cache_dir() / f"opensearch-{VERSION}", "fetching OpenSearch", _install) / "env"
+        installed = from_conda_forge("opensearch", VERSION)
         # A copy, since the server's user may not be allowed into the cache.
         root = shutil.copytree(installed, folder / "env", symlinks=True, copy_function=_link_or_copy)
         self._home = root / "libexec/opensearch"

@@ -13,11 +13,18 @@ from airvane.base.errors import UserError
 _LINES_SHOWN_ON_FAILURE = 20
 
 
-def built_once(folder: Path, what: str, build: Callable[[Path], None]) -> Path:
-    """`folder`, as `build` left it. Of several processes one builds, and an interrupted build starts afresh."""
+def built_once(folder: Path, what: str, build: Callable[[Path], None], *, needs: str = ".") -> Path:
+    """`folder`, as `build` left it. Of several processes one builds.
+
+    It starts afresh after an interrupted build, or when the path `needs`, within the folder, leads nowhere.
+    """
     # A mark, because a virtual environment cannot be built elsewhere and then renamed.
     finished = folder / ".finished"
-    if finished.exists():
+
+    def is_whole() -> bool:
+        return finished.exists() and (folder / needs).exists()
+
+    if is_whole():
         return folder
     folder.parent.mkdir(parents=True, exist_ok=True)
     with folder.with_name(f"{folder.name}.lock").open("w") as lock:
@@ -26,7 +33,7 @@ def built_once(folder: Path, what: str, build: Callable[[Path], None]) -> Path:
         except BlockingIOError:
             click.echo(f"Waiting for another process, which is {what} ...", err=True)
             fcntl.flock(lock, fcntl.LOCK_EX)
-        if not finished.exists():
+        if not is_whole():
             click.echo(f"{what[0].upper()}{what[1:]} (once) in {folder} ...", err=True)
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()

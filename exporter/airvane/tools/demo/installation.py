@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from airvane.base.errors import UserError
 from airvane.base.locations import cache_dir
 from airvane.tools.demo.building import built_once, run_aloud
 
@@ -54,13 +55,21 @@ def install_airflow(version: str, packages: Sequence[str] = ()) -> DemoAirflow:
     def build(folder: Path) -> None:
         uv = _uv()
         (folder / "requirements.txt").write_text("\n".join(requirements), encoding="utf-8")
-        run_aloud([uv, "venv", "--quiet", "--allow-existing", "--no-project", "--python", python, folder], folder)
+        try:
+            run_aloud([uv, "venv", "--quiet", "--allow-existing", "--no-project", "--python", python, folder], folder)
+        except UserError as error:
+            raise UserError(
+                f"Airflow {version} needs Python 3.11 to 3.{release.newest_python[1]}, and uv could make no "
+                "environment with one, for the reason above. Install such a Python beside Airvane's, or set "
+                "UV_PYTHON_INSTALL_MIRROR to a place from which uv can download one."
+            ) from error
         options = ["--python", str(folder), "--exclude-newer", release.packages_as_of]
         run_aloud([uv, "pip", "install", *options, "--requirements", "requirements.txt"], folder)
 
     recipe = hashlib.sha256(repr((requirements, release, python)).encode()).hexdigest()[:10]
     folder = cache_dir() / "airflow" / f"{version}-{recipe}"
-    return DemoAirflow(version, built_once(folder, f"installing Airflow {version}", build))
+    # The environment only links to its Python, which may have been removed since.
+    return DemoAirflow(version, built_once(folder, f"installing Airflow {version}", build, needs="bin/python"))
 
 
 def _uv() -> str | Path:
