@@ -83,8 +83,7 @@ def _skip_history(bridge: Bridge, dags: int) -> None:
     bridge.stop()
     with opened_state(bridge.state_dir / "bridge", Clock(), Dags) as known:
         for dag in list(known):
-            dag.history_read = True
-            known.save(dag)
+            known.mark_history_read(dag)
     bridge.start()
 
 

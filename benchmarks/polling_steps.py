@@ -20,6 +20,7 @@ import click
 import msgspec
 from aiohttp import web
 
+from airvane.base.pacing import Pace
 from airvane.bridge.garbage import FullCollections
 from airvane.export.exposition import render
 from benchmarks.events import plugin_events
@@ -83,7 +84,7 @@ def _end_some_runs(api: FakeApi, dags: int) -> None:
 
 
 async def _poll_everything(bridge: SimulatedBridge, steps: _Steps) -> None:
-    poller = bridge.core.polling.pollers["prod"]
+    poller = bridge.core.pollers.by_deployment["prod"]
     for job in [poller.lanes[0][0], *(job for lane in poller.lanes[:0:-1] for job in lane)]:
         job.due = 0
         await asyncio.create_task(poller.step([job]), name=f"poll of {job.resource}")
@@ -91,12 +92,8 @@ async def _poll_everything(bridge: SimulatedBridge, steps: _Steps) -> None:
             raise click.ClickException(f"the poll of {job.resource} failed: {job.error!r}")
     for _ in range(40):
         bridge.now += 1
-        bridge.core.clock.read()
-        for name, part in (("polling", bridge.core.polling), ("events", bridge.core.events)):
-            with steps.timing(f"tick of {name}"):
-                part.tick(1)
-        await asyncio.sleep(0)
-    for derived in (*bridge.core.polling.derived, *bridge.core.events.derived):
+        await asyncio.create_task(Pace(bridge.core.store.save).finish(bridge.core.tick()), name="tick")
+    for derived in bridge.core.derived:
         pieces = render(mock.Mock(tables={}), [derived])
         while True:
             with steps.timing("piece of a scrape"):
@@ -105,7 +102,7 @@ async def _poll_everything(bridge: SimulatedBridge, steps: _Steps) -> None:
 
 
 async def _keep_saving(bridge: SimulatedBridge, steps: _Steps) -> None:
-    """As the bridge does beside a stream."""
+    """As the bridge does while metrics come."""
     while True:
         await asyncio.sleep(_SAVE_EVERY)
         with steps.timing("save"):
@@ -118,7 +115,8 @@ async def _serve_events(bridge: SimulatedBridge, stack: contextlib.AsyncExitStac
         return await asyncio.create_task(handler(request), name="events, posted")  # type: ignore[arg-type]
 
     application, before, port = web.Application(middlewares=[named]), asyncio.all_tasks(), free_port()
-    await bridge.core.events.start(application, stack)
+    application.add_routes(bridge.core.plugin.routes())
+    await stack.enter_async_context(bridge.core.events.delivery.running())
     for task in asyncio.all_tasks() - before:
         task.set_name("events, queued")
     runner = web.AppRunner(application, access_log=None)
@@ -142,16 +140,15 @@ async def _measure(folder: Path, dags: int) -> dict[str, list[float]]:
     async with contextlib.AsyncExitStack() as stack:
         stack.callback(bridge.close)
         stack.callback(asyncio.create_task(_keep_saving(bridge, steps)).cancel)
-        stack.push_async_callback(bridge.core.polling.pollers["prod"].site.api.client.close)
+        stack.push_async_callback(bridge.core.pollers.by_deployment["prod"].polled.api.client.close)
         url, session = await _serve_events(bridge, stack), await stack.enter_async_context(aiohttp.ClientSession())
         stack.enter_context(steps.timing_tasks())
         for _ in range(4):
             _end_some_runs(api, dags)
             await _poll_everything(bridge, steps)
         await session.post(url, data=aiohttp.BytesPayload(body), raise_for_status=True)
-        for name, part in (("polling", bridge.core.polling), ("events", bridge.core.events)):
-            with steps.timing(f"reload of {name}"):
-                part.configure(bridge.settings)
+        with steps.timing("reload"):
+            bridge.core.configure(bridge.settings)
         for number in range(0, dags, 2):
             api.remove_dag(f"pipeline_{number}")
         await _poll_everything(bridge, steps)

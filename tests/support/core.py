@@ -16,13 +16,15 @@ START = 1_800_000_000.0
 class SimulatedBridge:
     def __init__(self, settings="", folder=None, now=0.0):
         self.now = now
+        self.clock_error = 0.0
+        """How far its wall clock is ahead."""
         self.settings = parse_settings(settings)
         self._folder = folder
         self._exit = ExitStack()
         self._start()
 
     def _start(self):
-        clock = Clock(wall=lambda: START + self.now, monotonic=lambda: self.now)
+        clock = Clock(wall=lambda: START + self.now + self.clock_error, monotonic=lambda: self.now)
         self._next_tick = self.now + 1
         if self._folder:
             self.core = self._exit.enter_context(

@@ -82,9 +82,9 @@ class Timeliness(Detector):
 
     def _find_overdue(self, api: ApiState, open_runs: OpenRuns) -> Generator[None, None, dict[str, float]]:
         now, shown = self._clock.wall, self._overdue.by(api.deployment, "dag_id")
-        before = self._unexcused.get(api.deployment)
-        if before is None and api.dag_count is None:
-            return shown  # After a restart, until the list has been read.
+        before = self._unexcused.pop(api.deployment, None)
+        if api.dag_count is None:
+            return shown  # After a restart or a change of settings, until the list has been read.
         unexcused, overdue, scheduler_is_up = {}, {}, self._health.is_healthy(api.deployment, SCHEDULER)
         for dag_id, past_due in list(api.past_due.items()):
             yield

@@ -89,6 +89,8 @@ class DagMetrics:
         for family, value in ((USUAL_DURATION, dag.summary.usual_duration), (USUAL_GAP, dag.summary.usual_gap)):
             if value is not None:
                 store.set(family, key, value, past_limit=True)
+            elif key in store.labels(family):
+                store.forget([(store.table(family), key)])
 
     def _samples(self, family: Family) -> Iterable[tuple[str, float]]:
         return self._values[family].copy().items()

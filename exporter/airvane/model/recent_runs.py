@@ -3,7 +3,6 @@
 The list is a set of facts, and the summary is a function of that set. So no order of reports can change the summary.
 """
 
-import itertools
 import math
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
@@ -20,6 +19,9 @@ METRICS_MARGIN = 6.0
 
 RECENT_RUNS = 20
 _RECENT_SUCCESSES = 15
+# A few more than make the usual duration, since a success may yet be marked as failed.
+_SUCCESSES_KEPT = 20
+_MOST_KEPT = 50
 _SAME_DURATION_WITHIN = 0.01
 
 
@@ -143,9 +145,11 @@ def trimmed(ends: list[RunEnd], apart: Sequence[RunEnd], summary: Summary) -> li
     """Without what can no longer change the summary. `apart` is `distinct(ends)`."""
     if len(apart) <= RECENT_RUNS:
         return ends
-    # One more success than makes the usual duration, since the last is compared with those before it.
-    successes = itertools.islice((end for end in reversed(apart) if not end.failed), _RECENT_SUCCESSES + 1)
-    needed = {*map(id, apart[-RECENT_RUNS:]), *map(id, successes), id(summary.newest_success)}
+    successes = [end for end in apart if not end.failed][-_SUCCESSES_KEPT:]
+    # The failures between them stay too, since a report that comes late may be of one that was since marked.
+    since = successes[0].ended if len(successes) == _SUCCESSES_KEPT else -math.inf
+    lately = [end for end in apart[-_MOST_KEPT:] if end.ended >= since]
+    needed = {*map(id, lately), *map(id, successes), id(summary.newest_success)}
     if failure := summary.failure:
         needed |= {id(failure.latest), *(id(end) for end in apart if end.failed and end.ended == failure.since)}
     if len(apart) == len(ends):

@@ -6,6 +6,7 @@ import msgspec
 _SOURCES_DIFFER_BY = 30.0
 _MOST_KEPT = 100
 _FEW_KEPT = 3
+_LONGEST_ROW = 20
 
 
 class Result(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
@@ -68,8 +69,13 @@ class TaskResults(msgspec.Struct, omit_defaults=True, gc=False):
         """Of a long row of failures, the first and the latest are enough."""
         is_mapped = any(failure.map_index is not None for failure in standing)
         kept = _MOST_KEPT if is_mapped else _FEW_KEPT
-        if len(self.failures) > kept + 1:
-            self.failures = [each for each in self.failures[:-kept] if each in standing[:1]] + self.failures[-kept:]
+        # A success that is reported late may fall within the row, which then began later.
+        in_a_row = max(kept, min(sum(bool(failure.run_id) for failure in standing), _LONGEST_ROW))
+        if len(self.failures) > in_a_row + 1:
+            first = [each for each in self.failures[:-in_a_row] if each in standing[:1]]
+            self.failures = first + self.failures[-in_a_row:]
+        for failure in self.failures[:-kept]:
+            failure.details = {}
         if len(self.successes) > kept:
             self.successes = [each for each in self.successes[:-kept] if self._is_needed(each)] + self.successes[-kept:]
 

@@ -6,6 +6,7 @@ import pytest
 from aiohttp import web
 
 from airvane.model.cadence import Cadence, SuccessHours
+from tests.support.fake_api_bridge import LOGIN
 
 OVERDUE, STALE = "airflow_dag_run_overdue_seconds", "airflow_dag_stale_seconds"
 HOUR, DAY = 3600, 86400
@@ -48,6 +49,19 @@ async def test_runs_stay_overdue_though_each_parse_moves_the_due_time_on(connect
         await bridge.run_for(60)
     assert having(bridge, OVERDUE) == {"passed_over"}
     assert bridge.scrape().value(OVERDUE) > 200
+
+
+async def test_a_run_stays_overdue_through_a_change_of_the_deployments_settings(connect):
+    api, bridge = await connect()
+    api.dag("orders", schedule="@hourly", due_in=-5)
+    await bridge.run_for(120)
+    await bridge.hang_up()
+    api.interfere = lambda request: web.Response(status=503) if request.path.endswith("/dags") else None
+
+    bridge.reload(f"deployments: {{prod: {{url: '{api.url}', {LOGIN}, public_url: 'https://airflow.example.com'}}}}")
+    await bridge.run_for(20)
+
+    assert bridge.scrape().value(OVERDUE) > 100
 
 
 async def test_nothing_is_overdue_for_the_time_that_the_scheduler_was_down(connect):
