@@ -73,7 +73,7 @@ def _measure(way: str, traffic: OtlpTraffic) -> Iterator[tuple[str, float]]:
         yield "The longest step, ms", max(map(float, steps.read_text(encoding="ascii").split())) * 1000
         bridge.check_totals(traffic.sent)
         if own_total(bridge.url, "airvane_dropped_total", tier="fast"):
-            raise click.ClickException("some points were refused, so the speed means nothing")
+            raise click.ClickException("some points were dropped, so the speed means nothing")
         yield "Peak memory, MiB", bridge.peak_mebibytes()
 
 

@@ -69,7 +69,7 @@ def post(bridge, body):
 
 
 def export(bridge, *metrics, **options):
-    """What was refused."""
+    """What was dropped."""
     body = request(*metrics, at=bridge.now, **options).SerializeToString()
     return ExportMetricsServiceResponse.FromString(post(bridge, body)).partial_success
 

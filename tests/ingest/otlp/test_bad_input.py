@@ -101,7 +101,7 @@ def test_any_well_formed_request_leaves_a_sound_state(bridge):
     assert bridge.scrape().select("airflow_dag_runs_total") == before.select("airflow_dag_runs_total")
 
 
-def test_damaged_bytes_are_read_or_refused(bridge):
+def test_damaged_bytes_are_read_or_dropped(bridge):
     @settings(max_examples=400)
     @given(st.sampled_from([SAMPLE, SAMPLE_JSON]), st.integers(0, 10_000), st.integers(0, 40), st.binary(max_size=6))
     def send(body, place, cut, inserted):
@@ -113,7 +113,7 @@ def test_damaged_bytes_are_read_or_refused(bridge):
     assert assert_sound(bridge).dropped()["malformed"] > 50
 
 
-def test_json_of_any_other_shape_is_read_or_refused(bridge):
+def test_json_of_any_other_shape_is_read_or_dropped(bridge):
     keys = "resourceMetrics resource attributes scopeMetrics metrics gauge dataPoints asInt asDouble value key flags"
     anything = st.recursive(
         st.none() | st.integers() | st.floats() | st.text(max_size=2),
@@ -147,7 +147,7 @@ def test_json_of_any_other_shape_is_read_or_refused(bridge):
         (counter("callback_success", 1, result="r" * 300_000), "malformed"),
     ],
 )
-def test_a_bad_point_is_refused_and_its_neighbour_counts(bridge, metric, reason):
+def test_a_bad_point_is_dropped_and_its_neighbour_counts(bridge, metric, reason):
     assert export(bridge, metric, counter("scheduler_heartbeat", 2)).rejected_data_points == 1
     scrape = bridge.scrape()
     assert scrape.dropped() == {reason: 1}
@@ -156,7 +156,7 @@ def test_a_bad_point_is_refused_and_its_neighbour_counts(bridge, metric, reason)
 
 
 @pytest.mark.parametrize("body", [b"\n\0" * 500, b'{"resourceMetrics": [' + b"{}," * 500 + b"{}]}"])
-def test_a_small_body_of_very_many_parts_is_refused(body):
+def test_a_small_body_of_very_many_parts_is_dropped(body):
     bridge = SimulatedBridge("limits: {body_bytes: 2000}")
     with pytest.raises(Dropped):
         post(bridge, body)

@@ -106,7 +106,7 @@ def test_each_form_of_body_counts(served, form):
     assert served.scrape().value("airflow_task_starts_total", task_id=form) == 1
 
 
-def test_http_refusals_name_their_cause(served):
+def test_http_errors_name_their_cause(served):
     assert put(served, one_start("intruder").SerializeToString(), authorization="Bearer guess").status_code == 401
     assert put(served, gzip.compress(bytes(LIMIT + 1)), **{"Content-Encoding": "gzip"}).status_code == 413
     for body, cause in [(b"hello", "neither protobuf nor JSON"), (b'{"resourceMetrics": 1}', "resourceMetrics")]:
@@ -127,14 +127,14 @@ def test_http_refusals_name_their_cause(served):
     ],
     ids=["token", "size", "content"],
 )
-def test_grpc_has_the_same_refusals(served, body, metadata, code, reason):
+def test_grpc_has_the_same_errors(served, body, metadata, code, reason):
     before = served.scrape().dropped().get(reason, 0)
-    with grpc.insecure_channel(served.grpc) as channel, pytest.raises(grpc.RpcError) as refusal:
+    with grpc.insecure_channel(served.grpc) as channel, pytest.raises(grpc.RpcError) as error:
         channel.unary_unary(EXPORT)(
             body, metadata=list(metadata.items()), compression=grpc.Compression.Gzip, timeout=60
         )
-    assert refusal.value.code().name == code
-    served.scrape_when(lambda scrape: scrape.dropped().get(reason) == before + 1, "the refusal to be counted", 20)
+    assert error.value.code().name == code
+    served.scrape_when(lambda scrape: scrape.dropped().get(reason) == before + 1, "the drop to be counted", 20)
 
 
 def test_a_recording_counts_once_across_kill_9(tmp_path):

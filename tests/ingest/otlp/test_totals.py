@@ -131,7 +131,7 @@ def test_exports_that_were_held_up_keep_their_order(bridge):
     assert bridge.scrape().select(FAILING) == []
 
 
-def test_twins_count_once_even_in_separate_requests(bridge):
+def test_a_point_and_its_legacy_duplicate_count_once_even_in_separate_requests(bridge):
     export(bridge, counter("ti.start.etl.load", 1, **TASK), timer("dagrun.duration.failed.etl", 1, 5, dag_id="etl"))
     export(bridge, counter("ti.start", 1, **TASK), timer("dagrun.duration.failed", 1, 5, dag_id="etl"))
     assert starts(bridge) == 1
@@ -163,15 +163,15 @@ def test_names_outside_the_catalog_are_those_that_statsd_gives(bridge):
 def test_at_the_limit_known_series_and_heartbeats_go_on(bridge):
     export(bridge, counter("ti.start", 1, **TASK))
     bridge.reload("limits: {series: 1}")
-    refused = export(
+    dropped = export(
         bridge,
         counter("ti.start", 1, born=1, **TASK),
         counter("ti.start", 1, dag_id="etl", task_id="new"),
         counter("scheduler_heartbeat", 1),
         instance="two",
     )
-    assert refused.rejected_data_points == 1
-    assert "limits.series" in refused.error_message
+    assert dropped.rejected_data_points == 1
+    assert "limits.series" in dropped.error_message
     assert starts(bridge) == 2
     assert bridge.scrape().value("airflow_schedulers") == 1
 
@@ -189,7 +189,7 @@ def test_at_the_limit_known_series_and_heartbeats_go_on(bridge):
         ("{prod: {statsd_prefix: airflow}, test: {statsd_prefix: test}}", "airflow", "prod"),
     ],
 )
-def test_a_service_belongs_to_one_deployment_or_is_refused(bridge, deployments, service, expected):
+def test_a_service_belongs_to_one_deployment_or_is_dropped(bridge, deployments, service, expected):
     bridge.reload(f"deployments: {deployments}")
     export(bridge, counter("ti.start", 1, **TASK), service=service)
     scrape = bridge.scrape()

@@ -11,9 +11,9 @@ from airvane.base.families import Family
 from airvane.catalog import runs, scheduling
 from airvane.catalog.metric import Effect, Metric, Timing, Type
 from airvane.catalog.tasks import OUTCOMES
-from airvane.ingest.otlp.names import Named, event_key
+from airvane.ingest.otlp.names import NamedPoint, event_key
 from airvane.ingest.otlp.points import Shape
-from airvane.ingest.otlp.senders import NANOSECOND, Origin, Visit
+from airvane.ingest.otlp.senders import NANOSECOND, ExportTimes, Origin
 from airvane.ingest.otlp.timers import MILLISECOND, SECONDS_IN, new_by_bucket, observations
 from airvane.ingest.otlp.totals import BRIEF, BY_BUCKET, REMEMBERED_FOR, TOTALS, StreamTotals, key_of
 from airvane.ingest.samples import (
@@ -29,7 +29,7 @@ from airvane.ingest.samples import (
     may_be_endless,
 )
 
-Bind = Callable[[Named], tuple[Apply, Any]]
+Bind = Callable[[NamedPoint], tuple[Apply, Any]]
 Change = Callable[[], None]
 
 # Within this span, the order of a DAG's runs cannot be guessed.
@@ -39,7 +39,7 @@ _COARSE_CLOCK = 1_000_000
 _SCHEDULERS_OWN = frozenset([*scheduling.METRICS, *runs.METRICS])
 
 
-def stream_of(named: Named, origin: Origin) -> tuple[Family, str]:
+def stream_of(named: NamedPoint, origin: Origin) -> tuple[Family, str]:
     """A fork sends again what it inherited, with the same start, so the start is a stream's identity."""
     point, family = named.point, named.reading and named.reading.metric.family
     # A coarse start proves no descent, and a task's outcome is the last thing that its process records.
@@ -61,12 +61,12 @@ class Counting:
     clock: Clock
     bind: Bind
     origin: Origin
-    visit: Visit
+    times: ExportTimes
     last_value_unit: float | None
-    unchanged: Callable[[Named], None]
+    unchanged: Callable[[NamedPoint], None]
     """Told of each total that was already counted."""
 
-    def plan(self, named: Named) -> Change | None:
+    def plan(self, named: NamedPoint) -> Change | None:
         instrument = named.point.instrument
         if named.type is not Type.GAUGE and instrument.shape is not Shape.GAUGE:
             return self._plan_total(named)
@@ -77,18 +77,18 @@ class Counting:
             return self._plan_last_value(named, metric)
         return self._plan_gauge(named, metric)
 
-    def run_end(self, named: Named) -> float:
+    def run_end(self, named: NamedPoint) -> float:
         """When the last of a point's new runs ended, on the sender's clock. Only a first run's time is sent."""
-        point, now = named.point, self.visit.time
+        point, now = named.point, self.times.time
         if point.instrument.shape is Shape.GAUGE:
             return now if _is_failure(named) else now - NANOSECOND * _COARSE_CLOCK
         counted = (self.totals.read(*stream_of(named, self.origin)) or [0.0, 0.0])[1]
         start = point.start * NANOSECOND
-        if point.samples == 1 and start > (self.visit.previous or 0) and not point.instrument.delta:
+        if point.samples == 1 and start > (self.times.previous or 0) and not point.instrument.delta:
             return min(start, now)
-        window = max(now - (max(start, self.visit.previous or 0) or now), NANOSECOND * _COARSE_CLOCK)
+        window = max(now - (max(start, self.times.previous or 0) or now), NANOSECOND * _COARSE_CLOCK)
         if _is_failure(named) and window <= _A_FEW_EXPORTS:
-            return now  # In doubt the failure comes last: the next success ends it, but nothing would bring it back.
+            return now  # The failure is put last: the next success ends it, but nothing would bring it back.
         return now - window / (max(point.samples - counted, 1) + 1)
 
     def _is_stale(self, metric: Metric) -> bool:
@@ -96,16 +96,16 @@ class Counting:
             return self.origin.behind  # A slow loop still ends runs, and Airflow 3.1 may send each only once.
         return self.origin.frozen and (metric in _SCHEDULERS_OWN or metric.effect is Effect.ZERO_WHEN_UNSENT)
 
-    def _plan_gauge(self, named: Named, metric: Metric | None) -> Change | None:
+    def _plan_gauge(self, named: NamedPoint, metric: Metric | None) -> Change | None:
         value = named.point.value
         if not (abs(value) <= LARGEST_GAUGE or (value == math.inf and may_be_endless(metric))):
             raise Dropped(Reason.BAD_VALUE)
         apply, target = self.bind(named)
         if not named.point.instrument.delta:
-            return lambda: apply(target, value, SET, self.visit.sender)
-        return self._once(*stream_of(named, self.origin), lambda: apply(target, value, STEP, self.visit.sender))
+            return lambda: apply(target, value, SET, self.times.sender)
+        return self._once(*stream_of(named, self.origin), lambda: apply(target, value, STEP, self.times.sender))
 
-    def _plan_last_value(self, named: Named, metric: Metric) -> Change | None:
+    def _plan_last_value(self, named: NamedPoint, metric: Metric) -> Change | None:
         """Each export repeats the last sample. Timers have microseconds, so a value not seen before is a new one."""
         point = named.point
         unit = MILLISECOND if metric.timing is Timing.MILLISECONDS else self.last_value_unit
@@ -121,7 +121,7 @@ class Counting:
             return None
         apply, target = self.bind(named)
         age = (self.origin.time - self.origin.born) * NANOSECOND if self.origin.born else 0.0
-        if is_run and self.visit.previous is None and (age > _A_FEW_EXPORTS or self.origin.sends_deltas):
+        if is_run and self.times.previous is None and (age > _A_FEW_EXPORTS or self.origin.sends_deltas):
             return self._once(family, key, lambda: None)  # It may have ended weeks ago.
         observed = [(max(point.value * scale, 0.0), 1.0)]
         ended = self.run_end(named) if is_run else None
@@ -137,7 +137,7 @@ class Counting:
 
         return once
 
-    def _plan_total(self, named: Named) -> Change | None:
+    def _plan_total(self, named: NamedPoint) -> Change | None:
         point, metric = named.point, named.reading.metric if named.reading else None
         is_timer = named.type is Type.TIMER
         scale = SECONDS_IN.get(point.instrument.unit, MILLISECOND if metric else 1.0) if is_timer else 1.0
@@ -166,13 +166,13 @@ class Counting:
             return None
         return change
 
-    def _is_history(self, named: Named) -> bool:
+    def _is_history(self, named: NamedPoint) -> bool:
         """A stream this old may have been counted and forgotten, and its runs are no news."""
         point = named.point
         is_old = point.start > 0 and (point.time - point.start) * NANOSECOND > REMEMBERED_FOR
-        return is_old and self.visit.previous is None and not point.instrument.delta
+        return is_old and self.times.previous is None and not point.instrument.delta
 
-    def _advance(self, named: Named, family: Family, key: str, scale: float) -> list[tuple[float, float]]:
+    def _advance(self, named: NamedPoint, family: Family, key: str, scale: float) -> list[tuple[float, float]]:
         """Marks the stream as counted up to this point, and gives the values and counts that this adds."""
         point = named.point
         is_timer = named.type is Type.TIMER
@@ -199,16 +199,16 @@ class Counting:
         return observed
 
     def _apply(self, apply: Apply, target: object, observed: list[tuple[float, float]], ended: float | None) -> None:
-        sender = self.visit.sender
+        sender = self.times.sender
         if ended:
             # The run ended at some time since the export before.
-            since = self.visit.time - (self.visit.previous or self.visit.time)
-            margin = min(max(since, self.visit.interval, _USUAL_MARGIN), _A_FEW_EXPORTS)
+            since = self.times.time - (self.times.previous or self.times.time)
+            margin = min(max(since, self.times.interval, _USUAL_MARGIN), _A_FEW_EXPORTS)
             here = ended + sender.clock_error
             target = dated(target, here if here < self.clock.wall else self.clock.stamp(), margin)
         for value, count in observed:
             apply(target, value, count, sender)
 
 
-def _is_failure(named: Named) -> bool:
+def _is_failure(named: NamedPoint) -> bool:
     return named.reading is not None and named.reading.metric.fixed.get("state") == "failed"

@@ -87,9 +87,9 @@ class OtlpEndpoint:
         except (Malformed, Dropped) as error:
             self._drops.add(error.reason if isinstance(error, Dropped) else Reason.MALFORMED, _WHAT)
             raise
-        refused = yield from self._receiver.feed(exports)
-        why = "; ".join(f"{count} because {reason.value}" for reason, count in refused.items())
-        return response(refused.total(), f"Airvane refused points: {why}.", as_json=as_json), as_json
+        dropped = yield from self._receiver.feed(exports)
+        why = "; ".join(f"{count} because {reason.value}" for reason, count in dropped.items())
+        return response(dropped.total(), f"Airvane dropped points: {why}.", as_json=as_json), as_json
 
     async def _over_http(self, request: web.Request) -> web.Response:
         body = await read_write(request, self._settings, self._drops)

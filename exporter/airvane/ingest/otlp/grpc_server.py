@@ -24,12 +24,12 @@ _CODES = {
 }
 
 
-class Receiver(Protocol):
+class RequestHandler(Protocol):
     def __call__(self, authorization: str, read: Callable[[], Awaitable[bytes | None]]) -> Awaitable[bytes]:
-        """`read` gives None for a request that gRPC itself refused for its size. It may raise TimeoutError."""
+        """`read` gives None for a request that gRPC itself rejected for its size. It may raise TimeoutError."""
 
 
-async def serve(address: Address, body_limit: int, receive: Receiver, stack: AsyncExitStack) -> None:
+async def serve(address: Address, body_limit: int, receive: RequestHandler, stack: AsyncExitStack) -> None:
     # A request's size is known only once it is read, so each is taken to be as large as it may be.
     room = asyncio.Semaphore(max(MOST_BODY_BYTES // body_limit, 1))
 
@@ -44,8 +44,8 @@ async def serve(address: Address, body_limit: int, receive: Receiver, stack: Asy
         try:
             async with AsyncExitStack() as held:
                 return await receive(str(metadata.get("authorization", "")), read)
-        except Dropped as refused:
-            await context.abort(_CODES[refused.reason], f"Refused: {refused.reason.value}.")
+        except Dropped as drop:
+            await context.abort(_CODES[drop.reason], f"Dropped: {drop.reason.value}.")
         except Malformed as error:
             await context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
 

@@ -1,4 +1,4 @@
-"""Which deployment and metric an OTLP point belongs to, and whether it is a twin."""
+"""Which deployment and metric an OTLP point belongs to, and whether it is a legacy duplicate."""
 
 from collections.abc import Hashable
 
@@ -23,7 +23,7 @@ _LEGACY_BEGINNINGS = tuple({template.before for template in TEMPLATES.values()})
 _TYPE_OF_NAME = {metric.name: metric.type for metric in METRICS}
 
 
-class Named(msgspec.Struct, gc=False):
+class NamedPoint(msgspec.Struct, gc=False):
     point: Point
     deployment: str
     name: str
@@ -39,7 +39,7 @@ class Names:
         self._by_prefix = Prefixes(settings)
         self._own_prefix = {name: prefix.lower() for prefix, name in statsd_prefixes(settings.deployments).items()}
 
-    def read(self, service: str, point: Point) -> Named | None:
+    def read(self, service: str, point: Point) -> NamedPoint | None:
         """None for a point that is dropped on purpose."""
         instrument = point.instrument
         if instrument.name.startswith(_SDKS_OWN):
@@ -54,11 +54,13 @@ class Names:
                     raise Dropped(Reason.SENDER_OVERFLOW)
                 is_spoilt = reading.embedded and _is_cut(instrument) and not _has_ids(reading)
                 return (
-                    Named(point, deployment, name, type_, reading) if reading.metric.family and not is_spoilt else None
+                    NamedPoint(point, deployment, name, type_, reading)
+                    if reading.metric.family and not is_spoilt
+                    else None
                 )
         if _is_cut(instrument) and name.startswith(_LEGACY_BEGINNINGS):
             return None
-        return Named(point, deployment, name, types[0], None)
+        return NamedPoint(point, deployment, name, types[0], None)
 
     def _split(self, service: str, name: str) -> tuple[str, str]:
         deployment = self._services.get(service)
@@ -74,15 +76,15 @@ class Names:
         raise Dropped(Reason.UNKNOWN_DEPLOYMENT)
 
 
-class Twins:
+class ExportDuplicates:
     """OTLP always carries tags, so the modern name counts, and a legacy one only where its export has no other."""
 
     def __init__(self) -> None:
         self._metrics: set[Metric] = set()
         self._tagged: set[Hashable] = set()
-        self._spellings: dict[str, dict[str, str]] = {}
+        self._original_ids: dict[str, dict[str, str]] = {}
 
-    def note(self, named: Named) -> None:
+    def note(self, named: NamedPoint) -> None:
         reading = named.reading
         if reading is None or reading.embedded:
             return
@@ -93,12 +95,12 @@ class Twins:
         if reading.form is Form.TAGGED:
             self._tagged.add(event_key(reading))
         if dag_id := reading.tags.get("dag_id"):
-            self._spellings[dag_id.lower()] = {"dag_id": dag_id}
+            self._original_ids[dag_id.lower()] = {"dag_id": dag_id}
             if task_id := reading.tags.get("task_id"):
-                self._spellings.setdefault(f"{dag_id}.{task_id}".lower(), {"dag_id": dag_id, "task_id": task_id})
+                self._original_ids.setdefault(f"{dag_id}.{task_id}".lower(), {"dag_id": dag_id, "task_id": task_id})
 
-    def counts(self, named: Named) -> bool:
-        """It also gives a legacy name the ids that it holds, as they are really spelt."""
+    def counts(self, named: NamedPoint) -> bool:
+        """It also gives a legacy name the ids that it holds, in their original case."""
         reading, instrument = named.reading, named.point.instrument
         if reading is None:
             return True
@@ -106,26 +108,26 @@ class Twins:
             return reading.form is not Form.BARE
         if instrument.shape is Shape.GAUGE and instrument.scope == _OLDER_SCOPE:
             if "dag_id" in TEMPLATES[reading.metric].ids and not _has_ids(reading):
-                reading.tags |= self._spellings.get(reading.embedded, {})
+                reading.tags |= self._original_ids.get(reading.embedded, {})
                 if not _has_ids(reading):
                     return False  # In lower case, it might be taken for another DAG.
             return event_key(reading) not in self._tagged
         return _may_come_alone(reading.metric) and reading.metric not in self._metrics
 
 
-def tells_of_twins(named: Named) -> bool:
+def decides_duplicates(named: NamedPoint) -> bool:
     """Whether a legacy name of the same export could count otherwise without this point."""
     metric = named.reading and named.reading.metric
     return named.point.instrument.scope == _OLDER_SCOPE or bool(metric and metric.legacy and _may_come_alone(metric))
 
 
 def _may_come_alone(metric: Metric) -> bool:
-    # A Collector may put the two in different requests, so a twin's absence proves nothing of a timer.
+    # A Collector may put the two in different requests, so the absence of one proves nothing of a timer.
     return metric.twin is not Twin.ALWAYS and metric.type is not Type.TIMER
 
 
 def event_key(reading: Reading) -> str:
-    """The same for both twins. The SDK writes names in lower case."""
+    """The same for a modern name and its legacy duplicate. The SDK writes names in lower case."""
     if reading.embedded and _has_ids(reading):
         reading = Reading(reading.deployment, reading.metric, Form.TAGGED, reading.tags)
     deployment, metric, ids = reading.twin_key()

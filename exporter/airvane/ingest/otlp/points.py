@@ -20,9 +20,9 @@ Settled = dict[int, dict[int, int]]
 """For each `Export.mark`, the `Point.mark` and the start of each point that need not be read again."""
 
 
-class Encoding(NamedTuple):
+class PointEncoding(NamedTuple):
     parse: Parse
-    spell_time: Callable[[int], bytes]
+    encode_time: Callable[[int], bytes]
 
 
 # Each is read in one step, which must stay short.
@@ -111,9 +111,9 @@ class Export:
 class Exports:
     """Gathers the exports of one request."""
 
-    def __init__(self, encoding: Encoding, most_points: int, settled: Settled) -> None:
+    def __init__(self, encoding: PointEncoding, most_points: int, settled: Settled) -> None:
         self.all: list[Export] = []
-        self._parse, self._spell_time = encoding
+        self._parse, self._encode_time = encoding
         self._settled = settled
         self._room = most_points
 
@@ -147,7 +147,7 @@ class Exports:
                 times = message.start_time_unix_nano, message.time_unix_nano
                 numbers = _numbers(instrument.shape, message)
                 export.points.append(Point(instrument, _tags(message.attributes), *times, *numbers, whole, mark))
-                time = time or (self._spell_time(times[1]) if times[1] else b"")
+                time = time or (self._encode_time(times[1]) if times[1] else b"")
 
     def _take_room(self) -> None:
         self._room -= 1

@@ -12,7 +12,7 @@ from airvane.catalog.metric import Effect, Type
 from airvane.ingest.custom import CustomNames
 from airvane.ingest.ids import Ids
 from airvane.ingest.otlp.counting import Change, Counting, stream_of
-from airvane.ingest.otlp.names import Named, Names, Twins, tells_of_twins
+from airvane.ingest.otlp.names import ExportDuplicates, NamedPoint, Names, decides_duplicates
 from airvane.ingest.otlp.points import Export, Settled, Shape
 from airvane.ingest.otlp.senders import Origin, Senders
 from airvane.ingest.otlp.timers import SECONDS_IN, LastValueUnits, is_span
@@ -27,30 +27,30 @@ _POINTS_AT_ONCE = 32
 
 
 @dataclass(slots=True)
-class _Survey:
+class _Summary:
     """What must be known of a whole export before any of it counts."""
 
     origin: Origin
     mark: int
-    named: list[Named] = field(default_factory=list)
-    twins: Twins = field(default_factory=Twins)
+    named: list[NamedPoint] = field(default_factory=list)
+    duplicates: ExportDuplicates = field(default_factory=ExportDuplicates)
     spans: set[float] = field(default_factory=set)
-    heartbeat: Named | None = None
+    heartbeat: NamedPoint | None = None
 
-    def note(self, named: Named) -> None:
+    def note(self, named: NamedPoint) -> None:
         self.named.append(named)
         self.origin.note(named)
-        self.twins.note(named)
+        self.duplicates.note(named)
         point = named.point
         if named.reading and point.instrument.shape is Shape.GAUGE and is_span(named.reading.metric, point.value):
             self.spans.add(point.value)
         elif named.name == "scheduler_heartbeat" and not point.instrument.delta and point.start:
             self.heartbeat = named
 
-    def can_do_without(self, named: Named) -> bool:
+    def can_do_without(self, named: NamedPoint) -> bool:
         """Once it is counted. Only a start proves that the same total is not that of a stream begun anew."""
         point = named.point
-        is_telling = named is self.heartbeat or tells_of_twins(named)
+        is_telling = named is self.heartbeat or decides_duplicates(named)
         return bool(point.mark and point.start) and not (is_telling or point.instrument.delta)
 
 
@@ -81,21 +81,21 @@ class OtlpReceiver:
         self._names = Names(settings)
 
     def feed(self, exports: list[Export]) -> Generator[None, None, Counter[Reason]]:
-        """Returns how many points were refused. By then the rest is saved."""
-        refused: Counter[Reason] = Counter()
+        """Returns how many points were dropped. By then the rest is saved."""
+        dropped: Counter[Reason] = Counter()
         for export in exports:
             self._store.clock.read()
             self.points += len(export.points) + export.oversized + export.settled
             if export.oversized:
-                refused[Reason.MALFORMED] += export.oversized
+                dropped[Reason.MALFORMED] += export.oversized
                 self._drops.add(Reason.MALFORMED, "an OTLP point of great size", export.oversized)
-            survey = yield from self._survey(export, refused)
+            summary = yield from self._summarize(export, dropped)
             export.points.clear()
-            if survey.named:
-                yield from self._count(survey, refused)
+            if summary.named:
+                yield from self._count(summary, dropped)
             yield
         self._store.save()
-        return refused
+        return dropped
 
     def forget_finished(self) -> Iterator[None]:
         """Settled points are then read once more, which keeps their streams known."""
@@ -105,35 +105,35 @@ class OtlpReceiver:
             yield
         yield from self.totals.forget_finished()
 
-    def _survey(self, export: Export, refused: Counter[Reason]) -> Generator[None, None, _Survey]:
-        survey = _Survey(Origin(export.resource, export.oldest_settled), export.mark)
+    def _summarize(self, export: Export, dropped: Counter[Reason]) -> Generator[None, None, _Summary]:
+        summary = _Summary(Origin(export.resource, export.oldest_settled), export.mark)
         service = export.resource.get("service.name", "")
         for point in export.points:
             try:
                 if named := self._names.read(service, point):
-                    survey.note(named)
-            except Dropped as refusal:
-                refused[refusal.reason] += 1
-                self._drops.add(refusal.reason, f"{point.instrument.name} from the service {service}")
+                    summary.note(named)
+            except Dropped as drop:
+                dropped[drop.reason] += 1
+                self._drops.add(drop.reason, f"{point.instrument.name} from the service {service}")
             yield
-        return survey
+        return summary
 
-    def _count(self, survey: _Survey, refused: Counter[Reason]) -> Iterator[None]:
-        origin, beat = survey.origin, survey.heartbeat
+    def _count(self, summary: _Summary, dropped: Counter[Reason]) -> Iterator[None]:
+        origin, beat = summary.origin, summary.heartbeat
         if beat and (counted := self.totals.read(*stream_of(beat, origin))):
             origin.frozen, origin.behind = beat.point.value <= counted[1], beat.point.value < counted[1]
-        visit = self._senders.arrive(origin)
-        unit = self._units.judge(survey.named[0].deployment, survey.spans)
+        times = self._senders.begin_export(origin)
+        unit = self._units.judge(summary.named[0].deployment, summary.spans)
 
-        def settle(named: Named) -> None:
-            if survey.can_do_without(named):
-                self.settled.setdefault(survey.mark, {})[named.point.mark] = named.point.start
+        def settle(named: NamedPoint) -> None:
+            if summary.can_do_without(named):
+                self.settled.setdefault(summary.mark, {})[named.point.mark] = named.point.start
 
-        counting = Counting(self.totals, self._writer, self._store.clock, self._bind, origin, visit, unit, settle)
+        counting = Counting(self.totals, self._writer, self._store.clock, self._bind, origin, times, unit, settle)
         waiting, runs = [], []
-        while survey.named:  # Points are let go as they are used: to free them all at once would take long.
-            named = survey.named.pop()
-            if survey.twins.counts(named):
+        while summary.named:  # Points are let go as they are used: to free them all at once would take long.
+            named = summary.named.pop()
+            if summary.duplicates.counts(named):
                 if named.reading and named.reading.metric.effect is Effect.RUN_END:
                     runs.append((counting.run_end(named), named))
                 else:
@@ -143,27 +143,27 @@ class OtlpReceiver:
         waiting[:0] = map(itemgetter(1), runs)
         del runs
         while waiting:
-            self._count_some(counting, [waiting.pop() for _ in waiting[-_POINTS_AT_ONCE:]], refused)
+            self._count_some(counting, [waiting.pop() for _ in waiting[-_POINTS_AT_ONCE:]], dropped)
             yield
         if not origin.frozen:
             with contextlib.suppress(Dropped):  # With no room for it, the process stays unknown.
-                self._senders.leave(visit)
+                self._senders.end_export(times)
 
-    def _count_some(self, counting: Counting, some: list[Named], refused: Counter[Reason]) -> None:
+    def _count_some(self, counting: Counting, some: list[NamedPoint], dropped: Counter[Reason]) -> None:
         changes: list[Change] = []
         for named in some:
             try:
                 if change := counting.plan(named):
                     changes.append(change)
-            except Dropped as refusal:
-                refused[refusal.reason] += 1
-                self._drops.add(refusal.reason, named.point.instrument.name)
+            except Dropped as drop:
+                dropped[drop.reason] += 1
+                self._drops.add(drop.reason, named.point.instrument.name)
         if changes and self._store.database.has_changes:
             self._store.save()  # A stream is on disk before it counts, or a crash would let it count again.
         for change in changes:
             change()
 
-    def _bind(self, named: Named) -> tuple[Apply, Any]:
+    def _bind(self, named: NamedPoint) -> tuple[Apply, Any]:
         reading, point = named.reading, named.point
         if reading is None:
             _check_text(named.name, *point.tags.values())

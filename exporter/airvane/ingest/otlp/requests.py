@@ -11,7 +11,7 @@ from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportM
 from opentelemetry.proto.metrics.v1.metrics_pb2 import AGGREGATION_TEMPORALITY_DELTA
 
 from airvane.base.drops import Dropped, Reason
-from airvane.ingest.otlp.points import Encoding, Export, Exports, Instrument, Settled, Shape
+from airvane.ingest.otlp.points import Export, Exports, Instrument, PointEncoding, Settled, Shape
 
 _JSON_OBJECT = re.compile(rb"\s{0,256}\{")
 # A real point, member of a JSON object or protobuf field takes more of a body than this. They bound the memory used.
@@ -64,7 +64,12 @@ def response(rejected: int, why: str, *, as_json: bool) -> bytes:
 
 
 def _read_protobuf(body: memoryview, exports: Exports) -> Iterator[None]:
-    """The library would parse all of it in one call, so only the innermost messages are left to it."""
+    """Only splits the body. The library parses each resource and each point.
+
+    The library would parse a whole body in one call, during which no thread empties StatsD's socket. That takes 24 ms
+    for an export of 2,000 DAGs, and 1.9 s and 846 MiB for 16 MiB of empty points. Splitting them takes steps of at most
+    0.8 ms and 3 ms, and 60 MiB. `python -m benchmarks.otlp_reading` measures both.
+    """
     for of_resource in (yield from _fields(body)).get(1, ()):
         parts = yield from _fields(of_resource)
         exports.begin(_last(parts, 1))
@@ -141,7 +146,7 @@ def _from_protobuf(encoded: memoryview, kind: type[Message]) -> Message:
     return kind.FromString(bytes(encoded))
 
 
-_PROTOBUF = Encoding(_from_protobuf, lambda time: time.to_bytes(8, "little"))
+_PROTOBUF = PointEncoding(_from_protobuf, lambda time: time.to_bytes(8, "little"))
 
 
 class _Json(msgspec.Struct, rename="camel", frozen=True, gc=False):
@@ -212,4 +217,4 @@ def _from_json(encoded: memoryview, kind: type[Message]) -> Message:
     return json_format.Parse(bytes(encoded), kind(), ignore_unknown_fields=True)
 
 
-_JSON = Encoding(_from_json, lambda time: b"%d" % time)
+_JSON = PointEncoding(_from_json, lambda time: b"%d" % time)

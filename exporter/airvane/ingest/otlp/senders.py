@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from airvane.base.clock import Clock
 from airvane.base.median import median
 from airvane.catalog.metric import Effect
-from airvane.ingest.otlp.names import Named
+from airvane.ingest.otlp.names import NamedPoint
 from airvane.ingest.otlp.points import Shape
 from airvane.ingest.otlp.totals import PROCESSES, StreamTotals, key_of
 from airvane.model.component import SCHEDULER
@@ -41,7 +41,7 @@ class Origin:
         self.behind = False
         """The heartbeat is below one that came before, so it is a fork."""
 
-    def note(self, named: Named) -> None:
+    def note(self, named: NamedPoint) -> None:
         point = named.point
         self.time = max(self.time, point.time)
         if point.instrument.delta:
@@ -65,7 +65,7 @@ class OtlpSender(Sender):
 
 
 @dataclass(slots=True)
-class Visit:
+class ExportTimes:
     sender: OtlpSender
     key: str
     time: float
@@ -80,7 +80,7 @@ class Senders:
         self._clock = clock
         self._senders: dict[str, OtlpSender] = {}
 
-    def arrive(self, origin: Origin) -> Visit:
+    def begin_export(self, origin: Origin) -> ExportTimes:
         """A process with no id of its own is told from others on its host by its birth, and from forks by its work."""
         roles = sorted(origin.roles)
         key = key_of(origin.process, origin.born, roles)
@@ -101,12 +101,12 @@ class Senders:
             interval = median([*sender.gaps, interval])
         sender.exported = max(sender.exported, time)
         sender.last_seen = self._clock.uptime + (interval or _USUAL_INTERVAL)
-        return Visit(sender, key, time, previous, interval)
+        return ExportTimes(sender, key, time, previous, interval)
 
-    def leave(self, visit: Visit) -> None:
+    def end_export(self, times: ExportTimes) -> None:
         """Only now is the process known: after a crash halfway, the rest of its history must not count as new."""
-        self._totals.make(PROCESSES, visit.key, vital=visit.previous is not None)
-        self._totals.write(PROCESSES, visit.key, [max(visit.time, visit.previous or 0.0), visit.interval])
+        self._totals.make(PROCESSES, times.key, vital=times.previous is not None)
+        self._totals.write(PROCESSES, times.key, [max(times.time, times.previous or 0.0), times.interval])
 
     def forget_silent(self) -> None:
         oldest = self._clock.uptime - _LONGEST_INTERVAL
