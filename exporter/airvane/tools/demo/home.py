@@ -157,4 +157,6 @@ class AirflowHome:
             },
             "api_auth": {"jwt_secret": secrets.token_hex(64)},
             "dag_processor": {"parsing_processes": 1},
+            # On a busy machine the first answers take longer than the usual 5 s, and a healthy task would fail.
+            "workers": {"execution_api_timeout": 30},
         }
