@@ -1,6 +1,6 @@
 import pytest
 
-from checks.layout import faults
+from checks.layout import faults, import_cycle
 
 SOUND = {
     "exporter/airvane/storage/store.py": "class Store:\n    class _Row: ...\nstore.cells",
@@ -32,3 +32,10 @@ def test_a_sound_layout_has_no_fault(tmp_path):
 def test_each_fault_is_named_with_its_place(tmp_path, name, text, said):
     (fault,) = faults_of(tmp_path, SOUND | {name: text})
     assert said in fault
+
+
+@pytest.mark.parametrize(("text", "cycles"), [("", 0), ("if TYPE_CHECKING:\n    from shop import Till", 1)])
+def test_a_cycle_through_a_packages_own_file_is_found(tmp_path, monkeypatch, text, cycles):
+    faults_of(tmp_path, {"shop/__init__.py": "from shop.orders import Order", "shop/orders.py": text})
+    monkeypatch.syspath_prepend(tmp_path)
+    assert ["shop.orders" in said for said in import_cycle("shop")] == [True] * cycles
