@@ -25,7 +25,7 @@ _LEAST_SHARE_SENT = 0.95
 _IDLE_DAGS, _IDLE_SECONDS = 50, 60
 
 
-class Run:
+class Measurement:
     """One subject, and all that was sent to it."""
 
     def __init__(self, subject: Subject, traffic: Traffic, sender: Sender) -> None:
@@ -90,15 +90,15 @@ class Run:
 
 
 @contextmanager
-def _run(name: str, peer: Path | None, traffic: Traffic, **options: int) -> Iterator[Run]:
+def _run(name: str, peer: Path | None, traffic: Traffic, **options: int) -> Iterator[Measurement]:
     with (
         running(name, peer, tagged=traffic.mix.startswith("preset"), **options) as subject,
         closing(Sender(subject.statsd_port)) as sender,
     ):
-        yield Run(subject, traffic, sender)
+        yield Measurement(subject, traffic, sender)
 
 
-def _cold_start(run: Run) -> Figures:
+def _cold_start(run: Measurement) -> Figures:
     cpu = run.send(list(run.traffic.census()), _COLD_RATE)
     return {
         "CPU a line on a cold start, µs": cpu,
@@ -108,7 +108,7 @@ def _cold_start(run: Run) -> Figures:
     }
 
 
-def _scraped(run: Run) -> Figures:
+def _scraped(run: Measurement) -> Figures:
     figures = {
         "CPU a scrape, ms": run.scrape_cpu(packed=False),
         "CPU a gzipped scrape, ms": run.scrape_cpu(packed=True),
@@ -123,7 +123,7 @@ def _scraped(run: Run) -> Figures:
 
 
 def _compare(
-    runs: Sequence[Run], rates: Sequence[int], seconds: int, lastly: Callable[[Run], Figures]
+    runs: Sequence[Measurement], rates: Sequence[int], seconds: int, lastly: Callable[[Measurement], Figures]
 ) -> dict[str, Figures]:
     """Steady traffic goes to each in turn, since a shared machine's speed drifts by a third within minutes."""
     bridges = [run for run in runs if run.subject.name != FLOOR]
@@ -137,14 +137,14 @@ def _compare(
     return {run.subject.name: figures[run] for run in runs}
 
 
-def _flood(run: Run, rate: int) -> Figures:
+def _flood(run: Measurement, rate: int) -> Figures:
     datagrams = list(run.traffic.steady(rate * _FLOOD_SECONDS))
     with run.being_scraped() as took:
         run.send(datagrams, rate)
     return {f"Lines lost at {rate:,}/s while scraped": run.newly_lost(), "The longest of those scrapes, s": max(took)}
 
 
-def _idle(run: Run) -> Figures:
+def _idle(run: Measurement) -> Figures:
     """A recording at its own pace, scraped as the stack does."""
     run.send(list(run.traffic.census()), _RATES[0])
     before, started, next_scrape = run.subject.cpu_seconds(), time.monotonic(), 0

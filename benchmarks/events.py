@@ -75,7 +75,7 @@ def _offer(bridge: Bridge, events: Iterator[dict[str, object]], posts: int, batc
     return [answer.result() for answer in answers]
 
 
-def _stream(bridge: Bridge, lines: int, rate: int) -> None:
+def _send_metrics(bridge: Bridge, lines: int, rate: int) -> None:
     with closing(Sender(bridge.statsd_port)) as sender:
         sender.send([(1, b"airflow.ti_successes:1|c")] * lines, rate)
 
@@ -113,9 +113,9 @@ def main(rate: int, lines: int, seconds: int, batch: int, dags: int) -> None:
             _drain(bridge)
             processes = [psutil.Process(bridge.process.pid), psutil.Process(server.process.pid)]
             cpu_before, started = [sum(each.cpu_times()[:2]) for each in processes], time.monotonic()
-            stream = beside.submit(_stream, bridge, lines * seconds, lines)
+            sending = beside.submit(_send_metrics, bridge, lines * seconds, lines)
             waits = _offer(bridge, events, posts, batch, rate)
-            stream.result()
+            sending.result()
             _drain(bridge)
             took, sent = time.monotonic() - started, posts * batch
             cpu = [sum(each.cpu_times()[:2]) - before for each, before in zip(processes, cpu_before, strict=True)]

@@ -27,7 +27,7 @@ _TRIES = 3
 
 
 @dataclass(frozen=True, order=True)
-class Timing:
+class PanelTiming:
     seconds: float
     prometheus_cpu: float
     name: str
@@ -76,11 +76,11 @@ def _loads(dashboard: Dashboard, end: int, client: Prometheus) -> dict[str, Call
     }
 
 
-async def _time_panels(url: str, process: psutil.Process, end: int) -> list[Timing]:
-    async def timed(name: str, load: Callable[[], Awaitable[object]]) -> Timing:
+async def _time_panels(url: str, process: psutil.Process, end: int) -> list[PanelTiming]:
+    async def timed(name: str, load: Callable[[], Awaitable[object]]) -> PanelTiming:
         started, used = time.perf_counter(), sum(process.cpu_times()[:2])
         await load()
-        return Timing(time.perf_counter() - started, sum(process.cpu_times()[:2]) - used, name)
+        return PanelTiming(time.perf_counter() - started, sum(process.cpu_times()[:2]) - used, name)
 
     async with aiohttp.ClientSession() as session:
         client = Prometheus(session, url)

@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 import click
 import yaml
 
-from airvane.catalog.metric import Twin
+from airvane.catalog.metric import Duplicated
 from airvane.catalog.names import TEMPLATES
 from tests.support.ports import free_port
 from tests.support.waiting import until
@@ -143,7 +143,7 @@ def _spawn(command: list[str]) -> subprocess.Popen[bytes]:
 
 
 def _peer_mapping(*, tagged: bool) -> str:
-    """A glob for each name that has ids in it. In tagged traffic, one that has a twin is dropped."""
+    """A glob for each name that has ids in it. In tagged traffic, one that has a tagged duplicate is dropped."""
     mappings = []
     for metric, before, ids, after in TEMPLATES.values():
         wanted = [label.rstrip("?") for label in ids if label != "bundle?"]
@@ -151,7 +151,7 @@ def _peer_mapping(*, tagged: bool) -> str:
             mappings.append(
                 {
                     "match": f"airflow.{before}{'.'.join('*' * len(wanted))}{after}",
-                    "action": "drop" if tagged and metric.twin is not Twin.NEVER else "map",
+                    "action": "drop" if tagged and metric.duplicated is not Duplicated.NEVER else "map",
                     "name": "airflow_" + re.sub(r"\W", "_", metric.name),
                     "labels": {label: f"${place}" for place, label in enumerate(wanted, 1) if label != "job_id"},
                 }

@@ -60,7 +60,7 @@ class Traffic:
         self._passing_senders = 0
 
     def census(self) -> Iterator[Datagram]:
-        """One successful run of each DAG, so that every line has a new name or is the bare twin of one."""
+        """One successful run of each DAG, so that every line has a new name or is the bare duplicate of one."""
         firsts: dict[str, _Line] = {}
         for line in self._lines:
             if line.dag == _MODEL_DAG and ":0|c" not in line.template:
@@ -73,8 +73,8 @@ class Traffic:
                 senders: dict[int, int] = {}
                 for line in lines:
                     yield self._fill(line, dag, task, senders)
-                    if "," not in line.template and (twin := bare.get(id(line))):
-                        yield self._fill(twin, "", "", senders)
+                    if "," not in line.template and (duplicate := bare.get(id(line))):
+                        yield self._fill(duplicate, "", "", senders)
 
     def steady(self, count: int) -> Iterator[Datagram]:
         """Whole passes over the recording, until there are `count` lines."""
@@ -136,13 +136,13 @@ def _templates(recording: str) -> list[_Line]:
                 template,
                 dag=dag[1] if dag else file[0] if file else "",
                 task=pair[2] if pair else task[1] if task else "",
-                counts_as=counts_as if _is_the_twin_that_counts(name, recording) else "",
+                counts_as=counts_as if _is_the_duplicate_that_counts(name, recording) else "",
             )
         )
     return lines
 
 
-def _is_the_twin_that_counts(name: str, recording: str) -> bool:
+def _is_the_duplicate_that_counts(name: str, recording: str) -> bool:
     return ("," in name) == recording.endswith("preset") and not re.match(r"[^,]*\.(finish|success|failed)\..*,", name)
 
 

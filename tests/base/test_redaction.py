@@ -17,7 +17,7 @@ import pytest
 import requests
 
 from airvane.base.redaction import redact, redact_start
-from airvane.export.events.errors import LONGEST_LINE, error_line
+from airvane.model.error_text import LONGEST_LINE, error_line
 from tests.base import error_samples as samples
 from tests.export.events.samples import lines_of, run, send, settings_text, task
 from tests.support.bridge import running_bridge

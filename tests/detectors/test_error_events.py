@@ -42,7 +42,7 @@ def test_a_first_event_counts_outlasts_an_outage_and_ends_after_the_quiet_period
     assert fact(bridge, name) is None
 
 
-def test_good_news_is_no_mishap(bridge):
+def test_good_news_is_no_error_event(bridge):
     bridge.send(
         "kubernetes_executor.pod_creation_status,status=200:1|c",
         "kubernetes_executor.pod_deletion_status,status=404:1|c",
@@ -102,9 +102,9 @@ def test_a_try_that_never_began_is_one_failed_launch_and_no_kill(bridge):
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_a_notice_and_its_miss_are_one_series(bridge, order):
-    notice = event(bridge, "notice", about="deadline_miss", run_id="r1", severity="critical", summary='Late "again"')
-    tell(bridge, *[notice, event(bridge, "deadline_miss", ago=30, run_id="r1")][::order])
+def test_a_notifier_override_and_its_miss_are_one_series(bridge, order):
+    override = event(bridge, "notice", about="deadline_miss", run_id="r1", severity="critical", summary='Late "again"')
+    tell(bridge, *[override, event(bridge, "deadline_miss", ago=30, run_id="r1")][::order])
 
     assert (
         labels_of(bridge, MISSED).items() >= {"notice_severity": "critical", "notice_summary": 'Late "again"'}.items()

@@ -113,7 +113,7 @@ def test_events_mean_the_same_in_any_order_and_when_repeated(bridge, kind, name,
     assert len(bridge.scrape().select(name)) == (4 if is_failing else 0)
 
 
-def test_a_notice_sent_as_the_task_starts_raises_nothing_and_words_a_later_failure(bridge):
+def test_a_notifier_override_sent_as_the_task_starts_raises_nothing_and_words_a_later_failure(bridge):
     tell(bridge, task(bridge, None, "notice", about="task", severity="critical", summary="No orders"))
     bridge.wait(70)
     bridge.restart()

@@ -40,7 +40,7 @@ def test_import_errors_outlast_a_restart_and_end_a_minute_after_the_repair(bridg
     assert (fact(bridge, BROKEN), fact(bridge, FAILING)) == (None, None)
 
 
-def test_an_error_in_one_pass_does_not_age_while_its_end_is_in_doubt(bridge):
+def test_an_error_in_one_pass_does_not_age_while_its_end_is_unconfirmed(bridge):
     parse(bridge, errors=1)
     parse(bridge)
 

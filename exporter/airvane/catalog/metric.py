@@ -39,7 +39,7 @@ class Timing(enum.Enum):
     MILLISECONDS = enum.auto()
 
 
-class Twin(enum.Enum):
+class Duplicated(enum.Enum):
     """How a legacy name, which has the ids in it, relates to the modern one."""
 
     ALWAYS = enum.auto()
@@ -57,7 +57,7 @@ class Metric:
     family: Family | None
     dropped_because: str = ""
     legacy: str = ""
-    twin: Twin = Twin.ALWAYS
+    duplicated: Duplicated = Duplicated.ALWAYS
     fixed: dict[str, str] = field(default_factory=dict)
     """Labels that the name itself implies."""
     effect: Effect = Effect.ORDINARY
@@ -70,7 +70,7 @@ class Metric:
 
 class _Options(TypedDict, total=False):
     legacy: str
-    twin: Twin
+    duplicated: Duplicated
     fixed: dict[str, str]
     effect: Effect
     timing: Timing

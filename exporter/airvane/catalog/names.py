@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from airvane.base.drops import Dropped, Reason
 from airvane.catalog import LABEL_OF_TAG, METRICS
-from airvane.catalog.metric import Metric, Twin, Type
+from airvane.catalog.metric import Duplicated, Metric, Type
 from airvane.settings import Settings
 from airvane.settings.deployments import statsd_prefixes
 
@@ -44,7 +44,7 @@ class Reading:
     embedded: str = ""
     """The ids in a legacy name, not yet split."""
 
-    def twin_key(self) -> tuple[str, Metric, str]:
+    def duplicate_key(self) -> tuple[str, Metric, str]:
         """The same for the two lines of one event."""
         ids = TEMPLATES[self.metric].ids
         if self.form is Form.TAGGED:
@@ -81,7 +81,7 @@ def read_name(deployment: str, name: str, type_: Type, tags: dict[str, str]) -> 
     if metric := _BY_NAME.get(name):
         if metric.type is not type_:
             raise Dropped(Reason.WRONG_TYPE)
-        if not metric.legacy or metric.twin is Twin.NEVER:
+        if not metric.legacy or metric.duplicated is Duplicated.NEVER:
             return Reading(deployment, metric, Form.WHOLE, labels)
         missing = missing_ids(metric, labels)
         is_partial = metric.whole_without_ids or missing == ["task_id"]
@@ -93,7 +93,11 @@ def read_name(deployment: str, name: str, type_: Type, tags: dict[str, str]) -> 
             parts = embedded.split(".")
             if parts[0] and parts[-1] and len(parts) >= sum(label != "bundle?" for label in ids):
                 return Reading(
-                    deployment, metric, Form.WHOLE if metric.twin is Twin.NEVER else Form.LEGACY, labels, embedded
+                    deployment,
+                    metric,
+                    Form.WHOLE if metric.duplicated is Duplicated.NEVER else Form.LEGACY,
+                    labels,
+                    embedded,
                 )
     return None
 

@@ -3,9 +3,9 @@
 from airvane.catalog.metric import (
     EVERY_HALF_MINUTE,
     REWRITTEN_EACH_SECOND,
+    Duplicated,
     Effect,
     Timing,
-    Twin,
     Type,
     counter,
     dropped,
@@ -61,7 +61,7 @@ METRICS = [
             shown_for=EVERY_HALF_MINUTE,
         ),
         legacy="dag_processing.last_run.seconds_ago.{file}",
-        twin=Twin.CHECKED,
+        duplicated=Duplicated.CHECKED,
     ),
     metric(
         "dag_processing.last_num_of_db_queries",
@@ -72,7 +72,7 @@ METRICS = [
             shown_for=EVERY_HALF_MINUTE,
         ),
         legacy="dag_processing.last_num_of_db_queries.{file}",
-        twin=Twin.NEVER,
+        duplicated=Duplicated.NEVER,
     ),
     dropped(
         "dag_processing.processes", Type.COUNTER, "It steps up and down, and Airflow 3 leaves out most steps down."

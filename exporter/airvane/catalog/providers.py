@@ -3,8 +3,8 @@
 from airvane.catalog.metric import (
     EVERY_HALF_MINUTE,
     NOW_AND_THEN,
+    Duplicated,
     Timing,
-    Twin,
     counter,
     each,
     gauge,
@@ -60,7 +60,7 @@ METRICS = [
             f"edge_worker.{name}",
             gauge(f"edge_worker_{ours}", help_text, "worker", shown_for=EVERY_HALF_MINUTE),
             legacy=f"edge_worker.{name}.{{worker}}",
-            twin=Twin.CHECKED,
+            duplicated=Duplicated.CHECKED,
         )
         for name, (ours, help_text) in _EDGE_GAUGES.items()
     ),
@@ -68,32 +68,32 @@ METRICS = [
         "edge_worker.heartbeat_count",
         counter("edge_worker_heartbeats", "An edge worker's heartbeats.", "worker"),
         legacy="edge_worker.heartbeat_count.{worker}",
-        twin=Twin.CHECKED,
+        duplicated=Duplicated.CHECKED,
     ),
     metric(
         "edge_worker.ti.start",
         counter("edge_task_starts", "Tries started on edge workers.", "queue"),
         legacy="edge_worker.ti.start.{queue}.{dag_id}.{task_id}",
-        twin=Twin.CHECKED,
+        duplicated=Duplicated.CHECKED,
     ),
     metric(
         "edge_worker.ti.finish",
         counter("edge_task_outcomes", "How they ended.", "queue state"),
         legacy="edge_worker.ti.finish.{queue}.{state}.{dag_id}.{task_id}",
-        twin=Twin.CHECKED,
+        duplicated=Duplicated.CHECKED,
     ),
     metric(
         "ol.emit.attempts",
         seconds("openlineage_emit", "Time spent sending OpenLineage events.", "event_type transport_type"),
         legacy="ol.emit.attempts.{event_type}.{transport_type}",
-        twin=Twin.CHECKED,
+        duplicated=Duplicated.CHECKED,
     ),
     metric("ol.emit.failed", counter("openlineage_emit_failures", "OpenLineage events that could not be sent.")),
     metric(
         "ol.extract",
         seconds("openlineage_extract", "Time spent extracting lineage.", "event_type operator"),
         legacy="ol.extract.{event_type}.{operator}",
-        twin=Twin.CHECKED,
+        duplicated=Duplicated.CHECKED,
     ),
     metric(
         "ol.event.size",
@@ -104,7 +104,7 @@ METRICS = [
             shown_for=NOW_AND_THEN,
         ),
         legacy="ol.event.size.{event_type}.{operator}",
-        twin=Twin.CHECKED,
+        duplicated=Duplicated.CHECKED,
     ),
     metric(
         "managed_agent.failover",

@@ -3,9 +3,9 @@
 from airvane.catalog.metric import (
     NOW_AND_THEN,
     REWRITTEN_EACH_SECOND,
+    Duplicated,
     Effect,
     Timing,
-    Twin,
     Type,
     counter,
     dropped,
@@ -105,7 +105,7 @@ METRICS = [
         "executor.open_slots",
         EXECUTOR_OPEN,
         legacy="executor.open_slots.{executor}",
-        twin=Twin.NEVER,
+        duplicated=Duplicated.NEVER,
         effect=Effect.PER_SCHEDULER,
     ),
     *each(
@@ -114,7 +114,7 @@ METRICS = [
         "queued running",
         _EXECUTOR_TASKS,
         legacy="executor.*_tasks.{executor}",
-        twin=Twin.NEVER,
+        duplicated=Duplicated.NEVER,
         effect=Effect.PER_SCHEDULER,
     ),
     *each("pool.*_slots", "state", "open running queued scheduled deferred", POOL_SLOTS, legacy="pool.*_slots.{pool}"),

@@ -2,9 +2,9 @@
 
 from airvane.catalog.metric import (
     EVERY_HALF_MINUTE,
+    Duplicated,
     Effect,
     Timing,
-    Twin,
     Type,
     counter,
     dropped,
@@ -82,14 +82,14 @@ METRICS = [
         "task_removed_from_dag",
         _DEFINITION,
         legacy="task_removed_from_dag.{dag_id}",
-        twin=Twin.CHECKED,
+        duplicated=Duplicated.CHECKED,
         fixed={"change": "removed"},
     ),
     metric(
         "task_restored_to_dag",
         _DEFINITION,
         legacy="task_restored_to_dag.{dag_id}",
-        twin=Twin.CHECKED,
+        duplicated=Duplicated.CHECKED,
         fixed={"change": "restored"},
     ),
     *each(
@@ -126,13 +126,13 @@ METRICS = [
         "task.cpu_usage",
         gauge("task_cpu_usage_percent", "CPU of a running task, in Airflow 2.", _TASK),
         legacy="task.cpu_usage.{dag_id}.{task_id}",
-        twin=Twin.NEVER,
+        duplicated=Duplicated.NEVER,
     ),
     metric(
         "task.mem_usage",
         gauge("task_memory_usage_percent", "Share of its host's memory that a running task has, in Airflow 2.", _TASK),
         legacy="task.mem_usage.{dag_id}.{task_id}",
-        twin=Twin.NEVER,
+        duplicated=Duplicated.NEVER,
     ),
     *each(
         "resumable_job.*",

@@ -25,9 +25,9 @@ FLICKER = 20.0
 _REMEMBERED_FOR = 86400.0
 
 
-def gauge(name: str, meaning: str, *labels: str, fast: bool = True, grace: float | None = None) -> Family:
+def gauge(name: str, help_text: str, *labels: str, fast: bool = True, grace: float | None = None) -> Family:
     """With `grace`, a condition ends by itself once it has not been confirmed for that many seconds."""
-    return Family(name, Kind.GAUGE, meaning, labels, fast=fast, shown_for=grace)
+    return Family(name, Kind.GAUGE, help_text, labels, fast=fast, shown_for=grace)
 
 
 class Condition(msgspec.Struct, omit_defaults=True, gc=False):

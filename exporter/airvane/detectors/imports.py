@@ -8,8 +8,8 @@ from airvane.catalog.parsing import IMPORT_ERRORS
 from airvane.detectors.conditions import Condition, ConditionRegistry, Found, gauge
 from airvane.detectors.detector import Detector
 from airvane.detectors.trends import Repeats
-from airvane.export.events.errors import error_line
 from airvane.ingest.samples import SampleWriter, SeriesIds
+from airvane.model.error_text import error_line
 from airvane.model.observation import Observation
 from airvane.storage.store import Store
 from airvane.tracking.tracker import Tracker

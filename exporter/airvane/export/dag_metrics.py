@@ -13,8 +13,8 @@ from airvane.tracking.dags import Dags
 _LEAST_SLOWDOWN = 1.1
 
 
-def _gauge(name: str, meaning: str, *labels: str) -> Family:
-    return Family(f"airflow_dag_{name}", Kind.GAUGE, meaning, labels or ("dag_id",))
+def _gauge(name: str, help_text: str, *labels: str) -> Family:
+    return Family(f"airflow_dag_{name}", Kind.GAUGE, help_text, labels or ("dag_id",))
 
 
 INFO = _gauge("info", "1 for each known DAG.", *PROFILE)

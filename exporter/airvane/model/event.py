@@ -53,7 +53,7 @@ class Event(msgspec.Struct, kw_only=True, omit_defaults=True):
     run_url: str | None = None
     log_url: str | None = None
 
-    # A notice is what `AirvaneNotifier` says of a failure or a miss.
+    # A notifier override, of the kind `notice`, is what `AirvaneNotifier` says of a failure or a miss.
     about: Literal["run", "task", "sla_miss", "deadline_miss"] | None = None
     severity: Literal["critical", "warning", "info"] | None = None
     summary: str | None = None

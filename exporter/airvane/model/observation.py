@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from airvane.export.events.errors import error_line
+from airvane.model.error_text import error_line
 from airvane.model.event import Event
 from airvane.model.run import Run, TaskTry
 

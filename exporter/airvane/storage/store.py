@@ -280,7 +280,7 @@ class Store:
         self.database.migrate(step.convert, step.finish)
 
     def _restore(self) -> None:
-        """Keeps each series that both files vouch for."""
+        """Keeps each series that both files agree on."""
         cells = self.cells.view
         has_header = len(cells) > _CLOCK_CELL and cells[_MARK_CELL] == _MARK and 0 <= cells[_CLOCK_CELL] <= _LATEST_TIME
         cells_time = cells[_CLOCK_CELL] if has_header else 0.0

@@ -61,14 +61,14 @@ class Eviction:
         return self._store.size >= self._store.limit * share
 
     def _forget_removed(self) -> Iterator[None]:
-        keys, doomed = set(self._dags.just_removed), list[tuple[str, _Series]]()
+        keys, evicted = set(self._dags.just_removed), list[tuple[str, _Series]]()
         for found in self._series_of(keys):
-            doomed += [(key, series) for key, series, _ in found]
+            evicted += [(key, series) for key, series, _ in found]
             yield
-        for start in range(0, len(doomed), _SERIES_AT_ONCE):
+        for start in range(0, len(evicted), _SERIES_AT_ONCE):
             # It may have been listed again meanwhile.
             self._forget(
-                [series for key, series in doomed[start : start + _SERIES_AT_ONCE] if key in self._dags.just_removed]
+                [series for key, series in evicted[start : start + _SERIES_AT_ONCE] if key in self._dags.just_removed]
             )
             yield
         self._dags.just_removed -= keys
@@ -106,16 +106,16 @@ class Eviction:
             yield
         count = 0
         while keys:
-            in_use, doomed = self._in_use(), list[_Series]()
-            while keys and len(doomed) < _SERIES_AT_ONCE:
+            in_use, evicted = self._in_use(), list[_Series]()
+            while keys and len(evicted) < _SERIES_AT_ONCE:
                 key = keys.pop()
                 dag, own = self._dags.with_key(key), series.pop(key, [])
                 # It may have run meanwhile.
                 written = max((self._store.written(*each) for each in own), default=NEVER)
                 if dag and self._may_go(dag, in_use) and self._clock.uptime - written >= _LEAST_IDLE:
-                    doomed += [*own, (SEEN, key)]
+                    evicted += [*own, (SEEN, key)]
                     count += 1
-            self._forget(doomed)
+            self._forget(evicted)
             yield
         _log.info("Forgot %d DAGs that no longer run. There are now %d series.", count, self._store.size)
 

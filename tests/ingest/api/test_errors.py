@@ -5,8 +5,8 @@ import json
 import pytest
 
 from airvane.base.redaction import redact
-from airvane.export.events.errors import LONGEST_LINE, error_line
 from airvane.ingest.api.logs import cause_in_json_lines, cause_in_text
+from airvane.model.error_text import LONGEST_LINE, error_line
 from tests.support.fake_api import recorded
 
 TRACEBACK = 'Traceback (most recent call last):\n  File "x.py", line 1\n    f()\n'

@@ -1,4 +1,4 @@
-"""A failed run: what its page says, and how the API, the stream and the plugin agree on it."""
+"""A failed run: what its page says, and how the API, the metrics and the plugin agree on it."""
 
 from datetime import UTC, datetime
 
@@ -254,7 +254,7 @@ async def test_the_plugins_error_spares_a_read_of_the_log(orders):
     assert not [path for path in api.requests if "/logs/" in path]
 
 
-def test_the_plugin_alone_explains_a_failure_and_a_notice_words_it(tmp_path):
+def test_the_plugin_alone_explains_a_failure_and_a_notifier_override_words_it(tmp_path):
     bridge = SimulatedBridge("deployments: {prod: {}}", tmp_path)
     tell(bridge, "notice", about="task", run_id="r1", task_id="extract", severity="critical", summary="Call Ana")
     tell(bridge, "notice", about="task", run_id="r1", task_id="clean_up", severity="info")

@@ -31,9 +31,9 @@ def read(events, settings=""):
     ],
 )
 def test_a_bad_event_is_named_and_loses_no_other(bad, cause):
-    first, refusal, last = read([run(run_id="1"), bad, run(run_id="3")])
+    first, dropped, last = read([run(run_id="1"), bad, run(run_id="3")])
     assert (first.run_id, last.run_id) == ("1", "3")
-    assert cause in refusal.cause
+    assert cause in dropped.cause
 
 
 def test_what_python_writes_and_json_forbids_is_taken():

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from airvane.export.events.errors import redacted
 from airvane.export.events.lookup import Lookup
 from airvane.export.events.once import Passed
+from airvane.model.error_text import redacted
 from airvane.model.event import Event
 from airvane.settings.events import Events
 from airvane.settings.fields import BUILT_IN, TIMESTAMP, field_name

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import msgspec
 
-from airvane.export.events.errors import error_line
+from airvane.model.error_text import error_line
 from airvane.model.event import Event
 
 # The sources' clocks are read a moment apart.

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import msgspec
 
 from airvane.export.events.database import add_names, names
-from airvane.export.events.errors import redacted
 from airvane.export.events.identity import event_id, span, subject
+from airvane.model.error_text import redacted
 from airvane.model.event import Event
 
 HELD_FOR = 15.0

@@ -2,11 +2,11 @@
 
 import msgspec
 
-from airvane.export.events.errors import error_line
 from airvane.ingest.api.changes import ChangeFeed
 from airvane.ingest.api.deployment import PolledDeployment
 from airvane.ingest.api.inventory import DagInventory
 from airvane.ingest.api.rows import AuditRow
+from airvane.model.error_text import error_line
 from airvane.model.event import Event
 from airvane.model.observation import Observation
 from airvane.storage.database import Database

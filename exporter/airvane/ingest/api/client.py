@@ -16,7 +16,7 @@ from aiohttp import hdrs
 from yarl import URL
 
 from airvane.base.clock import CLOCKS_AGREE_WITHIN, Clock, lead_of, moment_of
-from airvane.export.events.errors import error_line
+from airvane.model.error_text import error_line
 from airvane.settings.deployments import Deployment
 
 Query = Mapping[str, str | int | Sequence[str]]

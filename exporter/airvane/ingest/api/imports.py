@@ -1,9 +1,9 @@
 """DAG files that fail to import."""
 
-from airvane.export.events.errors import error_line
 from airvane.ingest.api.client import Forbidden, NotFound
 from airvane.ingest.api.counts import ApiCounts
 from airvane.ingest.api.deployment import PolledDeployment
+from airvane.model.error_text import error_line
 from airvane.model.event import Event
 from airvane.model.observation import Observation
 from airvane.storage.database import Database, Records

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from airvane.export.events.errors import error_line
+from airvane.model.error_text import error_line
 
 _FAILED = "Task failed with exception"
 # A person's clear or mark ends a task with SIGTERM, and with SIGKILL if it lingers.

@@ -6,7 +6,7 @@ import msgspec
 
 from airvane.base.drops import Dropped, Reason
 from airvane.catalog import METRICS
-from airvane.catalog.metric import Effect, Metric, Twin, Type
+from airvane.catalog.metric import Duplicated, Effect, Metric, Type
 from airvane.catalog.names import TEMPLATES, Form, Prefixes, Reading, missing_ids, read_name
 from airvane.ingest.otlp.points import Instrument, Point, Shape
 from airvane.settings import Settings
@@ -123,14 +123,14 @@ def decides_duplicates(named: NamedPoint) -> bool:
 
 def _may_come_alone(metric: Metric) -> bool:
     # A Collector may put the two in different requests, so the absence of one proves nothing of a timer.
-    return metric.twin is not Twin.ALWAYS and metric.type is not Type.TIMER
+    return metric.duplicated is not Duplicated.ALWAYS and metric.type is not Type.TIMER
 
 
 def event_key(reading: Reading) -> str:
     """The same for a modern name and its legacy duplicate. The SDK writes names in lower case."""
     if reading.embedded and _has_ids(reading):
         reading = Reading(reading.deployment, reading.metric, Form.TAGGED, reading.tags)
-    deployment, metric, ids = reading.twin_key()
+    deployment, metric, ids = reading.duplicate_key()
     return f"{deployment} {metric.name} {ids.lower()}"
 
 

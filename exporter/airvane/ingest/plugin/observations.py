@@ -5,7 +5,7 @@ from datetime import datetime
 import msgspec
 
 from airvane.base.clock import Clock
-from airvane.export.events.errors import error_line
+from airvane.model.error_text import error_line
 from airvane.model.event import Event
 from airvane.model.links import AirflowLinks
 from airvane.model.observation import Observation

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Hashable
 
 from airvane.base.clock import Clock
-from airvane.catalog.metric import Metric, Twin
+from airvane.catalog.metric import Duplicated, Metric
 from airvane.catalog.names import Form, Reading
 from airvane.ingest.statsd.senders import MIXED, PLAIN, TAGGED, UNKNOWN, Pending, StatsdSender
 
@@ -25,7 +25,7 @@ def counts_by_dialect(form: Form, metric: Metric, dialect: int) -> bool | None:
         return True
     if dialect == PLAIN and form in {Form.LEGACY, Form.BARE}:
         return form is Form.LEGACY
-    if dialect == TAGGED and form in {Form.LEGACY, Form.TAGGED} and metric.twin is Twin.ALWAYS:
+    if dialect == TAGGED and form in {Form.LEGACY, Form.TAGGED} and metric.duplicated is Duplicated.ALWAYS:
         return form is Form.TAGGED
     return None
 
@@ -57,7 +57,7 @@ class LegacyDuplicates:
         if form is not Form.LEGACY:
             self._note_bare(metric, pending.sender)
             return False
-        pending.trusts_dialect = metric.twin is Twin.ALWAYS
+        pending.trusts_dialect = metric.duplicated is Duplicated.ALWAYS
         self._hold(pending)
         return False
 
@@ -82,11 +82,11 @@ class LegacyDuplicates:
         if was == UNKNOWN and sender.held:
             for held in sender.held:
                 held.settled = held.settled or held.trusts_dialect
-            if metric.twin is Twin.ALWAYS:
+            if metric.duplicated is Duplicated.ALWAYS:
                 return True
         if was == PLAIN and (legacy := self._legacy_before(metric, sender)):
             tagged = self._read(pending.line)
-            if tagged and tagged.twin_key() == legacy.twin_key():
+            if tagged and tagged.duplicate_key() == legacy.duplicate_key():
                 return False  # Its legacy duplicate was counted, under the old dialect.
         self._unread.append((pending.since, pending.line))
         return True
@@ -98,7 +98,7 @@ class LegacyDuplicates:
         if was == UNKNOWN:
             self._confirm_all(sender)
         elif was != PLAIN and self._legacy_before(metric, sender):
-            if was == TAGGED and metric.twin is Twin.ALWAYS:  # It was dropped under the old dialect.
+            if was == TAGGED and metric.duplicated is Duplicated.ALWAYS:  # It was dropped under the old dialect.
                 self._count_again(sender.previous, sender)
             elif sender.held and sender.held[-1].line is sender.previous:
                 self._confirm(sender.held[-1])
@@ -149,9 +149,9 @@ class LegacyDuplicates:
         while self._unread:
             at, line = self._unread.popleft()
             if tagged := self._read(line):
-                self._tagged.setdefault(tagged.twin_key(), deque(maxlen=_MOST_HELD)).append(at)
+                self._tagged.setdefault(tagged.duplicate_key(), deque(maxlen=_MOST_HELD)).append(at)
         legacy = self._read(pending.line)
-        times = self._tagged.get(legacy.twin_key()) if legacy else None
+        times = self._tagged.get(legacy.duplicate_key()) if legacy else None
         while times:
             if times.popleft() >= pending.since - _DUPLICATES_WITHIN:
                 return True
