@@ -13,9 +13,9 @@ import msgspec
 import pytest
 
 from airvane.clients.prometheus import Series, number
-from airvane.model.links import Links
+from airvane.model.links import AirflowLinks
 from airvane.viewer.contents import table_contents
-from airvane.viewer.model import Dashboard, Table
+from airvane.viewer.model import Dashboard, TablePanel
 from airvane.viewer.selection import select
 from tests.dashboards.shipped import DASHBOARDS, PANELS
 from tests.support.needs import cannot_run
@@ -24,7 +24,11 @@ from tests.viewer.made_up import AIRFLOW_URL, AWKWARD_IDS, bad_morning, plausibl
 
 pytestmark = pytest.mark.slow
 
-AIRFLOW_2, RUN, POOL = Links(AIRFLOW_URL, is_airflow_2=True), ("etl", "scheduled__2030-01-31T08:00:00+00:00"), "R&D+ 5%"
+AIRFLOW_2, RUN, POOL = (
+    AirflowLinks(AIRFLOW_URL, is_airflow_2=True),
+    ("etl", "scheduled__2030-01-31T08:00:00+00:00"),
+    "R&D+ 5%",
+)
 WHOLE = ["with everything", "with only the preset"]
 PLUGINS = {"stat": "Stat", "timeseries": "TimeSeries", "table": "Table", "bargauge": "BarGauge"}
 CUSTOM = {"timeseries": "schema.GraphFieldConfig", "table": "schema.TableFieldOptions"}
@@ -82,7 +86,9 @@ def type_errors(packages, schema, dashboards):
         "skipLibCheck": True,
         "types": [],
         "target": "es2022",
-        "moduleResolution": "node10" if schema == "oldest-schema" else "bundler",
+        "moduleResolution": "bundler",
+        # The oldest exports its panels' types under no name that an import can use.
+        "resolvePackageJsonExports": schema != "oldest-schema",
     }
     (packages / "tsconfig.json").write_text(json.dumps({"compilerOptions": options, "files": ["check.ts"]}))
     compiler = subprocess.run(["node_modules/.bin/tsc"], cwd=packages, capture_output=True, text=True, check=False)
@@ -141,7 +147,7 @@ def tables(request, packages, tmp_path_factory):
     with running_prometheus(tmp_path_factory.mktemp("tables"), history=history) as prometheus:
         for name, raw in PANELS.items():
             if raw["type"] == "table":
-                panel, dashboard = msgspec.convert(raw, Table), DASHBOARDS[name.partition(":")[0]]
+                panel, dashboard = msgspec.convert(raw, TablePanel), DASHBOARDS[name.partition(":")[0]]
                 selection = select(msgspec.convert(dashboard, Dashboard), chosen, end)
                 answers = [
                     [Series(labels, (end, str(value))) for labels, value in prometheus.query(selection.fill(each.expr))]
