@@ -67,6 +67,8 @@ services:
     volumes:
       - .:/project:ro
       - config:/etc/airvane
+      # To cap Prometheus by its own disk, and above what it has stored.
+      - prometheus:/prometheus:ro
 
   bridge:
     <<: *confined
