@@ -1,7 +1,6 @@
 """A Docker engine in namespaces of its own, apart from the network, ports and containers of the machine."""
 
 import contextlib
-import ctypes
 import os
 import re
 import shutil
@@ -11,14 +10,12 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from airvane.base.locations import cache_dir
-from airvane.tools.demo.building import built_once
+from tests.support.conda_forge import from_conda_forge
 from tests.support.needs import cannot_run
 from tests.support.waiting import until
 
 # The last line of Compose that can build without buildx, which Debian 12's engine lacks.
 COMPOSE_VERSION = "2.40.1"
-CLONE_NEWNET = 0x40000000
 
 
 def run(*argv, check=True, **options):
@@ -47,21 +44,14 @@ def install_tools():
         run("apt-get", "update")
         packages = ("docker.io", "iptables", "iproute2")
         env = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
-        run("apt-get", "install", "--yes", "--no-install-recommends", *packages, env=env)
+        # Another test may be installing Chromium.
+        run("apt-get", "-oDPkg::Lock::Timeout=600", "install", "--yes", "--no-install-recommends", *packages, env=env)
     for program in (shutil.which("docker-compose"), "/usr/libexec/docker/cli-plugins/docker-compose"):
         if program and Path(program).exists():
             version = re.search(r"(\d+)\.(\d+)", run(program, "version", "--short").stdout)
             if (int(version[1]), int(version[2])) >= (2, 24):
                 return Path(program)
-    if not shutil.which("micromamba"):
-        cannot_run("Docker Compose 2.24 or later is not installed, and neither is micromamba, which could fetch it")
-
-    def build(folder):
-        package = f"docker-compose={COMPOSE_VERSION}"
-        run("micromamba", "create", "--yes", "--prefix", folder / "env", "--channel", "conda-forge", package)
-
-    folder = built_once(cache_dir() / f"compose-{COMPOSE_VERSION}", "installing Docker Compose", build)
-    return folder / "env/bin/docker-compose"
+    return from_conda_forge("docker-compose", COMPOSE_VERSION) / "bin/docker-compose"
 
 
 @contextlib.contextmanager
@@ -99,13 +89,12 @@ def running_engine(compose_program):
 
 @contextlib.contextmanager
 def _on_network_of(pid):
-    setns = ctypes.CDLL(None).setns
     with Path("/proc/thread-self/ns/net").open("rb") as ours, Path(f"/proc/{pid}/ns/net").open("rb") as theirs:
-        assert setns(theirs.fileno(), CLONE_NEWNET) == 0
+        os.setns(theirs, os.CLONE_NEWNET)
         try:
             yield
         finally:
-            setns(ours.fileno(), CLONE_NEWNET)
+            os.setns(ours, os.CLONE_NEWNET)
 
 
 def let_containers_reach(port):

@@ -1,4 +1,4 @@
-"""Images with the names, users, paths and entry points of the upstream ones, made from the distribution's packages.
+"""Images with the names, users, paths and entry points of the upstream ones, made from packaged programs.
 
 Prometheus, Alertmanager, Python and Airflow in them are real, though not at the images' versions. Grafana is a script.
 """
@@ -7,6 +7,7 @@ import re
 import shutil
 import sys
 import tomllib
+from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
@@ -16,7 +17,7 @@ from airvane.stack.apt import private_options
 from airvane.tools.demo.building import built_once
 from airvane.tools.demo.installation import NEWEST, install_airflow
 from tests.compose.engine import run
-from tests.support.needs import cannot_run
+from tests.support.conda_forge import from_conda_forge
 
 SERVICES = yaml.safe_load((SHIPPED / "docker-compose.yml").read_text())["services"]
 PYTHON_IMAGE, AIRFLOW_IMAGE = (
@@ -27,7 +28,7 @@ PYTHON_IMAGE, AIRFLOW_IMAGE = (
 # Each root's packages, and whether it needs what they depend on.
 ROOTS = {
     "busybox": (["busybox-static", "libc6", "tzdata"], True),
-    "python": (["python3-venv", "base-files", "bash", "coreutils", "curl", "dash", "libstdc++6", "tzdata"], True),
+    "debian": (["base-files", "bash", "coreutils", "curl", "dash", "libstdc++6", "netbase", "tzdata"], True),
     "prometheus": (["prometheus"], False),
     "prometheus-alertmanager": (["prometheus-alertmanager"], False),
 }
@@ -43,10 +44,18 @@ exec httpd -f -p 3000 -h /var/lib/grafana/www
 """
 
 
+@dataclass
+class Parts:
+    roots: Path
+    python: Path
+    airflow_python: Path
+    airflow_packages: Path
+
+
 def gather(folder):
     """All that needs the network, which the engine lacks."""
-    roots = built_once(cache_dir() / "stand-in-roots-1", "unpacking packages for stand-in images", _unpack_roots)
-    python = (roots / "python/usr/bin/python3").readlink().name.removeprefix("python")
+    roots = built_once(cache_dir() / "stand-in-roots-2", "unpacking packages for stand-in images", _unpack_roots)
+    python = re.match(r"python:(\d+\.\d+)", PYTHON_IMAGE)[1]
     project = tomllib.loads((SHIPPED / "pyproject.toml").read_text())
     requirements = [
         *project["build-system"]["requires"],
@@ -55,7 +64,9 @@ def gather(folder):
     ]
     options = ["--only-binary=:all:", f"--python-version={python}", f"--constraint={SHIPPED / 'constraints.txt'}"]
     run(sys.executable, "-m", "pip", "download", *options, f"--dest={folder / 'wheels'}", *requirements)
-    return roots
+    (packages,) = install_airflow(NEWEST).folder.glob("lib/python3*/site-packages")
+    airflow_python = packages.parent.name.removeprefix("python")
+    return Parts(roots, from_conda_forge("python", python), from_conda_forge("python", airflow_python), packages)
 
 
 def _unpack_roots(folder):
@@ -80,7 +91,8 @@ def _build(engine, tag, context, *steps):
     engine.docker("build", "--tag", tag, "--file", "-", context, input="\n".join(steps))
 
 
-def build_stack_images(engine, roots, folder):
+def build_stack_images(engine, parts, folder):
+    roots = parts.roots
     (folder / "run.sh").write_text(GRAFANA)
     (folder / "run.sh").chmod(0o755)
     _build(
@@ -107,29 +119,22 @@ def build_stack_images(engine, roots, folder):
         "FROM busybox\nCOPY run.sh /\nRUN mkdir -p /var/lib/grafana && chown 472:0 /var/lib/grafana",
         'USER 472\nENTRYPOINT ["/run.sh"]',
     )
-    _build(
-        engine, "debian", roots / "python", "FROM scratch\nCOPY . /\nRUN ln -s python3 /usr/bin/python; chmod 1777 /tmp"
-    )
-    _build(engine, PYTHON_IMAGE, folder, "FROM debian\nCOPY wheels /wheels\nENV PIP_NO_INDEX=1 PIP_FIND_LINKS=/wheels")
+    _build(engine, "debian", roots / "debian", "FROM scratch\nCOPY . /\nRUN chmod 1777 /tmp")
+    _build(engine, "wheels", folder, "FROM debian\nCOPY wheels /wheels\nENV PIP_NO_INDEX=1 PIP_FIND_LINKS=/wheels")
+    _build(engine, PYTHON_IMAGE, parts.python, "FROM wheels\nCOPY . /usr/local")
 
 
-def gather_airflow(roots):
-    (packages,) = install_airflow(NEWEST).folder.glob("lib/python3*/site-packages")
-    if packages.parent.name != (roots / "python/usr/bin/python3").readlink().name:
-        cannot_run("the stand-in for Airflow's image needs the tests to run on the distribution's version of Python")
-    return packages
-
-
-def build_airflow_image(engine, packages: Path):
-    """As upstream, Airflow is in a virtual environment that its user owns."""
+def build_airflow_image(engine, parts):
+    """As upstream, Airflow has a Python of its own, and is in a virtual environment that its user owns."""
     home = "/home/airflow/.local"
     launcher = rf"#!{home}/bin/python\nfrom airflow.__main__ import main\nif __name__ == \"__main__\": main()\n"
+    _build(engine, "airflow-python", parts.airflow_python, "FROM wheels\nCOPY . /usr/local")
     _build(
         engine,
         AIRFLOW_IMAGE,
-        packages,
-        f"FROM {PYTHON_IMAGE}\nRUN install -d -o 50000 -g 0 /opt/airflow /home/airflow\nUSER 50000",
+        parts.airflow_packages,
+        "FROM airflow-python\nRUN install -d -o 50000 -g 0 /opt/airflow /home/airflow\nUSER 50000",
         f'RUN python -m venv {home} && printf "{launcher}" >{home}/bin/airflow && chmod 755 {home}/bin/airflow',
-        f"COPY --chown=50000:0 . {home}/lib/{packages.parent.name}/site-packages",
+        f"COPY --chown=50000:0 . {home}/lib/{parts.airflow_packages.parent.name}/site-packages",
         f"ENV AIRFLOW_HOME=/opt/airflow PATH={home}/bin:/usr/bin:/bin\nWORKDIR /opt/airflow",
     )

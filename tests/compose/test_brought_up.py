@@ -32,7 +32,7 @@ MAPPING = "mappings: [{match: airflow.dagrun.duration.failed.*, name: old_failur
 OTHER_PROJECT = f"""
 services:
   scheduler:
-    image: debian
+    image: {stand_ins.PYTHON_IMAGE}
     init: true
     stdin_open: true
     command:
@@ -53,7 +53,7 @@ networks:
 class Project:
     engine: Engine
     clone: Path
-    airflow_packages: Path
+    parts: stand_ins.Parts
 
     def compose(self, *arguments, check=True):
         return self.engine.compose(self.clone, *arguments, check=check)
@@ -82,11 +82,10 @@ def brought_up(tmp_path_factory):
     not_cloned = {".git", ".venv", ".env", "airvane.yml", "tests", "node_modules"}
     shutil.copytree(SHIPPED, clone, dirs_exist_ok=True, ignore=lambda at, _: not_cloned if at == str(SHIPPED) else ())
     compose_program = install_tools()
-    roots = stand_ins.gather(folder)
-    airflow_packages = stand_ins.gather_airflow(roots)
+    parts = stand_ins.gather(folder)
     with running_engine(compose_program) as engine:
-        stand_ins.build_stack_images(engine, roots, folder)
-        project = Project(engine, clone, airflow_packages)
+        stand_ins.build_stack_images(engine, parts, folder)
+        project = Project(engine, clone, parts)
         project.up()
         yield project
 
@@ -314,7 +313,7 @@ def test_a_mistake_in_airvane_yml_stops_the_start_with_its_message(project):
 
 @pytest.mark.airflow
 def test_the_demo_profile_adds_an_airflow_that_is_polled_has_the_plugin_and_pages(project):
-    stand_ins.build_airflow_image(project.engine, project.airflow_packages)
+    stand_ins.build_airflow_image(project.engine, project.parts)
 
     project.up("--profile=demo")
 
@@ -328,7 +327,7 @@ def test_the_demo_profile_adds_an_airflow_that_is_polled_has_the_plugin_and_page
 
 @pytest.mark.airflow
 def test_the_demo_pages_no_real_receiver_before_or_after_and_never_replaces_a_real_stack(project, sender):
-    stand_ins.build_airflow_image(project.engine, project.airflow_packages)
+    stand_ins.build_airflow_image(project.engine, project.parts)
     with webhook_receiver() as hook:
         port = urlsplit(hook.url).port
         let_containers_reach(port)
