@@ -24,6 +24,8 @@ from airvane.model.run import Run, TaskTry
 from airvane.storage.history import History
 from airvane.storage.history.file import FILE_NAME
 from airvane.storage.history.pruning import RUNS_WITH_TRIES
+from airvane.storage.history.rows import key
+from airvane.storage.history.writing import PAIRED_WITHIN
 from airvane.storage.store import Store
 from benchmarks.sending import Sender
 from benchmarks.subjects import AIRVANE, Subject, running
@@ -36,8 +38,18 @@ _EXPIRED_HOURS = 2
 _RATE = 2000
 # The bridge prunes by age only once its clock has kept step for an hour.
 _WITHOUT_THAT_HOUR = (
-    "from airvane.storage.history import queue; queue._TRUSTED_AFTER = 0; from airvane.cli import main; main()"
+    "from airvane.storage.history import queue; queue._TRUSTED_AFTER = 0; from airvane.__main__ import main; main()"
 )
+_SET_THE_HOUR_ASIDE = """
+PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -1000000;
+CREATE TEMP TABLE places (place INTEGER PRIMARY KEY, dag INTEGER UNIQUE);
+INSERT INTO places (dag) SELECT dag FROM dags;
+CREATE TEMP TABLE hour_runs AS SELECT * FROM runs ORDER BY at;
+CREATE TEMP TABLE hour_tries AS SELECT * FROM tries;
+CREATE TEMP TABLE failed_tries AS SELECT * FROM tries WHERE dag IN (SELECT dag FROM runs WHERE state = 'failed');
+CREATE TEMP TABLE hour_ends AS SELECT * FROM ends;
+DELETE FROM runs; DELETE FROM tries; DELETE FROM ends;
+"""
 
 
 def _dag_id(number: int) -> str:
@@ -59,6 +71,7 @@ def _hour_of_runs(dags: int, hour: float, chance: random.Random, failing: float)
             data_interval_start=before,
             data_interval_end=date,
             due=hour,
+            run_after=hour,
             queued=started - 0.5,
             started=started,
             ended=started + duration,
@@ -92,22 +105,40 @@ def _tries(run: Run) -> Iterator[TaskTry]:
 
 
 def _fill(folder: Path, dags: int, failing: float) -> None:
-    """Through the code that the bridge writes with, in the order of time."""
-    chance, clock = random.Random(1), Clock()
+    """The bridge's own code writes one hour. Its rows are then copied to each hour that is kept, oldest first."""
+    clock = Clock()
+    hour = clock.wall // 3600 * 3600
     with closing(Store(folder, clock)) as store, closing(History(store)) as history:
+        for run in sorted(_hour_of_runs(dags, hour, random.Random(1), failing), key=lambda run: run.as_of):
+            history.add_run(run)
+            for task_try in _tries(run):
+                history.add_try(task_try)
+            if history.is_behind:
+                history.flush()
+    with closing(sqlite3.connect(folder / FILE_NAME)) as file:
+        file.executescript(_SET_THE_HOUR_ASIDE)
         for age in range(_KEPT_HOURS + _EXPIRED_HOURS, 0, -1):
-            for run in sorted(
-                _hour_of_runs(dags, (clock.wall // 3600 - age) * 3600, chance, failing), key=lambda run: run.as_of
-            ):
-                history.add_run(run)
-                if age <= RUNS_WITH_TRIES + 1 or run.state == "failed":
-                    for task_try in _tries(run):
-                        history.add_try(task_try)
-                if history.is_behind:
-                    history.flush()
-        history.flush()
-        if history.lost:
-            raise click.ClickException("the history lost some runs, so its size means nothing")
+            run_id = f"scheduled__{datetime.fromtimestamp(hour - age * 3600, UTC).isoformat()}"
+            values = {"age": age, "dags": dags, "run_id": run_id, "run": key(run_id)}
+            _copy(file, "runs", "hour_runs", values)
+            _copy(file, "tries", "hour_tries" if age <= RUNS_WITH_TRIES + 1 else "failed_tries", values)
+            if age * 3600 <= PAIRED_WITHIN:
+                _copy(file, "ends", "hour_ends", values)
+        file.commit()
+
+
+def _copy(file: sqlite3.Connection, target: str, source: str, values: dict[str, object]) -> None:
+    """Each hour, every row goes to another DAG, so that the failures are spread over all."""
+    changed = {"number": "NULL", "dag": "taker.dag", "run": ":run", "run_id": ":run_id"}
+    columns = [
+        f"{name} - :age * 3600" if kind == "REAL" and name not in {"duration", "margin"} else changed.get(name, name)
+        for name, kind in file.execute("SELECT name, type FROM pragma_table_info(?)", (target,))
+    ]
+    query = f"""
+        INSERT INTO {target} SELECT {", ".join(columns)} FROM {source} CROSS JOIN places AS giver USING (dag)
+        CROSS JOIN places AS taker ON taker.place = (giver.place + :age) % :dags + 1
+    """  # noqa: S608 - our own names
+    file.execute(query, values)
 
 
 def _get(bridge: Subject, path: str) -> tuple[float, bytes]:

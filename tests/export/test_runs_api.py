@@ -1,6 +1,7 @@
 """/api/v1/runs, as a client sees it."""
 
 import signal
+import subprocess
 from urllib.parse import quote
 
 import pytest
@@ -136,12 +137,23 @@ async def test_a_history_that_cannot_be_opened_is_an_error_and_not_an_empty_list
     assert (await get(status=503))["error"] == "The history cannot be read: unable to open database file."
 
 
-def test_a_real_bridge_lists_a_run_that_only_statsd_reported_even_after_a_crash(tmp_path):
+def runs_of(bridge):
+    return requests.get(f"{bridge.url}/api/v1/runs?dag_id=orders", timeout=30).json()["runs"]
+
+
+def test_a_real_bridge_lists_a_run_that_only_statsd_reported_after_a_crash_and_from_a_backup(tmp_path):
+    tar = ["tar", "--file", tmp_path / "airvane.tar", "--directory"]
     with running_bridge(tmp_path) as bridge:
         bridge.send("dagrun.duration.failed,dag_id=orders:60000|ms")
         bridge.scrape_when(lambda scrape: scrape.select("airflow_dag_failing_since_timestamp_seconds"), "the failure")
         bridge.stop(signal.SIGKILL)
         bridge.start()
-        (listed,) = requests.get(f"{bridge.url}/api/v1/runs?dag_id=orders", timeout=30).json()["runs"]
+        (listed,) = runs_of(bridge)
+        subprocess.run([*tar, bridge.state_dir, "--create", "bridge"], check=False)
+        bridge.stop()
+        (bridge.state_dir / "bridge").rename(tmp_path / "moved")
+        subprocess.run([*tar, bridge.state_dir, "--extract"], check=True)
+        bridge.start()
+        assert runs_of(bridge) == [listed]
 
     assert (listed["run_id"], listed["state"], listed["duration_seconds"]) == (None, "failed", 60)

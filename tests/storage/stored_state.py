@@ -11,6 +11,8 @@ from airvane.catalog import METRICS
 from airvane.catalog.metric import Type
 from airvane.export.events.rejects import Rejects
 from airvane.model.event import Event
+from airvane.model.recent_runs import RunEnd
+from airvane.model.run import Run, TaskTry
 from airvane.storage.database import FORMAT_VERSION
 from tests.export.events.samples import Desk, run, task
 from tests.ingest.otlp.exports import counter, export, timer
@@ -67,6 +69,51 @@ def fill_api(api):
     api.clock = clock
 
 
+def whole_run(dag_id):
+    """A run and its try with every field that the history stores, each with a value of its own."""
+    ids = {"deployment": "default", "dag_id": dag_id, "run_id": "données"}
+    dates = ("logical_date", "data_interval_start", "data_interval_end")
+    steps = ("due", "run_after", "queued", "started", "ended_in_airflow", "ended", "as_of")
+    phases = ("scheduled", "queued", "started", "deferred", "resumed", "requeued", "ended", "as_of")
+    whole = Run(
+        **ids,
+        **{name: datetime(2026, 1, day, tzinfo=UTC) for day, name in enumerate(dates, 1)},
+        **{name: START + 100.5 * step for step, name in enumerate(steps)},
+        state="failed",
+        run_type="manual",
+        margin=0.5,
+        duration=201.0,
+        error="task_failure",
+    )
+    task_try = TaskTry(
+        **ids,
+        **{name: START + 310.25 + step for step, name in enumerate(phases)},
+        **{name: f"its {name}" for name in ("task_id", "operator", "pool", "queue", "host", "error")},
+        state="failed",
+        map_index=4,
+        iteration=3,
+        try_number=2,
+        pool_slots=5,
+        error_from_plugin=True,
+        killed=True,
+    )
+    return whole, task_try
+
+
+def _store_runs(bridge):
+    """The same changes twice: once in the history's file, and once still waiting for it."""
+    history = bridge.core.history
+    for dag_id in ("written", "unwritten"):
+        whole, task_try = whole_run(dag_id)
+        history.add_run(whole)
+        history.add_try(task_try)
+        history.add_unnamed("default", dag_id, RunEnd(START + 800, failed=False, duration=7.0))
+        history.add_unnamed("default", dag_id, RunEnd(START + 10, failed=False))
+        history.confirm("default", dag_id, START, START + 20)
+        history.set_back(START + bridge.now + 1, 60)
+        history.close()
+
+
 async def _poll(api, bridge):
     api.health["scheduler"] = "unhealthy"  # So it stays open whether a stream will count what ends.
     api.bundles = None
@@ -114,6 +161,7 @@ async def write_state(folder):
         await _poll(api, bridge)
         _stream(bridge)
         (folder / SCRAPE).write_text(bridge.scrape().text, encoding="utf-8")
+        _store_runs(bridge)
     _queue_events(folder / "events", folder.with_suffix(".csv"))
 
 

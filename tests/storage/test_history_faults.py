@@ -1,6 +1,7 @@
 """The history through crashes, damage, a full disk and a backup."""
 
 import random
+import re
 import shutil
 import threading
 
@@ -11,6 +12,8 @@ from airvane.storage.history import queue
 from airvane.storage.history.file import FILE_NAME, identity
 from airvane.storage.losses import Lost
 from tests.support.history import DAY, NOW, OpenHistory, run, task_try
+
+PAGE = 4096
 
 
 def losses(kept):
@@ -60,6 +63,7 @@ def test_with_no_room_runs_wait_up_to_a_limit_and_the_rest_are_counted(tmp_path,
     monkeypatch.setattr(queue, "MOST_WAITING", 2000)
     kept = OpenHistory(tmp_path)
     fill(kept, range(10))
+    before = kept.ask(identity)
     kept.ask(lambda connection: connection.execute("PRAGMA max_page_count = 1").fetchall())
     fill(kept, range(10, 2050))
     kept.wait(60)
@@ -71,19 +75,39 @@ def test_with_no_room_runs_wait_up_to_a_limit_and_the_rest_are_counted(tmp_path,
     kept.ask(lambda connection: connection.execute("PRAGMA max_page_count = 1000000").fetchall())
     kept.wait(60)
     assert (len(kept.runs()), kept.history.is_behind) == (2010, False)
+    assert kept.ask(identity) != before
     kept.close()
 
 
-@pytest.mark.parametrize(("where", "least"), [(0.5, 2850), (0.9, 2850), (0.0, 0)])
-def test_what_can_be_read_of_a_damaged_file_is_kept(tmp_path, where, least):
+def pages_with(text):
+    return lambda _kept, path: {found.start() // PAGE for found in re.finditer(text, path.read_bytes())}
+
+
+def root_of_the_lists_index(kept, _path):
+    query = "SELECT rootpage - 1 FROM sqlite_schema WHERE name = 'runs_by_time'"
+    return kept.ask(lambda connection: connection.execute(query).fetchone())
+
+
+# Pages are chosen by what they hold: where they lie depends on SQLite, and damage is found only when it is read.
+@pytest.mark.parametrize(
+    ("find_pages", "least"),
+    [
+        pytest.param(pages_with(b"run1510success"), 2900, id="some runs"),
+        pytest.param(root_of_the_lists_index, 3000, id="an index"),
+        pytest.param(pages_with(b"SQLite format 3"), 0, id="the header"),
+    ],
+)
+def test_what_can_be_read_of_a_damaged_file_is_kept(tmp_path, find_pages, least):
     kept = OpenHistory(tmp_path)
     fill(kept, range(3000))
-    before = kept.ask(identity)
-    kept.close()
+    kept.restart()
     path = tmp_path / FILE_NAME
+    before, pages = kept.ask(identity), find_pages(kept, path)
+    kept.close()
     with path.open("r+b") as file:
-        file.seek(int(path.stat().st_size * where) // 4096 * 4096)
-        file.write(random.Random(1).randbytes(3 * 4096))
+        for page in pages:
+            file.seek(page * PAGE)
+            file.write(random.Random(1).randbytes(PAGE))
     kept = OpenHistory(tmp_path)
     kept.add(run("new", NOW + 60))
 

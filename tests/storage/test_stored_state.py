@@ -12,7 +12,9 @@ from aiohttp import web
 
 from airvane.export.events.queue import Tally
 from airvane.export.events.rejects import Rejects
+from airvane.model.recent_runs import RunEnd
 from airvane.storage.database import FORMAT_VERSION, Records
+from airvane.storage.history.reading import find_run
 from tests.export.events.samples import Desk, lines_of, task
 from tests.storage.stored_state import (
     FAILED_AT,
@@ -26,9 +28,11 @@ from tests.storage.stored_state import (
     fill_api,
     publish,
     two_deployments,
+    whole_run,
     write_state,
 )
 from tests.support.core import START
+from tests.support.history import OpenHistory
 from tests.support.scrapes import Scrape
 from tests.support.waiting import until
 
@@ -93,7 +97,7 @@ async def test_the_newest_archive_has_every_topic_table_and_file(tmp_path, opene
 
     topics = rows(archive / "ledger.sqlite", "SELECT topic FROM records")
     # Conditions have one form, whatever their family.
-    assert {kind_of(topic) for topic, _ in opened} == {"unwritten history", *(kind_of(topic) for (topic,) in topics)}
+    assert {kind_of(topic) for topic, _ in opened} == {kind_of(topic) for (topic,) in topics}
     assert files_in(today) == files_in(archive)
     for file in (name for name in files_in(today) if name.endswith(".sqlite")):
         assert rows(today / file, "SELECT sql FROM sqlite_schema") == rows(
@@ -119,6 +123,24 @@ async def test_every_field_of_every_record_is_read(tmp_path, opened):
 
     async with two_deployments(folder, REOPENED_AT):
         assert as_far_as(stored, dict(opened)) == stored
+
+
+@pytest.mark.parametrize("version", range(2, FORMAT_VERSION + 1))
+def test_the_history_has_its_runs_and_tries_and_those_that_waited_for_it(tmp_path, version):
+    with closing(OpenHistory(unpack(version, tmp_path / "state"))) as kept:
+        for dag_id in ("written", "unwritten"):
+            whole, task_try = whole_run(dag_id)
+            unnamed, named = kept.runs(dag_id=dag_id)
+            assert (unnamed.run_id, unnamed.state, unnamed.ended, unnamed.duration) == (None, "success", START + 800, 7)
+            assert (named, kept.ask(find_run, "default", dag_id, whole.run_id).tries) == (whole, [task_try])
+        assert [each.state for each in kept.runs(dag_id="orders")] == ["failed", *["success"] * 10]
+        assert [(each.task_id, each.state) for each in kept.tries("r1", "ledger")] == [("extract", "failed")]
+
+        # Neither a run that was paired nor a span that the API confirmed is forgotten.
+        for ended in (whole.ended, START + 11):
+            kept.history.add_unnamed("default", "written", RunEnd(ended, failed=True))
+        assert len(kept.runs(dag_id="written")) == 2
+        assert not list(kept.store.losses.ages())
 
 
 def totals(scrape):

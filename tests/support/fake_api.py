@@ -206,11 +206,16 @@ def _page(name, rows, query):
         moment("updated_at_lte", "before"),
         query.getall("state", ()),
     )
+    ended_from, ended_by = moment("end_date_gte"), moment("end_date_lte")
     rows = [
         row
         for row in rows
         if (since is None or row["_changed"] >= since)
         and (until is None or row["_changed"] <= until)
+        and (
+            ended_from is None
+            or ended_from <= datetime.fromisoformat(row["end_date"] or iso(0)).timestamp() <= ended_by
+        )
         and (not states or row["state"] in states)
     ]
     offset = int(query.get("offset", 0))

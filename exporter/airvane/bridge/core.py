@@ -81,7 +81,7 @@ class Core:
         self.statsd = StatsdReceiver(store, writer, self.ids, self.custom, drops)
         self.otlp = OtlpEndpoint(store, drops, self._otlp_receiver)
         self.plugin = PluginEndpoint(store, tracker, self.publisher, self.events.flush, drops)
-        self.pollers = Pollers(store, tracker, self.publisher, writer, self.ids, drops)
+        self.pollers = Pollers(store, self.history, tracker, self.publisher, writer, self.ids, drops)
         self.mapped: MappingExport | None = None
 
         self.own = OwnMetrics(store, self.statsd, drops)

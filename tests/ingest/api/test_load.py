@@ -1,7 +1,9 @@
 """How much is asked of an API that answers at once, and so is polled as often as it ever is."""
 
+import re
 
-async def test_3000_hourly_dags_of_ten_tasks_take_under_two_requests_a_second(connect):
+
+async def test_3000_hourly_dags_of_ten_tasks_take_under_two_requests_a_second_and_one_for_earlier_runs(connect):
     api, bridge = await connect()
     for number in range(3000):
         api.dag(f"d{number}", schedule="@hourly", due_in=3600)
@@ -20,4 +22,6 @@ async def test_3000_hourly_dags_of_ten_tasks_take_under_two_requests_a_second(co
                 api.task(dag_id, "r", f"t{task}", "success")
         await bridge.run_for(5)
     assert api.requests["/api/v2/dags"] == 60
-    assert api.requests.total() / 200 < 2
+    earlier = sum(count for path, count in api.requests.items() if re.search(r"/dags/d\d+/dagRuns", path))
+    assert 0 < earlier / 200 <= 1
+    assert (api.requests.total() - earlier) / 200 < 2

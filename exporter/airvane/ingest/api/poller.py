@@ -8,6 +8,7 @@ from airvane.ingest.api.causes import CauseReader
 from airvane.ingest.api.client import Busy, Denied
 from airvane.ingest.api.counts import ApiCounts
 from airvane.ingest.api.deployment import PolledDeployment
+from airvane.ingest.api.earlier_runs import RESOURCE, EarlierRuns
 from airvane.ingest.api.errors import list_errors, whole_error
 from airvane.ingest.api.failures import FailedRuns
 from airvane.ingest.api.health import HealthPoll
@@ -20,6 +21,7 @@ from airvane.ingest.api.runs import EndedRuns
 from airvane.ingest.api.tries import Tries
 from airvane.model.api import ApiError
 from airvane.storage.database import Database
+from airvane.storage.history import History
 
 _LOOK_EVERY = 0.25
 _WRITE_GAUGES_EVERY = 3.0
@@ -27,7 +29,7 @@ _POOLS_HOLD_FOR = 90.0
 
 
 class Poller:
-    def __init__(self, polled: PolledDeployment, database: Database, counts: ApiCounts) -> None:
+    def __init__(self, polled: PolledDeployment, database: Database, history: History, counts: ApiCounts) -> None:
         self.polled = polled
         self._counts = counts
         self._health = HealthPoll(polled)
@@ -66,6 +68,10 @@ class Poller:
                 ],
             ]
         self.jobs = [job for lane in self.lanes for job in lane]
+        if polled.state.has_login:
+            # No alert depends on it, so it is not among the jobs whose faults are raised.
+            earlier_runs = EarlierRuns(polled, database, history, inventory)
+            self.lanes.append([Job(RESOURCE, earlier_runs.poll, every=4, rate=1, is_regular=False)])
         self._note_state()
 
     async def run(self) -> None:

@@ -16,6 +16,7 @@ from airvane.ingest.samples import SampleWriter
 from airvane.model.account import Account
 from airvane.model.api import ApiState
 from airvane.settings import Settings
+from airvane.storage.history import History
 from airvane.storage.store import Store
 
 if TYPE_CHECKING:
@@ -36,10 +37,18 @@ LAST_SUCCESS = Family(
 
 class Pollers:
     def __init__(  # noqa: PLR0913, PLR0917
-        self, store: Store, account: Account, publisher: Publisher, writer: SampleWriter, ids: Ids, drops: Drops
+        self,
+        store: Store,
+        history: History,
+        account: Account,
+        publisher: Publisher,
+        writer: SampleWriter,
+        ids: Ids,
+        drops: Drops,
     ) -> None:
         self.by_deployment: dict[str, Poller] = {}
         self._store = store
+        self._history = history
         self._account = account
         self._publisher = publisher
         self._writer = writer
@@ -91,7 +100,7 @@ class Pollers:
         polled = PolledDeployment(
             state, api, store.clock, self._pace, self._account, self._publisher, reveal, self._drops
         )
-        return Poller(polled, store.database, ApiCounts(polled, store.database, self._writer))
+        return Poller(polled, store.database, self._history, ApiCounts(polled, store.database, self._writer))
 
     def _run(self) -> None:
         if self._tasks is None:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Hashable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Hashable, Sequence
 from contextlib import AbstractAsyncContextManager
 from datetime import UTC, datetime
 from typing import Protocol
@@ -31,7 +31,7 @@ from airvane.ingest.api.rows import (
 ENDED_RUN = ("success", "failed")
 OPEN_TASK = ("scheduled", "queued", "running", "deferred")
 _ENDED_TRY = ("success", "failed", "up_for_retry", "skipped", "upstream_failed")
-_PAGE = 100
+PAGE = 100
 _HEALTH_TIMEOUT = 10.0
 _VERSION_TIMEOUT = 3.0
 _LOG_TIMEOUT = 5.0
@@ -119,6 +119,14 @@ class Api:
         query: Query = {"state": ENDED_RUN, "order_by": "-end_date", "limit": count, "offset": offset}
         return await self._one_page("history", self._path("dags", dag_id, "dagRuns"), RunRow, query)
 
+    def runs_between(self, resource: str, dag_id: str, since: float, until: float) -> AsyncGenerator[RunRow]:
+        """Those that ended in that span, latest first."""
+        query = {"state": ENDED_RUN, "order_by": "-end_date", **_between("end_date_gte", since, "end_date_lte", until)}
+        return self._all(resource, self._path("dags", dag_id, "dagRuns"), RunRow, query)
+
+    def tasks_of(self, resource: str, dag_id: str, run_id: str) -> AsyncIterator[TaskRow]:
+        return self._tasks(resource, dag_id, run_id, {})
+
     def open_tasks(self) -> AsyncIterator[TaskRow]:
         return self._tasks("open_tasks", "~", "~", {"state": OPEN_TASK})
 
@@ -129,10 +137,10 @@ class Api:
     def failed_tasks(self, dag_id: str, run_id: str) -> AsyncIterator[TaskRow]:
         return self._tasks("failed_tasks", dag_id, run_id, {"state": "failed"})
 
-    async def tries(self, task: TaskRow) -> list[TaskRow]:
+    async def tries(self, task: TaskRow, resource: str = "tries") -> list[TaskRow]:
         mapped = [str(task.map_index)] if task.map_index >= 0 else []
         path = self._task_path(task, *mapped, "tries")
-        return await self._one_page("tries", path, TaskRow, task.region)
+        return await self._one_page(resource, path, TaskRow, task.region)
 
     def log(self, task: TaskRow) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
         return self.client.open(
@@ -196,7 +204,7 @@ class Api:
 
     async def _all[Row: _Keyed](
         self, resource: str, path: str, kind: type[Row], query: Query, *, merged: bool = False
-    ) -> AsyncIterator[Row]:
+    ) -> AsyncGenerator[Row]:
         """Each good row once. After the last, raises `Shifted` if there were fewer than a page had promised."""
         seen: set[int] = set()
         promised, skipped_before = 0, self.skipped[resource]
@@ -211,7 +219,7 @@ class Api:
 
     async def _pages(self, resource: str, path: str, query: Query, *, merged: bool) -> AsyncIterator[Page]:
         """A page that cannot be had is asked for in halves, down to the one row at fault, which is skipped."""
-        offset, limit, not_given = 0, _PAGE, 0
+        offset, limit, not_given = 0, PAGE, 0
         total: int | None = None
         while total is None or offset < total:
             began = time.monotonic()
@@ -226,7 +234,7 @@ class Api:
                     limit = max(1, min(limit, total - offset) // 2)
                 else:
                     self.skip(resource, str(error))
-                    offset, limit, not_given = offset + 1, _PAGE, not_given + 1
+                    offset, limit, not_given = offset + 1, PAGE, not_given + 1
                 continue
             took = time.monotonic() - began
             yield page

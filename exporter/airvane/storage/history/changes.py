@@ -37,5 +37,9 @@ class SetBack(_Change):
     seconds: float
 
 
+class Gap(_Change):
+    """Some changes found no room."""
+
+
 DagChange = Named | Unnamed | Tried | Confirmed
-Change = DagChange | SetBack
+Change = DagChange | SetBack | Gap

@@ -114,7 +114,7 @@ class HistoryFile:
 
 
 def identity(connection: sqlite3.Connection) -> str:
-    """It changes when the file is made anew, rescued or restored, and so may lack what it once had."""
+    """It changes when the file is made anew, rescued or restored, or has a gap, and so may lack what it was told."""
     return str(connection.execute("SELECT identity FROM file").fetchone()[0])
 
 

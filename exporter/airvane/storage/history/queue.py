@@ -15,7 +15,7 @@ from airvane.model.recent_runs import RunEnd
 from airvane.model.run import Run, TaskTry
 from airvane.settings import Settings
 from airvane.storage.database import Records
-from airvane.storage.history.changes import Change, Confirmed, Named, SetBack, Tried, Unnamed
+from airvane.storage.history.changes import Change, Confirmed, Gap, Named, SetBack, Tried, Unnamed
 from airvane.storage.history.file import HistoryFile
 from airvane.storage.history.pruning import Pruning
 from airvane.storage.history.writing import write
@@ -26,8 +26,8 @@ Batches = dict[str, list[Change]]
 
 MOST_WAITING = 50_000
 # The batch that is being filled is encoded again at each save of the state, so it is small.
-_BATCH = 16
-_BATCHES_AT_ONCE = 64
+_BATCH = 8
+_BATCHES_AT_ONCE = 128
 _BATCHES_REMEMBERED = MOST_WAITING // _BATCH
 # What waits is safe, and a reader has it written first. So nothing is gained by writing often.
 _WRITE_EVERY = 30.0
@@ -60,7 +60,7 @@ class History:
         self._batch: list[Change] | None = None
         self._writing: list[tuple[Batches, Future[int]]] = []
         self._prune_step: Future[bool] | None = None
-        self._cannot_write = self._is_closed = False
+        self._cannot_write = self._has_gap = self._is_closed = False
         self._lost_noted = self._rescues_noted = 0
 
         self._write_at = clock.uptime
@@ -132,7 +132,7 @@ class History:
 
     def _add(self, change: Change) -> None:
         if self._waiting >= MOST_WAITING:
-            self.lost += 1
+            self.lost, self._has_gap = self.lost + 1, True
             return
         batch = self._batch
         if batch is None or len(batch) >= _BATCH:
@@ -184,6 +184,9 @@ class History:
             for key, batch in batches.items():
                 self._batches.delete(key)
                 self._waiting -= len(batch)
+        if self._has_gap and not self.is_behind:
+            self._has_gap = False
+            self._add(Gap())
         if (step := self._prune_step) and step.done():
             self._prune_step = None
             if step.exception():

@@ -8,6 +8,7 @@ import msgspec
 
 from airvane.model.run import Run, TaskTry
 from airvane.storage.history import rows
+from airvane.storage.history.pruning import RUNS_WITH_TRIES
 
 Place = tuple[float, int]
 """Where a run stands in the list."""
@@ -67,3 +68,22 @@ def find_run(connection: sqlite3.Connection, deployment: str, dag_id: str, run_i
     return RunWithTries(
         rows.run_from(deployment, dag_id, found), [rows.try_from(deployment, dag_id, run_id, row) for row in tries]
     )
+
+
+def next_with_tries(
+    connection: sqlite3.Connection, deployment: str, dag_id: str, span: tuple[float, float], after: Place | None
+) -> tuple[str, Place] | None:
+    """The id and place of the next run whose tries are kept, of those that were due or open within that span.
+
+    They come in the order that they were stored, since a run moves in the list when it ends or is cleared.
+    """
+    query = """
+        SELECT run_id, at, number FROM runs INDEXED BY runs_by_dag
+        WHERE dag = ?1 AND number > ?2 AND run IS NOT NULL
+        AND at >= ?3 AND min(coalesce(due, at), coalesce(started, at)) < ?4
+        AND (state != 'success' OR number IN (SELECT number FROM runs WHERE dag = ?1 ORDER BY at DESC LIMIT ?5))
+        ORDER BY number LIMIT 1
+    """
+    values = rows.key(deployment, dag_id), after[1] if after else 0, *span, RUNS_WITH_TRIES
+    found = connection.execute(query, values).fetchone()
+    return (found[0], found[1:]) if found else None

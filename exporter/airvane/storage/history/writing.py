@@ -14,7 +14,7 @@ from airvane.model import recent_runs
 from airvane.model.recent_runs import METRICS_MARGIN, RunEnd
 from airvane.model.run import Run, TaskTry
 from airvane.storage.history import rows
-from airvane.storage.history.changes import Change, Confirmed, DagChange, Named, SetBack, Tried, Unnamed
+from airvane.storage.history.changes import Change, Confirmed, DagChange, Gap, Named, SetBack, Tried, Unnamed
 
 Span = tuple[float, float]
 
@@ -55,6 +55,8 @@ def write(connection: sqlite3.Connection, changes: Iterable[Change], now: float)
         if isinstance(change, SetBack):
             write_dags()
             _set_back(connection, change.now, change.seconds)
+        elif isinstance(change, Gap):
+            connection.execute("UPDATE file SET identity = hex(randomblob(8))")
         else:
             by_dag[change.deployment, change.dag_id].append(change)
     write_dags()
