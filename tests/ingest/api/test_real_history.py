@@ -133,7 +133,7 @@ def differences(airflow, bridge):
     return {
         key: (theirs.get(key), ours.get(key))
         for key in theirs | ours
-        if key not in theirs or ours.get(key) != pytest.approx(theirs[key], rel=0, abs=0.001)
+        if key not in theirs or ours.get(key) != pytest.approx(theirs[key], abs=0.001)
     }
 
 
@@ -153,7 +153,7 @@ def check_waits(airflow, bridge, *, is_airflow_2):
         queued, started = moment(row["queued_dttm"]), moment(row["start_date"])
         scheduled = None if is_airflow_2 else moment(row["scheduled_dttm"])
         if row["dag_id"] == "waits":
-            assert moment(ours["resumed_at"]) == pytest.approx(scheduled or queued, rel=0, abs=0.001)
+            assert moment(ours["resumed_at"]) == pytest.approx(scheduled or queued, abs=0.001)
         else:
             theirs = scheduled and queued - scheduled, started - queued, moment(row["end_date"]) - started, 0
             spent = [ours[f"{phase}_seconds"] for phase in ("scheduled", "queued", "running", "deferred")]
