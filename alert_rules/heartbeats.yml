@@ -7,12 +7,9 @@ groups:
     expr: |-
       topk by (deployment) (1,
         max by (deployment) (
-          airflow_component_unhealthy_seconds{component="metadatabase"} >= scalar(max(airvane_threshold{threshold="database_down_for"}))
-          or airflow_component_unhealthy_seconds{component="metadatabase"} and on (deployment) (
-            (max by (deployment, component) (airflow_component_silence_seconds{component="scheduler"}) unless on (deployment, component) (airflow_component_healthy{component="scheduler"} unless on (deployment) (airflow_component_unhealthy_seconds{component=~"api|metadatabase"} >= 30 or airvane_api_refused_seconds{reason!~"login|permission|token_file"} >= 30)))
-            or (max by (deployment, component) (airflow_component_silence_seconds{component="scheduler"}) < max by (deployment, component) (airflow_component_unhealthy_seconds{component="scheduler"}) + 90)
-            or max by (deployment, component) (airflow_component_unhealthy_seconds{component="scheduler"})
-          ) >= scalar(max(airvane_threshold{threshold="scheduler_silent"}))
+          airflow_component_down_seconds{component="metadatabase"} >= scalar(max(airvane_threshold{threshold="database_down_for"}))
+          or airflow_component_down_seconds{component="metadatabase"}
+          and on (deployment) airflow_component_down_seconds{component="scheduler"} >= scalar(max(airvane_threshold{threshold="scheduler_silent"}))
         )
         or (airvane:airflow_database_down:condition unless on () airvane_threshold)
         or on (deployment) (airvane:airflow_database_down:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
@@ -31,11 +28,7 @@ groups:
     expr: |-
       topk by (deployment) (1,
         max by (deployment) (
-          (
-            (max by (deployment, component) (airflow_component_silence_seconds{component="scheduler"}) unless on (deployment, component) (airflow_component_healthy{component="scheduler"} unless on (deployment) (airflow_component_unhealthy_seconds{component=~"api|metadatabase"} >= 30 or airvane_api_refused_seconds{reason!~"login|permission|token_file"} >= 30)))
-            or (max by (deployment, component) (airflow_component_silence_seconds{component="scheduler"}) < max by (deployment, component) (airflow_component_unhealthy_seconds{component="scheduler"}) + 90)
-            or max by (deployment, component) (airflow_component_unhealthy_seconds{component="scheduler"})
-          ) >= scalar(max(airvane_threshold{threshold="scheduler_silent"}))
+          airflow_component_down_seconds{component="scheduler"} >= scalar(max(airvane_threshold{threshold="scheduler_silent"}))
         )
         or (airvane:airflow_scheduler_down:condition unless on () airvane_threshold)
         or on (deployment) (airvane:airflow_scheduler_down:condition and on () (airvane_state_lost_seconds{part=~"values|records"} < 1800 or airvane_state_lost_seconds{part="records"}) unless on (deployment) time() - airflow_heartbeat_timestamp_seconds{component="scheduler"} < scalar(min(airvane_state_lost_seconds{part=~"values|records"})))
@@ -59,11 +52,7 @@ groups:
       topk by (deployment) (1,
         max by (deployment) (
           airflow_component_silence_seconds{component="scheduler"} >= scalar(max(airvane_threshold{threshold="scheduler_silent"})) + 45
-          unless on (deployment) (
-            (max by (deployment, component) (airflow_component_silence_seconds{component="scheduler"}) unless on (deployment, component) (airflow_component_healthy{component="scheduler"} unless on (deployment) (airflow_component_unhealthy_seconds{component=~"api|metadatabase"} >= 30 or airvane_api_refused_seconds{reason!~"login|permission|token_file"} >= 30)))
-            or (max by (deployment, component) (airflow_component_silence_seconds{component="scheduler"}) < max by (deployment, component) (airflow_component_unhealthy_seconds{component="scheduler"}) + 90)
-            or max by (deployment, component) (airflow_component_unhealthy_seconds{component="scheduler"})
-          ) >= scalar(max(airvane_threshold{threshold="scheduler_silent"}))
+          unless on (deployment) airflow_component_down_seconds{component="scheduler"} >= scalar(max(airvane_threshold{threshold="scheduler_silent"}))
         )
         or (airvane:airvane_no_telemetry:condition unless on () airvane_threshold)
         or on (deployment) (airvane:airvane_no_telemetry:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
@@ -86,7 +75,7 @@ groups:
     expr: |-
       topk by (deployment) (1,
         max by (deployment) (
-          airflow_component_unhealthy_seconds{component="api"} >= scalar(max(airvane_threshold{threshold="api_down_for"}))
+          airflow_component_down_seconds{component="api"} >= scalar(max(airvane_threshold{threshold="api_down_for"}))
         )
         or (airvane:airflow_api_down:condition unless on () airvane_threshold)
         or on (deployment) (airvane:airflow_api_down:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
@@ -109,11 +98,7 @@ groups:
     expr: |-
       topk by (deployment) (1,
         max by (deployment) (
-          (
-            (max by (deployment, component) (airflow_component_silence_seconds{component="dag_processor"}) unless on (deployment, component) (airflow_component_healthy{component="dag_processor"} unless on (deployment) (airflow_component_unhealthy_seconds{component=~"api|metadatabase"} >= 30 or airvane_api_refused_seconds{reason!~"login|permission|token_file"} >= 30)))
-            or (max by (deployment, component) (airflow_component_silence_seconds{component="dag_processor"}) < max by (deployment, component) (airflow_component_unhealthy_seconds{component="dag_processor"}) + 90)
-            or max by (deployment, component) (airflow_component_unhealthy_seconds{component="dag_processor"})
-          ) >= scalar(max(airvane_threshold{threshold="processor_silent"}))
+          airflow_component_down_seconds{component="dag_processor"} >= scalar(max(airvane_threshold{threshold="processor_silent"}))
         )
         or (airvane:airflow_dag_processor_down:condition unless on () airvane_threshold)
         or on (deployment) (airvane:airflow_dag_processor_down:condition and on () (airvane_state_lost_seconds{part=~"values|records"} < 1800 or airvane_state_lost_seconds{part="records"}) unless on (deployment) time() - airflow_heartbeat_timestamp_seconds{component="dag_processor"} < scalar(min(airvane_state_lost_seconds{part=~"values|records"})))
@@ -136,11 +121,7 @@ groups:
     expr: |-
       topk by (deployment) (1,
         max by (deployment) (
-          (
-            (max by (deployment, component) (airflow_component_silence_seconds{component="triggerer"}) unless on (deployment, component) (airflow_component_healthy{component="triggerer"} unless on (deployment) (airflow_component_unhealthy_seconds{component=~"api|metadatabase"} >= 30 or airvane_api_refused_seconds{reason!~"login|permission|token_file"} >= 30)))
-            or (max by (deployment, component) (airflow_component_silence_seconds{component="triggerer"}) < max by (deployment, component) (airflow_component_unhealthy_seconds{component="triggerer"}) + 90)
-            or max by (deployment, component) (airflow_component_unhealthy_seconds{component="triggerer"})
-          ) >= scalar(max(airvane_threshold{threshold="triggerer_silent"})) and on (deployment) airflow_tasks_deferred_seconds
+          airflow_component_down_seconds{component="triggerer"} >= scalar(max(airvane_threshold{threshold="triggerer_silent"})) and on (deployment) airflow_tasks_deferred_seconds
         )
         or (airvane:airflow_triggerer_down:condition unless on () airvane_threshold)
         or on (deployment) (airvane:airflow_triggerer_down:condition and on () (airvane_state_lost_seconds{part=~"values|records"} < 1800 or airvane_state_lost_seconds{part="records"}) unless on (deployment) time() - airflow_heartbeat_timestamp_seconds{component="triggerer"} < scalar(min(airvane_state_lost_seconds{part=~"values|records"})))

@@ -150,8 +150,7 @@ groups:
     expr: |-
       topk by (deployment, dag_id, team, impact) (1,
         max by (deployment, dag_id, team, impact, running, run_id, run_url) (
-          airflow_dag_overrun_seconds >= scalar(max(airvane_threshold{threshold="slow_run_margin"}))
-          and on (deployment, dag_id) airflow_dag_overrun_ratio >= scalar(max(airvane_threshold{threshold="slow_run_factor"}))
+          airflow_dag_run_slow_seconds
         )
         or (airvane:airflow_dag_run_slow:condition unless on () airvane_threshold)
         or on (deployment, dag_id, team, impact) (airvane:airflow_dag_run_slow:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)

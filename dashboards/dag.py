@@ -54,7 +54,8 @@ TROUBLE = " or on (deployment, dag_id) ".join(
 HEADLINES = [
     stat(
         "Last run",
-        "How the last run ended, however long ago. Where several deployments have this DAG, the worst.",
+        "Failed from a failed run until a success or a mark mends it, however long that takes. "
+        "Where several deployments have this DAG, the worst.",
         f"max({facts.last_state(THE_DAG)} or 0 * {once(INFO, 'dag_id')})",
         words=LAST_STATES,
     ),

@@ -3,7 +3,7 @@
 from dashboards.kit import facts, links, shared, variables
 from dashboards.kit.board import PanelRow, dashboard
 from dashboards.kit.corrections import Json
-from dashboards.kit.facts import NO_BRIDGE, alive
+from dashboards.kit.facts import NO_BRIDGE, up
 from dashboards.kit.panels import NO_DATA, Column, stat, table, verdict
 from dashboards.kit.queries import (
     EVER_POLLED,
@@ -19,7 +19,6 @@ from dashboards.kit.style import BAD, BUSY, GOOD, PLAIN, SECONDS, SHARE, UNKNOWN
 
 TROUBLES = [
     firing(),
-    *(f"{alive(component)} == 0" for component in ("dag_processor", "triggerer", "api")),
     f"{facts.IMPORT_ERRORS} > 0",
     series("dag_failing_since_timestamp_seconds"),
     series("dag_failed_earlier_timestamp_seconds"),
@@ -32,17 +31,16 @@ VERDICT = verdict(
             "Unknown: Prometheus cannot reach Airvane's bridge", BAD
         ),
         NO_BRIDGE: ValueText("Unknown: Prometheus has not scraped Airvane's bridge yet", UNKNOWN),
-        f"{alive('metadatabase')} == 0": ValueText("No: the database is down", BAD),
-        f"{alive('scheduler')} == 0": ValueText("No: the scheduler is silent", BAD),
-        firing(name="AirflowApiDown"): ValueText("No: the API server is down", BAD),
+        **{query: ValueText(f"No: {outage}", BAD) for query, outage in facts.OUTAGES.items()},
         firing(name="AirflowTasksStuckQueued"): ValueText("No: no worker is taking queued tasks", BAD),
         firing(name="AirflowFailureSurge"): ValueText("No: many DAGs are failing at once", BAD),
         firing(name="AirflowDagFailed", severity="critical"): ValueText("No: a critical DAG has failed", BAD),
         firing(severity="critical"): ValueText("No: a critical alert is firing", BAD),
         f"absent({SENDS_METRICS} or {HAS_URL})": ValueText("Nothing received from Airflow yet", BUSY),
+        facts.NOT_RESPONDING: ValueText("Perhaps not: a component has stopped responding", WARNING),
         " or ".join(TROUBLES): ValueText("Running, but something needs attention", WARNING),
-        f"absent({alive('scheduler')})": ValueText("Unknown: no scheduler seen yet", UNKNOWN),
-        alive("scheduler"): ValueText("Yes: all is well", GOOD),
+        f"absent({up('scheduler')})": ValueText("Unknown: no scheduler seen yet", UNKNOWN),
+        up("scheduler"): ValueText("Yes: all is well", GOOD),
     },
 )
 NO_LOGIN = f'airvane_api_polled{{{variables.IN_DEPLOYMENT}, login="false"}}'
@@ -67,22 +65,22 @@ SET_UP = verdict(
 
 
 def health(title: str, component: str, description: str) -> Json:
-    heard = component in {"scheduler", "dag_processor", "triggerer"}
-    rule = "Silent past the threshold that alerts, unless the health endpoint vouches for it. " if heard else ""
+    has_heartbeat = component in {"scheduler", "dag_processor", "triggerer"}
     return stat(
         title,
-        f"The worst of the chosen deployments. {rule}{description}",
-        f"min{alive(component)}",
-        words={"1": ValueText("Up", GOOD), "0": ValueText("Silent" if heard else "Down", BAD)},
-        link=links.TO_SCHEDULER if heard else None,
-        empty="Not seen" if heard else NO_DATA,
-        needs_url=not heard,
+        "The worst of the chosen deployments. It is not responding until its alert's threshold has passed, "
+        f"and down from then on. {description}",
+        f"min(({facts.not_responding(component)}) or 2 * {up(component)})",
+        words={"2": ValueText("Up", GOOD), "1": ValueText("Not responding", WARNING), "0": ValueText("Down", BAD)},
+        link=links.TO_SCHEDULER if has_heartbeat else None,
+        empty="Not seen" if has_heartbeat else NO_DATA,
+        needs_url=not has_heartbeat,
     )
 
 
 COMPONENTS = [
     health("Scheduler", "scheduler", "One live scheduler is enough."),
-    health("DAG processor", "dag_processor", "While it is silent, changes to DAG files are not picked up."),
+    health("DAG processor", "dag_processor", "While it is down, changes to DAG files are not picked up."),
     health("Triggerer", "triggerer", "Only deferred tasks need one."),
     health("API server", "api", "In Airflow 2, the webserver. In Airflow 3, no task runs without it."),
     health("Database", "metadatabase", "As the health endpoint finds it."),
@@ -120,7 +118,7 @@ LATE = table(
     "or for a DAG with no recent success, the time since the last.",
     [
         shared.DAG,
-        Column("Why", label="why", width=140),
+        Column("Why", label="why", width=145),
         shared.DEPLOYMENT,
         Column("By", query=facts.LATE, unit=SECONDS, width=100),
     ],

@@ -3,9 +3,8 @@
 from dashboards.kit import facts, links, shared, variables
 from dashboards.kit.board import PanelRow, dashboard
 from dashboards.kit.corrections import Json
-from dashboards.kit.facts import alive
 from dashboards.kit.panels import Column, bar_gauge, graph, stat, table, verdict
-from dashboards.kit.queries import counted, dags_in, firing, once, or_zero, past, series
+from dashboards.kit.queries import counted, dags_in, firing, once, or_zero, series
 from dashboards.kit.style import BAD, CLOCK, COUNT, GOOD, UNKNOWN, WARNING, ValueText, steps
 from dashboards.kit.variables import IN_TEAM
 
@@ -24,19 +23,19 @@ ON_THE_PLATFORM = ('dag_id=""', 'alertname!~"AirflowFailureSurge|AirflowDagImpor
 
 VERDICT = verdict(
     "One DAG or the platform?",
-    "The platform is blamed when an alert about Airflow itself is firing. "
+    "The platform is blamed when a component is down, or an alert about Airflow itself is firing. "
     "Otherwise this counts the DAGs that are late, or that began to fail in the time range.",
     {
         f"{facts.NO_BRIDGE} or absent({facts.WATCHED})": ValueText(
             "Unknown: Airvane receives nothing from Airflow", UNKNOWN
         ),
-        f"{alive('metadatabase')} == 0": ValueText("The platform: the database is down", BAD),
-        f"{alive('scheduler')} == 0": ValueText("The platform: the scheduler is silent", BAD),
+        **{query: ValueText(f"The platform: {outage}", BAD) for query, outage in facts.OUTAGES.items()},
         firing(name="AirflowTasksStuckQueued"): ValueText("The platform: no worker is taking queued tasks", BAD),
         firing(*ON_THE_PLATFORM, name="Airflow.+", severity="critical"): ValueText("The platform: see the alerts", BAD),
-        past(TROUBLED, "surge_dags"): ValueText("Many DAGs: look for one error or one change behind them", BAD),
+        firing(name="AirflowFailureSurge"): ValueText("Many DAGs: look for one error or one change behind them", BAD),
+        facts.NOT_RESPONDING: ValueText("Perhaps the platform: a component has stopped responding", WARNING),
         firing(*ON_THE_PLATFORM, name="Airflow.+"): ValueText("Perhaps the platform: it has a warning", WARNING),
-        f"{TROUBLED} > 1": ValueText("A few DAGs. The platform has no alert", WARNING),
+        f"{TROUBLED} > 1": ValueText("Several DAGs. The platform has no alert", WARNING),
         TROUBLED: ValueText("One DAG. The platform has no alert", WARNING),
         facts.WATCHED: ValueText("Neither: no new failure, and no alert about the platform", GOOD),
     },

@@ -4,8 +4,9 @@
   each: [deployment]
   # The second part makes sure that this comes before the dead scheduler that it explains.
   when: |
-    airflow_component_unhealthy_seconds{component="metadatabase"} >= $database_down_for
-    or airflow_component_unhealthy_seconds{component="metadatabase"} and on (deployment) $scheduler_down >= $scheduler_silent
+    airflow_component_down_seconds{component="metadatabase"} >= $database_down_for
+    or airflow_component_down_seconds{component="metadatabase"}
+    and on (deployment) airflow_component_down_seconds{component="scheduler"} >= $scheduler_silent
   summary: Metadata database down
   description: Airflow has not reached its database for $age. Nothing is being scheduled, and running tasks may fail.
   dashboard: scheduler
@@ -15,26 +16,26 @@
   tests:
     - name: fires after a minute
       series:
-        airflow_component_unhealthy_seconds{deployment="prod", component="metadatabase"}: 55+5x1
+        airflow_component_down_seconds{deployment="prod", component="metadatabase"}: 55+5x1
       quiet_at: [0]
       firing_at: [5]
       labels: &critical {deployment: prod, severity: critical}
       says: Airflow has not reached its database for 1m 0s. Nothing is being scheduled, and running tasks may fail.
     - name: fires as soon as the scheduler has been silent for too long
       series:
-        airflow_component_unhealthy_seconds{deployment="prod", component="metadatabase"}: 35+5x1
-        airflow_component_silence_seconds{deployment="prod", component="scheduler"}: 55+5x1
+        airflow_component_down_seconds{deployment="prod", component="metadatabase"}: 35+5x1
+        airflow_component_down_seconds{deployment="prod", component="scheduler"}: 55+5x1
       quiet_at: [0]
       firing_at: [5]
     - name: stays quiet for a short failover
       series:
-        airflow_component_unhealthy_seconds{deployment="prod", component="metadatabase"}: 40+5x3 stale
+        airflow_component_down_seconds{deployment="prod", component="metadatabase"}: 40+5x3 stale
       quiet_at: [30]
 
 - alert: AirflowSchedulerDown
   severity: critical
   each: [deployment]
-  when: $scheduler_down >= $scheduler_silent
+  when: airflow_component_down_seconds{component="scheduler"} >= $scheduler_silent
   ended_by: airflow_heartbeat_timestamp_seconds{component="scheduler"}
   caused_by: [AirflowDatabaseDown]
   summary: Scheduler down
@@ -50,67 +51,42 @@
   tests:
     - name: fires after a minute of silence
       series:
-        airflow_component_silence_seconds{deployment="prod", component="scheduler", job="airvane"}: 55+5x1
+        airflow_component_down_seconds{deployment="prod", component="scheduler", job="airvane"}: 55+5x1
       quiet_at: [0]
       firing_at: [5]
       labels: *critical
       says: >-
         No scheduler has sent a heartbeat for 1m 0s, so no task is being started.
         If the scheduler is running, its metrics are not reaching Airvane.
-    - name: fires no later when health agrees
+    - name: fires, and says so when health agrees
       series:
-        airflow_component_silence_seconds{deployment="prod", component="scheduler"}: 55+5x1
+        airflow_component_down_seconds{deployment="prod", component="scheduler"}: 55+5x1
         airflow_component_healthy{deployment="prod", component="scheduler"}: 0+0x1
-        airflow_component_unhealthy_seconds{deployment="prod", component="scheduler"}: 15+5x1
       quiet_at: [0]
       firing_at: [5]
       says: No scheduler has sent a heartbeat for 1m 0s, so no task is being started. Airflow's health endpoint confirms it.
-    - name: fires from health alone
-      series:
-        airflow_component_healthy{deployment="prod", component="scheduler"}: 0+0x1
-        airflow_component_unhealthy_seconds{deployment="prod", component="scheduler"}: 55+5x1
-      quiet_at: [0]
-      firing_at: [5]
-    - name: fires when the API died with it, whatever health last said
-      series:
-        airflow_component_silence_seconds{deployment="prod", component="scheduler"}: 60x1
-        airflow_component_healthy{deployment="prod", component="scheduler"}: 1x1
-        airflow_component_unhealthy_seconds{deployment="prod", component="api"}: 45x1
-      firing_at: [0]
     - name: fires at the user's threshold
       thresholds: {scheduler_silent: 120}
       series:
-        airflow_component_silence_seconds{deployment="prod", component="scheduler"}: 115+5x1
+        airflow_component_down_seconds{deployment="prod", component="scheduler"}: 115+5x1
       quiet_at: [0]
       firing_at: [5]
     - name: stays quiet for a restart of under a minute
       series:
-        airflow_component_silence_seconds{deployment="prod", component="scheduler"}: 45+5x2 2x2
+        airflow_component_down_seconds{deployment="prod", component="scheduler"}: 45+5x2 stale
       quiet_at: [25]
     - name: stays quiet for a restart of the bridge
       bridge: 1 stale _x14 1x1
       series:
-        airflow_component_silence_seconds{deployment="prod", component="scheduler"}: 3 stale _x14 3x1
+        airflow_component_down_seconds{deployment="prod", component="scheduler"}: 30 stale _x14 30x1
       quiet_at: [85]
-    - name: stays quiet for silence while health says that it is up, and for a short restart during that silence
-      series:
-        airflow_component_silence_seconds{deployment="prod", component="scheduler"}: 900+5x3
-        airflow_component_healthy{deployment="prod", component="scheduler"}: 1 1 0 0
-        airflow_component_unhealthy_seconds{deployment="prod", component="scheduler"}: _x2 50 55
-      quiet_at: [15]
-    - name: stays quiet while it sends heartbeats, whatever health says
-      series:
-        airflow_component_silence_seconds{deployment="prod", component="scheduler"}: 2x1
-        airflow_component_healthy{deployment="prod", component="scheduler"}: 0+0x1
-        airflow_component_unhealthy_seconds{deployment="prod", component="scheduler"}: 900x1
-      quiet_at: [5]
     - name: stays quiet for another component, and for a scheduler that was never seen
       series:
-        airflow_component_silence_seconds{deployment="prod", component="triggerer"}: 900x1
+        airflow_component_down_seconds{deployment="prod", component="triggerer"}: 900x1
       quiet_at: [5]
     - name: resolves when the silence is broken
       series:
-        airflow_component_silence_seconds{deployment="prod", component="scheduler"}: 60 1
+        airflow_component_down_seconds{deployment="prod", component="scheduler"}: 60 stale
       firing_at: [0]
       quiet_at: [5]
 
@@ -119,8 +95,8 @@
   each: [deployment]
   # Health is given time to notice a scheduler that has really died.
   when: |
-    airflow_component_silence_seconds{component="scheduler"} >= $scheduler_silent + 45
-    unless on (deployment) $scheduler_down >= $scheduler_silent
+    airflow_component_silence_seconds{component="scheduler"} >= $scheduler_silent + $health_notices_within
+    unless on (deployment) airflow_component_down_seconds{component="scheduler"} >= $scheduler_silent
   caused_by: [AirflowDatabaseDown, AirflowSchedulerDown]
   summary: No metrics from Airflow
   description: Airflow's scheduler is up, but none of its metrics has reached Airvane for $age.
@@ -133,30 +109,29 @@
     - name: fires for silence while health says that the scheduler is up
       series:
         airflow_component_silence_seconds{deployment="prod", component="scheduler"}: 100+5x1
-        airflow_component_healthy{deployment="prod", component="scheduler"}: 1x1
       quiet_at: [0]
       firing_at: [5]
       labels: *critical
       says: Airflow's scheduler is up, but none of its metrics has reached Airvane for 1m 45s.
-    - name: stays quiet without the REST API
+    - name: stays quiet for a scheduler that is down
       series:
+        airflow_component_down_seconds{deployment="prod", component="scheduler"}: 900x1
         airflow_component_silence_seconds{deployment="prod", component="scheduler"}: 900x1
       quiet_at: [5]
     - name: stays quiet for a deployment that never sent metrics
       series:
-        airflow_component_healthy{deployment="prod", component="scheduler"}: 1x1
+        airflow_component_up{deployment="prod", component="scheduler"}: 1x1
       quiet_at: [5]
     - name: stays quiet while a scheduler that has come back waits for its first export
       series:
         airflow_component_silence_seconds{deployment="prod", component="scheduler"}: 200+5x12 0
-        airflow_component_healthy{deployment="prod", component="scheduler"}: 0 1x12
-        airflow_component_unhealthy_seconds{deployment="prod", component="scheduler"}: 170 stale
+        airflow_component_down_seconds{deployment="prod", component="scheduler"}: 200 stale
       quiet_at: [65]
 
 - alert: AirflowApiDown
   severity: critical
   each: [deployment]
-  when: airflow_component_unhealthy_seconds{component="api"} >= $api_down_for
+  when: airflow_component_down_seconds{component="api"} >= $api_down_for
   caused_by: [AirflowDatabaseDown]
   summary: API server down
   description: Airflow's API server or webserver has not answered for $age. On Airflow 3, no task can start or finish without it.
@@ -167,7 +142,7 @@
   tests:
     - name: fires after two minutes
       series:
-        airflow_component_unhealthy_seconds{deployment="prod", component="api"}: 115+5x1
+        airflow_component_down_seconds{deployment="prod", component="api"}: 115+5x1
       quiet_at: [0]
       firing_at: [5]
       labels: *critical
@@ -181,7 +156,7 @@
 - alert: AirflowDagProcessorDown
   severity: critical
   each: [deployment]
-  when: $dag_processor_down >= $processor_silent
+  when: airflow_component_down_seconds{component="dag_processor"} >= $processor_silent
   ended_by: airflow_heartbeat_timestamp_seconds{component="dag_processor"}
   # When all are silent, it is one incident.
   caused_by: &silence [AirflowDatabaseDown, AirflowSchedulerDown, AirvaneNoTelemetry]
@@ -194,24 +169,20 @@
   tests:
     - name: fires after three minutes of silence
       series:
-        airflow_component_silence_seconds{deployment="prod", component="dag_processor"}: 175+5x1
+        airflow_component_down_seconds{deployment="prod", component="dag_processor"}: 175+5x1
       quiet_at: [0]
       firing_at: [5]
       labels: *critical
       says: The DAG processor has shown no sign of life for 3m 0s. Changes to DAGs are not picked up, and their callbacks do not run.
-    - name: fires from health alone
+    - name: stays quiet while Airflow 2 spends two minutes on one file
       series:
-        airflow_component_unhealthy_seconds{deployment="prod", component="dag_processor"}: 180x1
-      firing_at: [0]
-    - name: stays quiet while Airflow 2 spends a minute on one file
-      series:
-        airflow_component_silence_seconds{deployment="prod", component="dag_processor"}: 55 60 0
+        airflow_component_down_seconds{deployment="prod", component="dag_processor"}: 115 120 stale
       quiet_at: [10]
 
 - alert: AirflowTriggererDown
   severity: critical
   each: [deployment]
-  when: $triggerer_down >= $triggerer_silent and on (deployment) airflow_tasks_deferred_seconds
+  when: airflow_component_down_seconds{component="triggerer"} >= $triggerer_silent and on (deployment) airflow_tasks_deferred_seconds
   ended_by: airflow_heartbeat_timestamp_seconds{component="triggerer"}
   caused_by: *silence
   summary: Triggerer down
@@ -223,7 +194,7 @@
   tests:
     - name: fires after two minutes of silence with tasks deferred
       series:
-        airflow_component_silence_seconds{deployment="prod", component="triggerer"}: 115+5x1
+        airflow_component_down_seconds{deployment="prod", component="triggerer"}: 115+5x1
         airflow_tasks_deferred_seconds{deployment="prod"}: 5+5x1
       quiet_at: [0]
       firing_at: [5]
@@ -231,5 +202,5 @@
       says: No triggerer has sent a heartbeat for 2m 0s, and deferred tasks are waiting for one.
     - name: stays quiet while nothing is deferred
       series:
-        airflow_component_silence_seconds{deployment="prod", component="triggerer"}: 900x1
+        airflow_component_down_seconds{deployment="prod", component="triggerer"}: 900x1
       quiet_at: [5]

@@ -101,9 +101,7 @@
   severity: warning
   each: *dag
   details: [running, run_id, run_url]
-  when: |
-    airflow_dag_overrun_seconds >= $slow_run_margin
-    and on (deployment, dag_id) airflow_dag_overrun_ratio >= $slow_run_factor
+  when: airflow_dag_run_slow_seconds
   on_events: true
   caused_by:
     - AirflowDatabaseDown
@@ -126,22 +124,18 @@
   tests:
     - name: fires for 25 minutes against a usual 10
       series:
-        airflow_dag_overrun_ratio{deployment="prod", dag_id="pay", impact="critical"}: 2.5x1
-        airflow_dag_overrun_seconds{deployment="prod", dag_id="pay", impact="critical"}: 900x1
+        airflow_dag_run_slow_seconds{deployment="prod", dag_id="pay", impact="critical"}: 900x1
       firing_at: [5]
       labels: *ticket
       says: The latest run of pay took 15m 0s longer than it usually does.
     - name: fires while the run is still going
       series:
-        airflow_dag_overrun_ratio{deployment="prod", dag_id="pay", impact="critical", running="true", run_id="r1"}: 2.5x1
-        airflow_dag_overrun_seconds{deployment="prod", dag_id="pay", impact="critical", running="true", run_id="r1"}: 900x1
+        airflow_dag_run_slow_seconds{deployment="prod", dag_id="pay", impact="critical", running="true", run_id="r1"}: 900x1
       firing_at: [5]
       says: A run of pay is still going, and has taken 15m 0s longer than it usually does.
       annotations: {run_id: r1}
-    - name: stays quiet for 4 s against a usual 1 s, and for 96 minutes against a usual 60
+    - name: stays quiet for a run that is only longer than usual
       series:
-        airflow_dag_overrun_ratio{deployment="prod", dag_id="short", impact="normal"}: 4x2
-        airflow_dag_overrun_seconds{deployment="prod", dag_id="short", impact="normal"}: 3x2
         airflow_dag_overrun_ratio{deployment="prod", dag_id="long", impact="normal"}: 1.6x2
         airflow_dag_overrun_seconds{deployment="prod", dag_id="long", impact="normal"}: 2160x2
       quiet_at: [10]

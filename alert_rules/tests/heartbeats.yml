@@ -6,7 +6,7 @@ tests:
 - name: AirflowDatabaseDown fires after a minute
   interval: 5s
   input_series:
-  - series: airflow_component_unhealthy_seconds{deployment="prod", component="metadatabase"}
+  - series: airflow_component_down_seconds{deployment="prod", component="metadatabase"}
     values: 55+5x1
   - series: airvane_threshold{threshold="database_down_for"}
     values: 60x1
@@ -39,9 +39,9 @@ tests:
 - name: AirflowDatabaseDown fires as soon as the scheduler has been silent for too long
   interval: 5s
   input_series:
-  - series: airflow_component_unhealthy_seconds{deployment="prod", component="metadatabase"}
+  - series: airflow_component_down_seconds{deployment="prod", component="metadatabase"}
     values: 35+5x1
-  - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
+  - series: airflow_component_down_seconds{deployment="prod", component="scheduler"}
     values: 55+5x1
   - series: airvane_threshold{threshold="database_down_for"}
     values: 60x1
@@ -61,7 +61,7 @@ tests:
 - name: AirflowDatabaseDown stays quiet for a short failover
   interval: 5s
   input_series:
-  - series: airflow_component_unhealthy_seconds{deployment="prod", component="metadatabase"}
+  - series: airflow_component_down_seconds{deployment="prod", component="metadatabase"}
     values: 40+5x3 stale
   - series: airvane_threshold{threshold="database_down_for"}
     values: 60x6
@@ -76,7 +76,7 @@ tests:
 - name: AirflowDatabaseDown resolves when health finds the database again
   interval: 5s
   input_series:
-  - series: airflow_component_unhealthy_seconds{deployment="prod", component="metadatabase"}
+  - series: airflow_component_down_seconds{deployment="prod", component="metadatabase"}
     values: 55+5x1 stale
   - series: airvane_threshold{threshold="database_down_for"}
     values: 60x2
@@ -96,7 +96,7 @@ tests:
 - name: AirflowDatabaseDown holds while the bridge is down
   interval: 5s
   input_series:
-  - series: airflow_component_unhealthy_seconds{deployment="prod", component="metadatabase"}
+  - series: airflow_component_down_seconds{deployment="prod", component="metadatabase"}
     values: 55+5x1 stale
   - series: airvane_threshold{threshold="database_down_for"}
     values: 60x1 stale
@@ -118,7 +118,7 @@ tests:
 - name: AirflowDatabaseDown holds for half an hour after a loss of values
   interval: 5s
   input_series:
-  - series: airflow_component_unhealthy_seconds{deployment="prod", component="metadatabase"}
+  - series: airflow_component_down_seconds{deployment="prod", component="metadatabase"}
     values: 55+5x1 stale
   - series: airvane_state_lost_seconds{part="values"}
     values: _x2 1 1800 1800
@@ -140,7 +140,7 @@ tests:
 - name: AirflowSchedulerDown fires after a minute of silence
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="scheduler", job="airvane"}
+  - series: airflow_component_down_seconds{deployment="prod", component="scheduler", job="airvane"}
     values: 55+5x1
   - series: airvane_threshold{threshold="scheduler_silent"}
     values: 60x1
@@ -168,15 +168,13 @@ tests:
         dashboard_url: http://localhost:9103/d/airvane-scheduler?var-deployment=prod
         runbook_url: http://localhost:9103/runbooks/AirflowSchedulerDown
         silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowSchedulerDown%22%2Cdeployment%3D%22prod%22%7D
-- name: AirflowSchedulerDown fires no later when health agrees
+- name: AirflowSchedulerDown fires, and says so when health agrees
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
+  - series: airflow_component_down_seconds{deployment="prod", component="scheduler"}
     values: 55+5x1
   - series: airflow_component_healthy{deployment="prod", component="scheduler"}
     values: 0+0x1
-  - series: airflow_component_unhealthy_seconds{deployment="prod", component="scheduler"}
-    values: 15+5x1
   - series: airvane_threshold{threshold="scheduler_silent"}
     values: 60x1
   - series: airvane_threshold{threshold="surge_dags"}
@@ -203,49 +201,10 @@ tests:
         dashboard_url: http://localhost:9103/d/airvane-scheduler?var-deployment=prod
         runbook_url: http://localhost:9103/runbooks/AirflowSchedulerDown
         silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowSchedulerDown%22%2Cdeployment%3D%22prod%22%7D
-- name: AirflowSchedulerDown fires from health alone
-  interval: 5s
-  input_series:
-  - series: airflow_component_healthy{deployment="prod", component="scheduler"}
-    values: 0+0x1
-  - series: airflow_component_unhealthy_seconds{deployment="prod", component="scheduler"}
-    values: 55+5x1
-  - series: airvane_threshold{threshold="scheduler_silent"}
-    values: 60x1
-  - series: airvane_threshold{threshold="surge_dags"}
-    values: 10x1
-  promql_expr_test:
-  - expr: count_over_time(ALERTS{alertname="AirflowSchedulerDown", alertstate="firing"}[1d])
-    eval_time: 0s
-    exp_samples: []
-  - expr: ALERTS{alertname="AirflowSchedulerDown", alertstate="firing"}
-    eval_time: 5s
-    exp_samples:
-    - labels: ALERTS{alertname="AirflowSchedulerDown",alertstate="firing",deployment="prod",severity="critical"}
-      value: 1
-- name: AirflowSchedulerDown fires when the API died with it, whatever health last said
-  interval: 5s
-  input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
-    values: 60x1
-  - series: airflow_component_healthy{deployment="prod", component="scheduler"}
-    values: 1x1
-  - series: airflow_component_unhealthy_seconds{deployment="prod", component="api"}
-    values: 45x1
-  - series: airvane_threshold{threshold="scheduler_silent"}
-    values: 60x0
-  - series: airvane_threshold{threshold="surge_dags"}
-    values: 10x0
-  promql_expr_test:
-  - expr: ALERTS{alertname="AirflowSchedulerDown", alertstate="firing"}
-    eval_time: 0s
-    exp_samples:
-    - labels: ALERTS{alertname="AirflowSchedulerDown",alertstate="firing",deployment="prod",severity="critical"}
-      value: 1
 - name: AirflowSchedulerDown fires at the user's threshold
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
+  - series: airflow_component_down_seconds{deployment="prod", component="scheduler"}
     values: 115+5x1
   - series: airvane_threshold{threshold="scheduler_silent"}
     values: 120x1
@@ -263,8 +222,8 @@ tests:
 - name: AirflowSchedulerDown stays quiet for a restart of under a minute
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
-    values: 45+5x2 2x2
+  - series: airflow_component_down_seconds{deployment="prod", component="scheduler"}
+    values: 45+5x2 stale
   - series: airvane_threshold{threshold="scheduler_silent"}
     values: 60x5
   - series: airvane_threshold{threshold="surge_dags"}
@@ -276,8 +235,8 @@ tests:
 - name: AirflowSchedulerDown stays quiet for a restart of the bridge
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
-    values: 3 stale _x14 3x1
+  - series: airflow_component_down_seconds{deployment="prod", component="scheduler"}
+    values: 30 stale _x14 30x1
   - series: airvane_threshold{threshold="scheduler_silent"}
     values: 60 stale _x14 60x1
   - series: airvane_threshold{threshold="surge_dags"}
@@ -286,44 +245,10 @@ tests:
   - expr: count_over_time(ALERTS{alertname="AirflowSchedulerDown", alertstate="firing"}[1d])
     eval_time: 85s
     exp_samples: []
-- name: AirflowSchedulerDown stays quiet for silence while health says that it is up, and for a short restart during that silence
-  interval: 5s
-  input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
-    values: 900+5x3
-  - series: airflow_component_healthy{deployment="prod", component="scheduler"}
-    values: 1 1 0 0
-  - series: airflow_component_unhealthy_seconds{deployment="prod", component="scheduler"}
-    values: _x2 50 55
-  - series: airvane_threshold{threshold="scheduler_silent"}
-    values: 60x3
-  - series: airvane_threshold{threshold="surge_dags"}
-    values: 10x3
-  promql_expr_test:
-  - expr: count_over_time(ALERTS{alertname="AirflowSchedulerDown", alertstate="firing"}[1d])
-    eval_time: 15s
-    exp_samples: []
-- name: AirflowSchedulerDown stays quiet while it sends heartbeats, whatever health says
-  interval: 5s
-  input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
-    values: 2x1
-  - series: airflow_component_healthy{deployment="prod", component="scheduler"}
-    values: 0+0x1
-  - series: airflow_component_unhealthy_seconds{deployment="prod", component="scheduler"}
-    values: 900x1
-  - series: airvane_threshold{threshold="scheduler_silent"}
-    values: 60x1
-  - series: airvane_threshold{threshold="surge_dags"}
-    values: 10x1
-  promql_expr_test:
-  - expr: count_over_time(ALERTS{alertname="AirflowSchedulerDown", alertstate="firing"}[1d])
-    eval_time: 5s
-    exp_samples: []
 - name: AirflowSchedulerDown stays quiet for another component, and for a scheduler that was never seen
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="triggerer"}
+  - series: airflow_component_down_seconds{deployment="prod", component="triggerer"}
     values: 900x1
   - series: airvane_threshold{threshold="scheduler_silent"}
     values: 60x1
@@ -336,8 +261,8 @@ tests:
 - name: AirflowSchedulerDown resolves when the silence is broken
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
-    values: 60 1
+  - series: airflow_component_down_seconds{deployment="prod", component="scheduler"}
+    values: 60 stale
   - series: airvane_threshold{threshold="scheduler_silent"}
     values: 60x1
   - series: airvane_threshold{threshold="surge_dags"}
@@ -354,7 +279,7 @@ tests:
 - name: AirflowSchedulerDown resolves at the next heartbeat
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="scheduler", job="airvane"}
+  - series: airflow_component_down_seconds{deployment="prod", component="scheduler", job="airvane"}
     values: 55+5x1 stale
   - series: airvane_threshold{threshold="scheduler_silent"}
     values: 60x2
@@ -372,7 +297,7 @@ tests:
 - name: AirflowSchedulerDown holds while the bridge is down
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="scheduler", job="airvane"}
+  - series: airflow_component_down_seconds{deployment="prod", component="scheduler", job="airvane"}
     values: 55+5x1 stale
   - series: airvane_threshold{threshold="scheduler_silent"}
     values: 60x1 stale
@@ -392,7 +317,7 @@ tests:
 - name: AirflowSchedulerDown holds for half an hour after a loss of values
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="scheduler", job="airvane"}
+  - series: airflow_component_down_seconds{deployment="prod", component="scheduler", job="airvane"}
     values: 55+5x1 stale
   - series: airvane_state_lost_seconds{part="values"}
     values: _x2 1 1800 1800
@@ -412,7 +337,7 @@ tests:
 - name: AirflowSchedulerDown holds after a loss of records until good news comes
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="scheduler", job="airvane"}
+  - series: airflow_component_down_seconds{deployment="prod", component="scheduler", job="airvane"}
     values: 55+5x1 stale
   - series: airvane_state_lost_seconds{part="records"}
     values: _x2 1 1800 1800
@@ -439,7 +364,7 @@ tests:
 - name: AirflowSchedulerDown stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="scheduler", job="airvane"}
+  - series: airflow_component_down_seconds{deployment="prod", component="scheduler", job="airvane"}
     values: 55+5x1
   - series: ALERTS{alertname="AirflowDatabaseDown",alertstate="firing",severity="critical",deployment="prod"}
     values: 1x2
@@ -456,8 +381,6 @@ tests:
   input_series:
   - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
     values: 100+5x1
-  - series: airflow_component_healthy{deployment="prod", component="scheduler"}
-    values: 1x1
   - series: airvane_threshold{threshold="scheduler_silent"}
     values: 60x1
   - series: airvane_threshold{threshold="surge_dags"}
@@ -484,9 +407,11 @@ tests:
         dashboard_url: http://localhost:9103/d/airvane-airvane?var-deployment=prod
         runbook_url: http://localhost:9103/runbooks/AirvaneNoTelemetry
         silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneNoTelemetry%22%2Cdeployment%3D%22prod%22%7D
-- name: AirvaneNoTelemetry stays quiet without the REST API
+- name: AirvaneNoTelemetry stays quiet for a scheduler that is down
   interval: 5s
   input_series:
+  - series: airflow_component_down_seconds{deployment="prod", component="scheduler"}
+    values: 900x1
   - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
     values: 900x1
   - series: airvane_threshold{threshold="scheduler_silent"}
@@ -500,7 +425,7 @@ tests:
 - name: AirvaneNoTelemetry stays quiet for a deployment that never sent metrics
   interval: 5s
   input_series:
-  - series: airflow_component_healthy{deployment="prod", component="scheduler"}
+  - series: airflow_component_up{deployment="prod", component="scheduler"}
     values: 1x1
   - series: airvane_threshold{threshold="scheduler_silent"}
     values: 60x1
@@ -515,10 +440,8 @@ tests:
   input_series:
   - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
     values: 200+5x12 0
-  - series: airflow_component_healthy{deployment="prod", component="scheduler"}
-    values: 0 1x12
-  - series: airflow_component_unhealthy_seconds{deployment="prod", component="scheduler"}
-    values: 170 stale
+  - series: airflow_component_down_seconds{deployment="prod", component="scheduler"}
+    values: 200 stale
   - series: airvane_threshold{threshold="scheduler_silent"}
     values: 60x13
   - series: airvane_threshold{threshold="surge_dags"}
@@ -532,8 +455,6 @@ tests:
   input_series:
   - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
     values: 100+5x1 stale
-  - series: airflow_component_healthy{deployment="prod", component="scheduler"}
-    values: 1x1 stale
   - series: airvane_threshold{threshold="scheduler_silent"}
     values: 60x2
   - series: airvane_threshold{threshold="surge_dags"}
@@ -552,8 +473,6 @@ tests:
   input_series:
   - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
     values: 100+5x1 stale
-  - series: airflow_component_healthy{deployment="prod", component="scheduler"}
-    values: 1x1 stale
   - series: airvane_threshold{threshold="scheduler_silent"}
     values: 60x1 stale
   - series: airvane_threshold{threshold="surge_dags"}
@@ -574,8 +493,6 @@ tests:
   input_series:
   - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
     values: 100+5x1 stale
-  - series: airflow_component_healthy{deployment="prod", component="scheduler"}
-    values: 1x1 stale
   - series: airvane_state_lost_seconds{part="values"}
     values: _x2 1 1800 1800
   - series: airvane_threshold{threshold="scheduler_silent"}
@@ -596,8 +513,6 @@ tests:
   input_series:
   - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
     values: 100+5x1
-  - series: airflow_component_healthy{deployment="prod", component="scheduler"}
-    values: 1x1
   - series: ALERTS{alertname="AirflowDatabaseDown",alertstate="firing",severity="critical",deployment="prod"}
     values: 1x2
   - series: airvane_threshold{threshold="scheduler_silent"}
@@ -613,8 +528,6 @@ tests:
   input_series:
   - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
     values: 100+5x1
-  - series: airflow_component_healthy{deployment="prod", component="scheduler"}
-    values: 1x1
   - series: ALERTS{alertname="AirflowSchedulerDown",alertstate="firing",severity="critical",deployment="prod"}
     values: 1x2
   - series: airvane_threshold{threshold="scheduler_silent"}
@@ -628,7 +541,7 @@ tests:
 - name: AirflowApiDown fires after two minutes
   interval: 5s
   input_series:
-  - series: airflow_component_unhealthy_seconds{deployment="prod", component="api"}
+  - series: airflow_component_down_seconds{deployment="prod", component="api"}
     values: 115+5x1
   - series: airvane_threshold{threshold="api_down_for"}
     values: 120x1
@@ -674,7 +587,7 @@ tests:
 - name: AirflowApiDown resolves at its next answer
   interval: 5s
   input_series:
-  - series: airflow_component_unhealthy_seconds{deployment="prod", component="api"}
+  - series: airflow_component_down_seconds{deployment="prod", component="api"}
     values: 115+5x1 stale
   - series: airvane_threshold{threshold="api_down_for"}
     values: 120x2
@@ -692,7 +605,7 @@ tests:
 - name: AirflowApiDown holds while the bridge is down
   interval: 5s
   input_series:
-  - series: airflow_component_unhealthy_seconds{deployment="prod", component="api"}
+  - series: airflow_component_down_seconds{deployment="prod", component="api"}
     values: 115+5x1 stale
   - series: airvane_threshold{threshold="api_down_for"}
     values: 120x1 stale
@@ -712,7 +625,7 @@ tests:
 - name: AirflowApiDown holds for half an hour after a loss of values
   interval: 5s
   input_series:
-  - series: airflow_component_unhealthy_seconds{deployment="prod", component="api"}
+  - series: airflow_component_down_seconds{deployment="prod", component="api"}
     values: 115+5x1 stale
   - series: airvane_state_lost_seconds{part="values"}
     values: _x2 1 1800 1800
@@ -732,7 +645,7 @@ tests:
 - name: AirflowApiDown stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
-  - series: airflow_component_unhealthy_seconds{deployment="prod", component="api"}
+  - series: airflow_component_down_seconds{deployment="prod", component="api"}
     values: 115+5x1
   - series: ALERTS{alertname="AirflowDatabaseDown",alertstate="firing",severity="critical",deployment="prod"}
     values: 1x2
@@ -747,7 +660,7 @@ tests:
 - name: AirflowDagProcessorDown fires after three minutes of silence
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="dag_processor"}
+  - series: airflow_component_down_seconds{deployment="prod", component="dag_processor"}
     values: 175+5x1
   - series: airvane_threshold{threshold="processor_silent"}
     values: 180x1
@@ -775,26 +688,11 @@ tests:
         dashboard_url: http://localhost:9103/d/airvane-scheduler?var-deployment=prod
         runbook_url: http://localhost:9103/runbooks/AirflowDagProcessorDown
         silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagProcessorDown%22%2Cdeployment%3D%22prod%22%7D
-- name: AirflowDagProcessorDown fires from health alone
+- name: AirflowDagProcessorDown stays quiet while Airflow 2 spends two minutes on one file
   interval: 5s
   input_series:
-  - series: airflow_component_unhealthy_seconds{deployment="prod", component="dag_processor"}
-    values: 180x1
-  - series: airvane_threshold{threshold="processor_silent"}
-    values: 180x0
-  - series: airvane_threshold{threshold="surge_dags"}
-    values: 10x0
-  promql_expr_test:
-  - expr: ALERTS{alertname="AirflowDagProcessorDown", alertstate="firing"}
-    eval_time: 0s
-    exp_samples:
-    - labels: ALERTS{alertname="AirflowDagProcessorDown",alertstate="firing",deployment="prod",severity="critical"}
-      value: 1
-- name: AirflowDagProcessorDown stays quiet while Airflow 2 spends a minute on one file
-  interval: 5s
-  input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="dag_processor"}
-    values: 55 60 0
+  - series: airflow_component_down_seconds{deployment="prod", component="dag_processor"}
+    values: 115 120 stale
   - series: airvane_threshold{threshold="processor_silent"}
     values: 180x2
   - series: airvane_threshold{threshold="surge_dags"}
@@ -806,7 +704,7 @@ tests:
 - name: AirflowDagProcessorDown resolves when it parses again
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="dag_processor"}
+  - series: airflow_component_down_seconds{deployment="prod", component="dag_processor"}
     values: 175+5x1 stale
   - series: airvane_threshold{threshold="processor_silent"}
     values: 180x2
@@ -824,7 +722,7 @@ tests:
 - name: AirflowDagProcessorDown holds while the bridge is down
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="dag_processor"}
+  - series: airflow_component_down_seconds{deployment="prod", component="dag_processor"}
     values: 175+5x1 stale
   - series: airvane_threshold{threshold="processor_silent"}
     values: 180x1 stale
@@ -844,7 +742,7 @@ tests:
 - name: AirflowDagProcessorDown holds for half an hour after a loss of values
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="dag_processor"}
+  - series: airflow_component_down_seconds{deployment="prod", component="dag_processor"}
     values: 175+5x1 stale
   - series: airvane_state_lost_seconds{part="values"}
     values: _x2 1 1800 1800
@@ -864,7 +762,7 @@ tests:
 - name: AirflowDagProcessorDown holds after a loss of records until good news comes
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="dag_processor"}
+  - series: airflow_component_down_seconds{deployment="prod", component="dag_processor"}
     values: 175+5x1 stale
   - series: airvane_state_lost_seconds{part="records"}
     values: _x2 1 1800 1800
@@ -891,7 +789,7 @@ tests:
 - name: AirflowDagProcessorDown stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="dag_processor"}
+  - series: airflow_component_down_seconds{deployment="prod", component="dag_processor"}
     values: 175+5x1
   - series: ALERTS{alertname="AirflowDatabaseDown",alertstate="firing",severity="critical",deployment="prod"}
     values: 1x2
@@ -906,7 +804,7 @@ tests:
 - name: AirflowDagProcessorDown stays quiet during AirflowSchedulerDown
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="dag_processor"}
+  - series: airflow_component_down_seconds{deployment="prod", component="dag_processor"}
     values: 175+5x1
   - series: ALERTS{alertname="AirflowSchedulerDown",alertstate="firing",severity="critical",deployment="prod"}
     values: 1x2
@@ -921,7 +819,7 @@ tests:
 - name: AirflowDagProcessorDown stays quiet during AirvaneNoTelemetry
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="dag_processor"}
+  - series: airflow_component_down_seconds{deployment="prod", component="dag_processor"}
     values: 175+5x1
   - series: ALERTS{alertname="AirvaneNoTelemetry",alertstate="firing",severity="critical",deployment="prod"}
     values: 1x2
@@ -936,7 +834,7 @@ tests:
 - name: AirflowTriggererDown fires after two minutes of silence with tasks deferred
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="triggerer"}
+  - series: airflow_component_down_seconds{deployment="prod", component="triggerer"}
     values: 115+5x1
   - series: airflow_tasks_deferred_seconds{deployment="prod"}
     values: 5+5x1
@@ -969,7 +867,7 @@ tests:
 - name: AirflowTriggererDown stays quiet while nothing is deferred
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="triggerer"}
+  - series: airflow_component_down_seconds{deployment="prod", component="triggerer"}
     values: 900x1
   - series: airvane_threshold{threshold="surge_dags"}
     values: 10x1
@@ -982,7 +880,7 @@ tests:
 - name: AirflowTriggererDown resolves at the next heartbeat, or once nothing is deferred
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="triggerer"}
+  - series: airflow_component_down_seconds{deployment="prod", component="triggerer"}
     values: 115+5x1 stale
   - series: airflow_tasks_deferred_seconds{deployment="prod"}
     values: 5+5x1 stale
@@ -1002,7 +900,7 @@ tests:
 - name: AirflowTriggererDown holds while the bridge is down
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="triggerer"}
+  - series: airflow_component_down_seconds{deployment="prod", component="triggerer"}
     values: 115+5x1 stale
   - series: airflow_tasks_deferred_seconds{deployment="prod"}
     values: 5+5x1 stale
@@ -1024,7 +922,7 @@ tests:
 - name: AirflowTriggererDown holds for half an hour after a loss of values
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="triggerer"}
+  - series: airflow_component_down_seconds{deployment="prod", component="triggerer"}
     values: 115+5x1 stale
   - series: airflow_tasks_deferred_seconds{deployment="prod"}
     values: 5+5x1 stale
@@ -1046,7 +944,7 @@ tests:
 - name: AirflowTriggererDown holds after a loss of records until good news comes
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="triggerer"}
+  - series: airflow_component_down_seconds{deployment="prod", component="triggerer"}
     values: 115+5x1 stale
   - series: airflow_tasks_deferred_seconds{deployment="prod"}
     values: 5+5x1 stale
@@ -1075,7 +973,7 @@ tests:
 - name: AirflowTriggererDown stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="triggerer"}
+  - series: airflow_component_down_seconds{deployment="prod", component="triggerer"}
     values: 115+5x1
   - series: airflow_tasks_deferred_seconds{deployment="prod"}
     values: 5+5x1
@@ -1092,7 +990,7 @@ tests:
 - name: AirflowTriggererDown stays quiet during AirflowSchedulerDown
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="triggerer"}
+  - series: airflow_component_down_seconds{deployment="prod", component="triggerer"}
     values: 115+5x1
   - series: airflow_tasks_deferred_seconds{deployment="prod"}
     values: 5+5x1
@@ -1109,7 +1007,7 @@ tests:
 - name: AirflowTriggererDown stays quiet during AirvaneNoTelemetry
   interval: 5s
   input_series:
-  - series: airflow_component_silence_seconds{deployment="prod", component="triggerer"}
+  - series: airflow_component_down_seconds{deployment="prod", component="triggerer"}
     values: 115+5x1
   - series: airflow_tasks_deferred_seconds{deployment="prod"}
     values: 5+5x1

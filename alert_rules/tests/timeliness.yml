@@ -482,14 +482,8 @@ tests:
 - name: AirflowDagRunSlow fires for 25 minutes against a usual 10
   interval: 5s
   input_series:
-  - series: airflow_dag_overrun_ratio{deployment="prod", dag_id="pay", impact="critical"}
-    values: 2.5x1
-  - series: airflow_dag_overrun_seconds{deployment="prod", dag_id="pay", impact="critical"}
+  - series: airflow_dag_run_slow_seconds{deployment="prod", dag_id="pay", impact="critical"}
     values: 900x1
-  - series: airvane_threshold{threshold="slow_run_factor"}
-    values: 2x1
-  - series: airvane_threshold{threshold="slow_run_margin"}
-    values: 300x1
   - series: airvane_threshold{threshold="surge_dags"}
     values: 10x1
   promql_expr_test:
@@ -518,14 +512,8 @@ tests:
 - name: AirflowDagRunSlow fires while the run is still going
   interval: 5s
   input_series:
-  - series: airflow_dag_overrun_ratio{deployment="prod", dag_id="pay", impact="critical", running="true", run_id="r1"}
-    values: 2.5x1
-  - series: airflow_dag_overrun_seconds{deployment="prod", dag_id="pay", impact="critical", running="true", run_id="r1"}
+  - series: airflow_dag_run_slow_seconds{deployment="prod", dag_id="pay", impact="critical", running="true", run_id="r1"}
     values: 900x1
-  - series: airvane_threshold{threshold="slow_run_factor"}
-    values: 2x1
-  - series: airvane_threshold{threshold="slow_run_margin"}
-    values: 300x1
   - series: airvane_threshold{threshold="surge_dags"}
     values: 10x1
   promql_expr_test:
@@ -551,21 +539,13 @@ tests:
         dashboard_url: http://localhost:9103/d/airvane-dag?var-deployment=prod&var-dag=pay
         runbook_url: http://localhost:9103/runbooks/AirflowDagRunSlow
         silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRunSlow%22%2Cdeployment%3D%22prod%22%2Cdag_id%3D%22pay%22%7D
-- name: AirflowDagRunSlow stays quiet for 4 s against a usual 1 s, and for 96 minutes against a usual 60
+- name: AirflowDagRunSlow stays quiet for a run that is only longer than usual
   interval: 5s
   input_series:
-  - series: airflow_dag_overrun_ratio{deployment="prod", dag_id="short", impact="normal"}
-    values: 4x2
-  - series: airflow_dag_overrun_seconds{deployment="prod", dag_id="short", impact="normal"}
-    values: 3x2
   - series: airflow_dag_overrun_ratio{deployment="prod", dag_id="long", impact="normal"}
     values: 1.6x2
   - series: airflow_dag_overrun_seconds{deployment="prod", dag_id="long", impact="normal"}
     values: 2160x2
-  - series: airvane_threshold{threshold="slow_run_factor"}
-    values: 2x2
-  - series: airvane_threshold{threshold="slow_run_margin"}
-    values: 300x2
   - series: airvane_threshold{threshold="surge_dags"}
     values: 10x2
   promql_expr_test:
@@ -577,10 +557,6 @@ tests:
   input_series:
   - series: airflow_dag_last_run_duration_seconds{deployment="prod", dag_id="new", state="success"}
     values: 9000x2
-  - series: airvane_threshold{threshold="slow_run_factor"}
-    values: 2x2
-  - series: airvane_threshold{threshold="slow_run_margin"}
-    values: 300x2
   - series: airvane_threshold{threshold="surge_dags"}
     values: 10x2
   promql_expr_test:
@@ -590,14 +566,8 @@ tests:
 - name: AirflowDagRunSlow resolves at the next run of usual length
   interval: 5s
   input_series:
-  - series: airflow_dag_overrun_ratio{deployment="prod", dag_id="pay", impact="critical"}
-    values: 2.5x1 stale
-  - series: airflow_dag_overrun_seconds{deployment="prod", dag_id="pay", impact="critical"}
+  - series: airflow_dag_run_slow_seconds{deployment="prod", dag_id="pay", impact="critical"}
     values: 900x1 stale
-  - series: airvane_threshold{threshold="slow_run_factor"}
-    values: 2x2
-  - series: airvane_threshold{threshold="slow_run_margin"}
-    values: 300x2
   - series: airvane_threshold{threshold="surge_dags"}
     values: 10x2
   promql_expr_test:
@@ -612,14 +582,8 @@ tests:
 - name: AirflowDagRunSlow holds while the bridge is down
   interval: 5s
   input_series:
-  - series: airflow_dag_overrun_ratio{deployment="prod", dag_id="pay", impact="critical"}
-    values: 2.5x1 stale
-  - series: airflow_dag_overrun_seconds{deployment="prod", dag_id="pay", impact="critical"}
+  - series: airflow_dag_run_slow_seconds{deployment="prod", dag_id="pay", impact="critical"}
     values: 900x1 stale
-  - series: airvane_threshold{threshold="slow_run_factor"}
-    values: 2x1 stale
-  - series: airvane_threshold{threshold="slow_run_margin"}
-    values: 300x1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 10x1 stale
   promql_expr_test:
@@ -636,16 +600,10 @@ tests:
 - name: AirflowDagRunSlow holds for half an hour after a loss of values
   interval: 5s
   input_series:
-  - series: airflow_dag_overrun_ratio{deployment="prod", dag_id="pay", impact="critical"}
-    values: 2.5x1 stale
-  - series: airflow_dag_overrun_seconds{deployment="prod", dag_id="pay", impact="critical"}
+  - series: airflow_dag_run_slow_seconds{deployment="prod", dag_id="pay", impact="critical"}
     values: 900x1 stale
   - series: airvane_state_lost_seconds{part="values"}
     values: _x2 1 1800 1800
-  - series: airvane_threshold{threshold="slow_run_factor"}
-    values: 2x3
-  - series: airvane_threshold{threshold="slow_run_margin"}
-    values: 300x3
   - series: airvane_threshold{threshold="surge_dags"}
     values: 10x3
   promql_expr_test:
@@ -660,16 +618,10 @@ tests:
 - name: AirflowDagRunSlow stays quiet during AirflowDatabaseDown
   interval: 5s
   input_series:
-  - series: airflow_dag_overrun_ratio{deployment="prod", dag_id="pay", impact="critical"}
-    values: 2.5x1
-  - series: airflow_dag_overrun_seconds{deployment="prod", dag_id="pay", impact="critical"}
+  - series: airflow_dag_run_slow_seconds{deployment="prod", dag_id="pay", impact="critical"}
     values: 900x1
   - series: ALERTS{alertname="AirflowDatabaseDown",alertstate="firing",severity="critical",deployment="prod",dag_id="pay"}
     values: 1x2
-  - series: airvane_threshold{threshold="slow_run_factor"}
-    values: 2x1
-  - series: airvane_threshold{threshold="slow_run_margin"}
-    values: 300x1
   - series: airvane_threshold{threshold="surge_dags"}
     values: 10x1
   promql_expr_test:
@@ -679,16 +631,10 @@ tests:
 - name: AirflowDagRunSlow stays quiet during AirflowSchedulerDown
   interval: 5s
   input_series:
-  - series: airflow_dag_overrun_ratio{deployment="prod", dag_id="pay", impact="critical"}
-    values: 2.5x1
-  - series: airflow_dag_overrun_seconds{deployment="prod", dag_id="pay", impact="critical"}
+  - series: airflow_dag_run_slow_seconds{deployment="prod", dag_id="pay", impact="critical"}
     values: 900x1
   - series: ALERTS{alertname="AirflowSchedulerDown",alertstate="firing",severity="critical",deployment="prod",dag_id="pay"}
     values: 1x2
-  - series: airvane_threshold{threshold="slow_run_factor"}
-    values: 2x1
-  - series: airvane_threshold{threshold="slow_run_margin"}
-    values: 300x1
   - series: airvane_threshold{threshold="surge_dags"}
     values: 10x1
   promql_expr_test:
@@ -698,16 +644,10 @@ tests:
 - name: AirflowDagRunSlow stays quiet during AirflowApiDown
   interval: 5s
   input_series:
-  - series: airflow_dag_overrun_ratio{deployment="prod", dag_id="pay", impact="critical"}
-    values: 2.5x1
-  - series: airflow_dag_overrun_seconds{deployment="prod", dag_id="pay", impact="critical"}
+  - series: airflow_dag_run_slow_seconds{deployment="prod", dag_id="pay", impact="critical"}
     values: 900x1
   - series: ALERTS{alertname="AirflowApiDown",alertstate="firing",severity="critical",deployment="prod",dag_id="pay"}
     values: 1x2
-  - series: airvane_threshold{threshold="slow_run_factor"}
-    values: 2x1
-  - series: airvane_threshold{threshold="slow_run_margin"}
-    values: 300x1
   - series: airvane_threshold{threshold="surge_dags"}
     values: 10x1
   promql_expr_test:
@@ -717,16 +657,10 @@ tests:
 - name: AirflowDagRunSlow stays quiet during AirflowTriggererDown
   interval: 5s
   input_series:
-  - series: airflow_dag_overrun_ratio{deployment="prod", dag_id="pay", impact="critical"}
-    values: 2.5x1
-  - series: airflow_dag_overrun_seconds{deployment="prod", dag_id="pay", impact="critical"}
+  - series: airflow_dag_run_slow_seconds{deployment="prod", dag_id="pay", impact="critical"}
     values: 900x1
   - series: ALERTS{alertname="AirflowTriggererDown",alertstate="firing",severity="critical",deployment="prod",dag_id="pay"}
     values: 1x2
-  - series: airvane_threshold{threshold="slow_run_factor"}
-    values: 2x1
-  - series: airvane_threshold{threshold="slow_run_margin"}
-    values: 300x1
   - series: airvane_threshold{threshold="surge_dags"}
     values: 10x1
   promql_expr_test:
@@ -736,16 +670,10 @@ tests:
 - name: AirflowDagRunSlow stays quiet during AirflowTasksStuckQueued
   interval: 5s
   input_series:
-  - series: airflow_dag_overrun_ratio{deployment="prod", dag_id="pay", impact="critical"}
-    values: 2.5x1
-  - series: airflow_dag_overrun_seconds{deployment="prod", dag_id="pay", impact="critical"}
+  - series: airflow_dag_run_slow_seconds{deployment="prod", dag_id="pay", impact="critical"}
     values: 900x1
   - series: ALERTS{alertname="AirflowTasksStuckQueued",alertstate="firing",severity="critical",deployment="prod",dag_id="pay"}
     values: 1x2
-  - series: airvane_threshold{threshold="slow_run_factor"}
-    values: 2x1
-  - series: airvane_threshold{threshold="slow_run_margin"}
-    values: 300x1
   - series: airvane_threshold{threshold="surge_dags"}
     values: 10x1
   promql_expr_test:
@@ -755,16 +683,10 @@ tests:
 - name: AirflowDagRunSlow stays quiet during AirflowExecutorFailing
   interval: 5s
   input_series:
-  - series: airflow_dag_overrun_ratio{deployment="prod", dag_id="pay", impact="critical"}
-    values: 2.5x1
-  - series: airflow_dag_overrun_seconds{deployment="prod", dag_id="pay", impact="critical"}
+  - series: airflow_dag_run_slow_seconds{deployment="prod", dag_id="pay", impact="critical"}
     values: 900x1
   - series: ALERTS{alertname="AirflowExecutorFailing",alertstate="firing",severity="critical",deployment="prod",dag_id="pay"}
     values: 1x2
-  - series: airvane_threshold{threshold="slow_run_factor"}
-    values: 2x1
-  - series: airvane_threshold{threshold="slow_run_margin"}
-    values: 300x1
   - series: airvane_threshold{threshold="surge_dags"}
     values: 10x1
   promql_expr_test:
@@ -774,16 +696,10 @@ tests:
 - name: AirflowDagRunSlow stays quiet during AirflowExecutorFull
   interval: 5s
   input_series:
-  - series: airflow_dag_overrun_ratio{deployment="prod", dag_id="pay", impact="critical"}
-    values: 2.5x1
-  - series: airflow_dag_overrun_seconds{deployment="prod", dag_id="pay", impact="critical"}
+  - series: airflow_dag_run_slow_seconds{deployment="prod", dag_id="pay", impact="critical"}
     values: 900x1
   - series: ALERTS{alertname="AirflowExecutorFull",alertstate="firing",severity="critical",deployment="prod",dag_id="pay"}
     values: 1x2
-  - series: airvane_threshold{threshold="slow_run_factor"}
-    values: 2x1
-  - series: airvane_threshold{threshold="slow_run_margin"}
-    values: 300x1
   - series: airvane_threshold{threshold="surge_dags"}
     values: 10x1
   promql_expr_test:
@@ -793,16 +709,10 @@ tests:
 - name: AirflowDagRunSlow stays quiet during AirflowSchedulerSlow
   interval: 5s
   input_series:
-  - series: airflow_dag_overrun_ratio{deployment="prod", dag_id="pay", impact="critical"}
-    values: 2.5x1
-  - series: airflow_dag_overrun_seconds{deployment="prod", dag_id="pay", impact="critical"}
+  - series: airflow_dag_run_slow_seconds{deployment="prod", dag_id="pay", impact="critical"}
     values: 900x1
   - series: ALERTS{alertname="AirflowSchedulerSlow",alertstate="firing",severity="critical",deployment="prod",dag_id="pay"}
     values: 1x2
-  - series: airvane_threshold{threshold="slow_run_factor"}
-    values: 2x1
-  - series: airvane_threshold{threshold="slow_run_margin"}
-    values: 300x1
   - series: airvane_threshold{threshold="surge_dags"}
     values: 10x1
   promql_expr_test:
@@ -812,16 +722,10 @@ tests:
 - name: AirflowDagRunSlow fires when a restart of Prometheus leaves its record with other details
   interval: 5s
   input_series:
-  - series: airflow_dag_overrun_ratio{deployment="prod", dag_id="pay", impact="critical"}
-    values: 2.5x1
-  - series: airflow_dag_overrun_seconds{deployment="prod", dag_id="pay", impact="critical"}
+  - series: airflow_dag_run_slow_seconds{deployment="prod", dag_id="pay", impact="critical"}
     values: 900x1
   - series: airvane:airflow_dag_run_slow:condition{deployment="prod",dag_id="pay",impact="critical",running="before"}
     values: '1'
-  - series: airvane_threshold{threshold="slow_run_factor"}
-    values: 2x1
-  - series: airvane_threshold{threshold="slow_run_margin"}
-    values: 300x1
   - series: airvane_threshold{threshold="surge_dags"}
     values: 10x1
   promql_expr_test:

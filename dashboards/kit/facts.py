@@ -1,5 +1,7 @@
 """What several dashboards say of Airflow, as queries."""
 
+from airvane.detectors.components import COMPONENT_NAMES
+from airvane.model.component import TRIGGERER
 from dashboards.kit.queries import (
     EVER_POLLED,
     HAS_URL,
@@ -9,7 +11,6 @@ from dashboards.kit.queries import (
     once,
     past,
     series,
-    threshold,
     total,
 )
 from dashboards.kit.variables import IN_DEPLOYMENT, IN_TEAM
@@ -23,31 +24,30 @@ IMPORT_ERRORS = f"({series('dag_files_broken')} or on (deployment) {series('dag_
 NEWLY_FAILING = series("dag_failing_since_timestamp_seconds", scope=IN_TEAM)
 FAILING = f"({NEWLY_FAILING} or {series('dag_failed_earlier_timestamp_seconds', scope=IN_TEAM)})"
 
-_SILENT_AFTER = {"scheduler": "scheduler_silent", "dag_processor": "processor_silent", "triggerer": "triggerer_silent"}
-
 
 def silence(component: str) -> str:
     return series("component_silence_seconds", f'component="{component}"')
 
 
-def _health(component: str) -> str:
-    """What the health endpoint last said stands still while it cannot look, and then vouches for nothing."""
-    said = once(series("component_healthy", f'component="{component}"'))
-    if component == "api":
-        return said
-    down = series("component_healthy", 'component=~"api|metadatabase"')
-    # Health needs no login.
-    unreachable = f'airvane_api_refused_seconds{{{IN_DEPLOYMENT}, reason!~"login|permission|token_file"}}'
-    return f"({said} unless ({said} == 1 and on (deployment) ({down} == 0 or {unreachable})))"
+def up(component: str) -> str:
+    """The bridge's verdict: 1 or 0 for each deployment."""
+    return once(series("component_up", f'component="{component}"'))
 
 
-def alive(component: str) -> str:
-    """1 or 0 for each deployment. The health endpoint overrules a silence, which may only be lost metrics."""
-    healthy = _health(component)
-    if component not in _SILENT_AFTER:
-        return f"({healthy})"
-    heard = once(f"{silence(component)} < bool scalar({threshold(_SILENT_AFTER[component])})")
-    return f"({healthy} == 1 or {heard} or {healthy})"
+def not_responding(component: str) -> str:
+    """It seems to be down, but not yet for as long as its alert waits."""
+    down = series("component_down_seconds", f'component="{component}"')
+    return f"{up(component)} == 1 and on (deployment) {down}"
+
+
+def _if_needed(query: str, component: str) -> str:
+    """As in AirflowTriggererDown."""
+    return f"{query} and on (deployment) {series('tasks_deferred_seconds')}" if component == TRIGGERER else query
+
+
+# A cause stands before what follows from it.
+OUTAGES = {_if_needed(f"{up(each)} == 0", each): f"the {name} is down" for each, name in COMPONENT_NAMES.items()}
+NOT_RESPONDING = " or ".join(_if_needed(not_responding(each), each) for each in COMPONENT_NAMES)
 
 
 def changes(audit_entries: str) -> str:
@@ -84,9 +84,13 @@ def last_state(scope: str = IN_DEPLOYMENT) -> str:
     """For each DAG that has run or is paused, its place in `style.LAST_STATES`."""
     paused, failed, succeeded = (
         once(query, "dag_id")
-        for query in (series("dag_paused", scope=scope), last_run("failed", scope), last_run("success", scope))
+        for query in (
+            series("dag_paused", scope=scope),
+            series("dag_last_run_failed", scope=scope),
+            last_run("success", scope),
+        )
     )
-    return f"({paused} == 1 or 0 * ({failed} unless {failed} <= {succeeded}) + 3 or 0 * {succeeded} + 2)"
+    return f"({paused} == 1 or 0 * {failed} + 3 or 0 * {succeeded} + 2)"
 
 
 def with_airflow_url(query: str) -> str:
@@ -99,12 +103,12 @@ def _late() -> str:
     def per_dag(name: str, *matchers: str) -> str:
         return series(f"dag_{name}", *matchers, scope=IN_TEAM)
 
-    overrun = past(per_dag("overrun_seconds", 'running="true"'), "slow_run_margin")
     reasons = {
         "run not created": past(per_dag("run_overdue_seconds"), "run_overdue_for"),
         "past its deadline": per_dag("deadline_missed_seconds"),
-        "still running": f"{overrun} and {past(per_dag('overrun_ratio'), 'slow_run_factor')}",
+        "still running": per_dag("run_slow_seconds", 'running="true"'),
         "no recent success": per_dag("stale_seconds"),
+        "last run was slow": per_dag("run_slow_seconds"),
     }
     labelled = (f'label_replace({query}, "why", "{why}", "", "")' for why, query in reasons.items())
     return " or on (deployment, dag_id) ".join(labelled)

@@ -98,7 +98,7 @@ FAILING_DAGS = stat(
 )
 LATE_DAGS = polled_stat(
     "Late DAGs",
-    "DAGs with a run that was not created, is past its deadline or takes far too long, or with no recent success.",
+    "DAGs with a run that was not created, is past its deadline or is far too slow, or with no recent success.",
     dags_in(facts.LATE),
     steps=steps(GOOD, (1, WARNING)),
 )

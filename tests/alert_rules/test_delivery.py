@@ -3,10 +3,8 @@
 A page of metrics stands in for the bridge, so that each test sets the series exactly.
 """
 
-import threading
 import time
-from contextlib import ExitStack, contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
@@ -16,6 +14,7 @@ from airvane.settings import Settings
 from airvane.stack.paging.links import public_links
 from airvane.stack.paging.rules import rule_files
 from tests.stack.paging.servers import Server, running_alertmanager
+from tests.support.metrics_page import metrics_page
 from tests.support.newer_programs import program
 from tests.support.receivers import webhook_receiver
 from tests.support.waiting import until
@@ -26,7 +25,7 @@ THRESHOLDS = [
     f'airvane_threshold{{threshold="{name}"}} {getattr(Settings().thresholds, name)}'
     for name in Settings().thresholds.__struct_fields__
 ]
-SILENT = 'airflow_component_silence_seconds{deployment="prod",component="scheduler"} 99'
+SILENT = 'airflow_component_down_seconds{deployment="prod",component="scheduler"} 99'
 EXHAUSTED = 'airflow_pool_exhausted_seconds{deployment="test",pool="etl"} 999'
 STALLED = 'airflow_queue_stalled_seconds{deployment="prod"} 999'
 
@@ -36,33 +35,10 @@ def failing(dag_id, impact="normal", error="", ago=0):
     return f"airflow_dag_failing_since_timestamp_seconds{{{labels}}} {time.time() - ago}"
 
 
-@contextmanager
-def metrics_page():
-    bridge = SimpleNamespace(lines=[], up=True)
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200 if bridge.up else 503)
-            self.send_header("Content-Type", "text/plain; version=0.0.4")
-            self.end_headers()
-            self.wfile.write("\n".join([*THRESHOLDS, *bridge.lines, ""]).encode())
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        bridge.address = f"127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield bridge
-        finally:
-            server.shutdown()
-
-
 @pytest.fixture
 def stack(tmp_path, release):
     with ExitStack() as exits:
-        starts = (metrics_page, *[webhook_receiver] * 3)
+        starts = (lambda: metrics_page(THRESHOLDS), *[webhook_receiver] * 3)
         bridge, hook, slack, switch = (exits.enter_context(start()) for start in starts)
         settings = f"""
         notify:

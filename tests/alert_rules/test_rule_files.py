@@ -98,7 +98,7 @@ def failing(dag_id, deployment="prod"):
 @pytest.mark.parametrize(("override", "scheduler_pages"), [("off", 0), ("info", 1)])
 def test_a_cause_that_pages_nobody_hides_nothing(tmp_path, override, scheduler_pages):
     series = {
-        'airflow_component_silence_seconds{deployment="prod", component="scheduler"}': "99x9",
+        'airflow_component_down_seconds{deployment="prod", component="scheduler"}': "99x9",
         'airflow_queue_stalled_seconds{deployment="prod"}': "999x9",
         failing("orders"): "1x9",
     }

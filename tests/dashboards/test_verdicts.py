@@ -12,7 +12,10 @@ from tests.viewer.serving import running_viewer
 
 NOW = int(time.time()) - 60
 LONG_AGO = NOW - 7200
-SCHEDULER = ("airflow_component_silence_seconds", {"component": "scheduler"}, 3)
+SCHEDULER = (
+    ("airflow_component_silence_seconds", {"component": "scheduler"}, 3),
+    ("airflow_component_up", {"component": "scheduler"}, 1),
+)
 POLLED = ("airflow_tasks_not_queued_seconds", {}, 0)
 URL = ("airflow_deployment_info", {"url": "https://airflow.example.com"}, 1)
 
@@ -21,8 +24,12 @@ def alert(name, severity, state="firing", **labels):
     return "ALERTS", {"alertname": name, "severity": severity, "alertstate": state, **labels}, 1
 
 
-def silent(component):
-    return "airflow_component_silence_seconds", {"component": component}, 91
+def up(component, value=1):
+    return "airflow_component_up", {"component": component}, value
+
+
+def down_for(component):
+    return "airflow_component_down_seconds", {"component": component}, 40
 
 
 def healthy(component, value=1):
@@ -46,36 +53,30 @@ def runs(state, count):
 
 
 ETL = ("airflow_dag_info", {"dag_id": "etl"}, 1)
-ONCE_WELL = [silent("scheduler"), URL, POLLED, healthy("scheduler"), healthy("metadatabase")]
 VERDICTS = {
     "new": ([], "Nothing received"),
-    "url-only": ([ETL, URL, POLLED, healthy("api"), healthy("scheduler")], "Yes"),
-    "url-only-scheduler-down": ([URL, healthy("api"), healthy("scheduler", 0)], "No: the scheduler is silent"),
+    "url-only": ([ETL, URL, POLLED, healthy("api"), up("scheduler")], "Yes"),
     "url-refused": ([URL, POLLED, healthy("api"), refused("login")], "Unknown"),
-    "database-down": ([silent("scheduler"), URL, healthy("metadatabase", 0)], "No: the database is down"),
-    "api-down": ([SCHEDULER, URL, POLLED, healthy("api", 0)], "Running, but"),
-    "all-dead": ([*ONCE_WELL, healthy("api", 0)], "No: the scheduler is silent"),
-    "certificate-expired": ([*ONCE_WELL, healthy("api"), refused("tls")], "No: the scheduler is silent"),
-    "password-changed": ([*ONCE_WELL, healthy("api"), refused("login")], "Yes"),
-    "failed-long-ago": ([SCHEDULER, ("airflow_dag_failed_earlier_timestamp_seconds", {"dag_id": "a"}, 1)], "Running"),
-    "metrics-lost": ([silent("scheduler"), URL, healthy("scheduler")], "Yes"),
+    "database-down": ([SCHEDULER[0], URL, up("scheduler", 0), up("metadatabase", 0)], "No: the database is down"),
+    "api-down": ([*SCHEDULER, URL, POLLED, healthy("api", 0), up("api", 0)], "No: the API server is down"),
+    "api-restarting": ([*SCHEDULER, URL, up("api"), down_for("api")], "Perhaps not"),
+    "failed-long-ago": ([*SCHEDULER, ("airflow_dag_failed_earlier_timestamp_seconds", {"dag_id": "a"}, 1)], "Running"),
     "no-scheduler": ([("airflow_component_silence_seconds", {"component": "triggerer"}, 3)], "Unknown: no scheduler"),
     "well": (
-        [ETL, SCHEDULER, alert("AirvaneWatchdog", "none"), alert("AirflowDagFailed", "critical", "pending")],
+        [ETL, *SCHEDULER, alert("AirvaneWatchdog", "none"), alert("AirflowDagFailed", "critical", "pending")],
         "Yes",
     ),
-    "within-the-threshold": ([("airflow_component_silence_seconds", {"component": "scheduler"}, 89)], "Yes"),
-    "another-system": ([SCHEDULER, alert("NodeDown", "critical")], "Yes"),
-    "scheduler-silent": ([silent("scheduler")], "No: the scheduler is silent"),
-    "critical": ([SCHEDULER, alert("AirflowTasksStuckQueued", "critical")], "No: no worker"),
-    "other-critical": ([SCHEDULER, alert("AirflowDagsVanished", "critical")], "No: a critical alert"),
-    "warning": ([SCHEDULER, alert("AirflowPoolExhausted", "warning", pool="db")], "Running, but"),
-    "triggerer-silent": ([SCHEDULER, silent("triggerer")], "Running, but"),
-    "import-error": ([SCHEDULER, ("airflow_dag_import_errors", {}, 1)], "Running, but"),
-    "failing": ([SCHEDULER, failing("etl")], "Running, but"),
+    "another-system": ([*SCHEDULER, alert("NodeDown", "critical")], "Yes"),
+    "scheduler-down": ([SCHEDULER[0], up("scheduler", 0)], "No: the scheduler is down"),
+    "critical": ([*SCHEDULER, alert("AirflowTasksStuckQueued", "critical")], "No: no worker"),
+    "other-critical": ([*SCHEDULER, alert("AirflowDagsVanished", "critical")], "No: a critical alert"),
+    "warning": ([*SCHEDULER, alert("AirflowPoolExhausted", "warning", pool="db")], "Running, but"),
+    "triggerer-not-needed": ([*SCHEDULER, up("triggerer", 0)], "Yes"),
+    "import-error": ([*SCHEDULER, ("airflow_dag_import_errors", {}, 1)], "Running, but"),
+    "failing": ([*SCHEDULER, failing("etl")], "Running, but"),
 }
 OTHERS = {
-    "no-login": [SCHEDULER, URL, healthy("api"), ("airvane_api_polled", {"login": "false"}, 1)],
+    "no-login": [*SCHEDULER, URL, healthy("api"), ("airvane_api_polled", {"login": "false"}, 1)],
     "one-scheduler": [("airflow_schedulers", {}, 1)],
     "none-left": [("airflow_schedulers", {}, 0)],
     "restarting": [
@@ -84,12 +85,13 @@ OTHERS = {
         ("airflow_dag_import_failing_seconds", {"file": "new.py", "error": "SyntaxError"}, 60),
     ],
     "undelivered": [alert("AirvaneNotificationsFailing", "critical", integration="slack", reason="other")],
-    "failing-for-days": [SCHEDULER, failing("etl", NOW - 3 * 86400)],
-    "broken-file": [SCHEDULER, failing("etl"), alert("AirflowDagImportErrors", "warning")],
-    "two-failing": [SCHEDULER, failing("a"), failing("b")],
-    "many-failing": [SCHEDULER, *map(failing, "abcdefghij"), alert("AirflowFailureSurge", "critical")],
+    "failing-for-days": [*SCHEDULER, failing("etl", NOW - 3 * 86400)],
+    "broken-file": [*SCHEDULER, failing("etl"), alert("AirflowDagImportErrors", "warning")],
+    "two-failing": [*SCHEDULER, failing("a"), failing("b")],
+    "many-apart": [*SCHEDULER, *(failing(f"d{n}", NOW - 200 * n) for n in range(12))],
+    "many-failing": [*SCHEDULER, *map(failing, "abcdefghij"), alert("AirflowFailureSurge", "critical")],
     "late": [
-        SCHEDULER,
+        *SCHEDULER,
         URL,
         POLLED,
         healthy("api"),
@@ -97,16 +99,9 @@ OTHERS = {
         ("airflow_dag_run_overdue_seconds", {"dag_id": "only-just"}, 299),
         ("airflow_dag_stale_seconds", {"dag_id": "stale"}, 9000),
         ("airflow_dag_deadline_missed_seconds", {"dag_id": "hung", "run_id": "r"}, 50),
-        *(
-            (f"airflow_dag_overrun_{name}", {"dag_id": dag_id, "running": running}, value)
-            for dag_id, running, ratio in [
-                ("hung", "true", 3),
-                ("slow", "true", 2),
-                ("near", "true", 1.9),
-                ("ended", "", 3),
-            ]
-            for name, value in {"ratio": ratio, "seconds": 400}.items()
-        ),
+        ("airflow_dag_run_slow_seconds", {"dag_id": "hung", "running": "true"}, 400),
+        ("airflow_dag_run_slow_seconds", {"dag_id": "slow", "running": "true"}, 400),
+        ("airflow_dag_run_slow_seconds", {"dag_id": "ended"}, 400),
     ],
     "surge": [
         *(alert("AirflowDagFailed", "warning", dag_id=f"etl_{number}") for number in range(40)),
@@ -131,7 +126,7 @@ def viewer(tmp_path_factory):
     history.add("up", {}, [(NOW - 15, 1), (NOW, 1)])
     history.add("up", {"job": "airvane"}, [(LONG_AGO, 0)])
     history.add("airvane_lines_total", {}, [(NOW, 0)])
-    for name, value in msgspec.structs.asdict(Thresholds(scheduler_silent=90, triggerer_silent=90)).items():
+    for name, value in msgspec.structs.asdict(Thresholds()).items():
         history.add("airvane_threshold", {"threshold": name}, [(NOW, float(value))])
     history.add("ALERTS", alert("AirvaneBridgeDown", "critical")[1], [(LONG_AGO, 1)])
     history.add("ALERTS_FOR_STATE", {"alertname": "AirvaneBridgeDown", "severity": "critical"}, [(LONG_AGO, 1)])
@@ -160,15 +155,14 @@ def test_a_prometheus_that_has_only_just_started_does_not_blame_the_bridge(viewe
     assert "not scraped" in viewer.stat("Is Airflow all right?", start=LONG_AGO - 120, end=LONG_AGO - 60)
 
 
-def test_one_silent_scheduler_is_not_hidden_by_another_deployment(viewer):
+def test_one_dead_scheduler_is_not_hidden_by_another_deployment(viewer):
     assert viewer.stat("Scheduler", deployment="well", end=NOW) == "Up"
-    assert viewer.stat("Scheduler", deployment=["well", "scheduler-silent"], end=NOW) == "Silent"
+    assert viewer.stat("Scheduler", deployment=["well", "scheduler-down"], end=NOW) == "Down"
 
 
-def test_what_health_last_said_vouches_for_nothing_once_it_cannot_be_read(viewer):
-    shown = [viewer.stat(title, deployment="all-dead", end=NOW) for title in ("Scheduler", "API server", "Database")]
-
-    assert shown == ["Silent", "Down", "API cannot be read"]
+def test_a_component_that_is_down_outranks_one_that_is_not_responding(viewer):
+    assert viewer.stat("API server", deployment="api-restarting", end=NOW) == "Not responding"
+    assert viewer.stat("API server", deployment=["api-restarting", "api-down"], end=NOW) == "Down"
 
 
 def test_one_deployments_schedulers_do_not_stand_in_for_anothers(viewer):
@@ -220,7 +214,9 @@ def test_set_up_names_the_next_step(viewer, deployment, step):
         ("failing-for-days", "Neither"),
         ("failing", "One DAG"),
         ("broken-file", "One DAG"),
-        ("two-failing", "A few DAGs"),
+        ("two-failing", "Several DAGs"),
+        ("many-apart", "Several DAGs"),
+        ("api-restarting", "Perhaps the platform"),
         ("many-failing", "Many DAGs"),
         ("warning", "Perhaps the platform"),
         ("critical", "The platform: no worker"),
@@ -235,12 +231,13 @@ def test_a_dag_is_late_once_and_only_past_the_threshold_that_alerts(viewer):
     rows = viewer.rows("DAGs that are late", deployment="late", end=NOW)
 
     assert sorted((row["DAG"], row["Why"]) for row in rows) == [
+        ("ended", "last run was slow"),
         ("hung", "past its deadline"),
         ("overdue", "run not created"),
         ("slow", "still running"),
         ("stale", "no recent success"),
     ]
-    assert viewer.stat("Late DAGs", deployment="late", end=NOW) == 4
+    assert viewer.stat("Late DAGs", deployment="late", end=NOW) == 5
 
 
 @pytest.mark.parametrize(

@@ -220,6 +220,8 @@ class _Morning:
         yield "airflow_tasks_not_queued_seconds", 0, {}
         for component in ("api", "metadatabase", "scheduler", "triggerer", "dag_processor"):
             yield "airflow_component_healthy", 1, {"component": component}
+        for component in ("api", "metadatabase"):
+            yield "airflow_component_up", 1, {"component": component}
         for resource in ("health", "dags", "runs"):
             yield "airvane_api_requests_total", (now - self.start) // 10, {"resource": resource, "outcome": "ok"}
             yield "airvane_api_last_success_timestamp_seconds", now - 4, {"resource": resource}

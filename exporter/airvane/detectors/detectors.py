@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from airvane.base.drops import Drops
 from airvane.base.families import Derived
 from airvane.detectors.changes import AuditChanges
+from airvane.detectors.components import ComponentVerdicts
 from airvane.detectors.conditions import ConditionRegistry
 from airvane.detectors.dag_failures import DagFailures
 from airvane.detectors.detector import Detector
@@ -38,6 +39,7 @@ class Detectors:
         timeliness = Timeliness(clock, tracker, registry, health)
         self._all: list[Detector] = [
             health,
+            ComponentVerdicts(components, health),
             Schedulers(store, components, registry),
             Triggerers(store, components, registry),
             Imports(store, writer, tracker, registry),

@@ -31,11 +31,11 @@ async def test_each_state_of_an_api_is_named_in_turn(tmp_path, version):
 
         api.health["metadatabase"] = "unhealthy"
         await bridge.run_for(6)
-        assert said(bridge).startswith("BROKEN It says that Airflow's database is down.")
+        assert said(bridge).startswith("BROKEN The database has not responded for")
 
         api.interfere = lambda _request: web.Response(status=502)
         await bridge.run_for(6)
-        assert said(bridge).startswith("BROKEN It answered before, and is down now.")
+        assert said(bridge).startswith("BROKEN The API server has not responded for")
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,11 @@ WITH_LOGIN = 'airvane_api_polled{deployment="default",login="true"} 1\n'
 
 
 def health(**components):
-    lines = (f'airflow_component_healthy{{deployment="default",component="{k}"}} {v}\n' for k, v in components.items())
+    def line(name, component, value):
+        return f'airflow_component_{name}{{deployment="default",component="{component}"}} {value}\n'
+
+    lines = [line(name, *each) for name in ("healthy", "up") for each in components.items()]
+    lines += [line("down_seconds", component, 95) for component, is_up in components.items() if not is_up]
     return WITH_LOGIN + "".join(lines)
 
 
@@ -79,7 +83,7 @@ async def test_a_component_that_stops_is_named_and_then_all_metrics():
 
     bridge.wait(55)
     assert await faults(bridge) == ["BROKEN Nothing has arrived for 1m."]
-    assert "the scheduler is down" in (await faults(bridge, health(api=1, scheduler=0)))[0]
+    assert "The scheduler has been down for 1m35s" in (await faults(bridge, health(api=1, scheduler=0)))[0]
 
 
 async def test_the_api_alone_is_a_set_up_and_no_fault():

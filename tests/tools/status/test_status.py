@@ -89,18 +89,18 @@ async def test_scheduled_points_to_a_pool_and_queued_to_workers(watched):
     assert "Look at the workers.\n  1 task scheduled in pool etl for " in text
 
 
-async def test_silence_is_the_schedulers_fault_only_if_health_does_not_vouch_for_it(watched):
+async def test_silence_is_the_schedulers_fault_only_if_health_agrees(watched):
     api, bridge = watched
     bridge.send("scheduler_heartbeat:1|c")
-    await bridge.run_for(25)
+    await bridge.run_for(70)
     verdict, text = status(bridge)
     assert verdict == "unknown"
-    assert "No metrics have come for 25s, though the scheduler is up" in text
+    assert "No metrics have come for 1m10s, though the scheduler is up" in text
     api.health["scheduler"] = "unhealthy"
     await bridge.run_for(10)
     verdict, text = status(bridge)
     assert verdict == "platform"
-    assert "The scheduler has been down for 5s." in text
+    assert "The scheduler has been down for 1m20s." in text
 
 
 async def test_a_surge_is_the_platform_and_stays_short_with_the_first_and_the_critical_in_full(watched):
@@ -110,9 +110,9 @@ async def test_a_surge_is_the_platform_and_stays_short_with_the_first_and_the_cr
         api.fail(f"d{number}", ago=2 if number == 17 else 1)
     api.fail("orders")
     await bridge.run_for(10)
-    verdict, text = status(bridge)
+    verdict, text = status(bridge, {"alertname": "AirflowFailureSurge", "deployment": "prod"})
     assert verdict == "platform"
-    assert "41 DAGs began to fail" in text
+    assert "Platform\n  AirflowFailureSurge: Told." in text
     assert "first\n  d17: failed" in text
     assert "airflow dags pause orders" in text
     assert "... and 28 more" in text

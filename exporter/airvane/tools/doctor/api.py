@@ -7,14 +7,17 @@ from prometheus_client.samples import Sample
 
 from airvane.base.clock import Clock
 from airvane.base.families import Family
-from airvane.detectors import health
+from airvane.detectors import components, health
+from airvane.detectors.components import COMPONENT_NAMES
 from airvane.ingest.api.client import Client, PollError
 from airvane.ingest.api.pollers import SKIPPED
 from airvane.ingest.api.requests import Api
+from airvane.model.component import API, DATABASE
 from airvane.settings import Settings
 from airvane.tools.doctor.findings import Finding, Level, broken, note, warning
 from airvane.tools.doctor.installation import Installation
 from airvane.tools.enable.options import Options
+from airvane.tools.status.words import span
 
 Series = dict[str, list[Sample]]
 
@@ -54,6 +57,8 @@ class Polled:
             ]
 
         self.healthy = {each["component"]: bool(value) for each, value in labels(health.HEALTHY)}
+        self.up = {each["component"]: bool(value) for each, value in labels(components.UP)}
+        self.down_for = {each["component"]: value for each, value in labels(components.DOWN)}
         self.error = next((each for each, _ in labels(health.REFUSED)), None)
         self.failing = [each for each, _ in labels(health.LIST_FAILING)]
         self.skipped = sorted(each["resource"].replace("_", " ") for each, _ in labels(SKIPPED))
@@ -62,7 +67,18 @@ class Polled:
 
     @property
     def is_read(self) -> bool:
-        return self.has_login and not self.error and self.healthy.get("api", False)
+        return self.has_login and not self.error and self.health_finds(API)
+
+    def health_finds(self, component: str) -> bool:
+        """The last answer of the health endpoint counts only while the bridge still trusts it."""
+        return self.healthy.get(component, False) and component in self.up and component not in self.down_for
+
+    def outage(self, component: str) -> str | None:
+        """The bridge's verdict in words, if the component seems to be down."""
+        if component not in self.down_for:
+            return None
+        state = "has not responded" if self.up.get(component, True) else "has been down"
+        return f"The {COMPONENT_NAMES[component]} {state} for {span(self.down_for[component])}."
 
 
 def api_findings(polled: Polled, *, has_url: bool, is_young: bool) -> Iterator[Finding]:
@@ -74,12 +90,12 @@ def api_findings(polled: Polled, *, has_url: bool, is_young: bool) -> Iterator[F
     elif polled.error:
         fix = _FIXES.get(polled.error["reason"], f"Correct the deployment {_IN_SETTINGS}")
         yield broken(f"The bridge cannot read it. {polled.error.get('detail', '')}", fix)
-    elif "api" not in polled.healthy:
+    elif API not in polled.healthy:
         yield broken("The bridge has had no answer yet.", _FIXES["unreachable"], may_pass=True)
-    elif not polled.healthy["api"]:
-        yield broken("It answered before, and is down now.", "Start Airflow's API server (its webserver, on 2.11).")
-    elif not polled.healthy.get("metadatabase", True):
-        yield broken("It says that Airflow's database is down.", "Bring the database back. `airvane status` says more.")
+    elif outage := polled.outage(API):
+        yield broken(outage, "Start Airflow's API server (its webserver, on 2.11).")
+    elif outage := polled.outage(DATABASE):
+        yield broken(outage, "Bring the database back. `airvane status` says more.")
     elif not polled.has_login:
         yield warning("With no login, the bridge reads only its health.", f"Add a username and password {_IN_SETTINGS}")
     else:

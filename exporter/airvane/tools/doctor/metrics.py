@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from airvane.detectors.components import COMPONENT_NAMES
 from airvane.model.component import DAG_PROCESSOR, SCHEDULER, TRIGGERER
 from airvane.model.diagnosis import Report, Stream
 from airvane.tools.doctor.airflow import is_closed, listening
@@ -14,7 +15,7 @@ from airvane.tools.status.words import span
 # Heartbeats and tagged lines come every 5 s.
 _ALL_SEEN_WITHIN = 12.0
 
-_NAMES = {SCHEDULER: "scheduler", DAG_PROCESSOR: "DAG processor", TRIGGERER: "triggerer"}
+_NAMES = {component: COMPONENT_NAMES[component] for component in (SCHEDULER, DAG_PROCESSOR, TRIGGERER)}
 _PATIENCE = {SCHEDULER: "scheduler_silent", DAG_PROCESSOR: "processor_silent", TRIGGERER: "triggerer_silent"}
 _SILENT_AFTER = 30.0
 _SAME_SET_UP = "the same [metrics] options and the statsd package"
@@ -33,6 +34,7 @@ class Clues:
 
 
 def sends_metrics(report: Report, sent: Stream, component: str) -> bool:
+    """Whether its metrics arrive. Whether it runs is the bridge's verdict, in `Polled`."""
     # Airflow 2's DAG processor has no heartbeat, and sends metrics only as it parses.
     patience = report.thresholds[_PATIENCE[component]]
     if component != DAG_PROCESSOR:
@@ -51,7 +53,7 @@ def metrics_findings(report: Report, sent: Stream, polled: Polled, clues: Clues)
         yield ok(f"Metrics arrive from: {', '.join(_NAMES[component] for component in sending)}.")
     for component in _NAMES:
         if component not in sending:
-            yield _silent(component, sent.silences.get(component), polled.healthy.get(component), may_pass=is_young)
+            yield _silent(component, sent.silences.get(component), polled.health_finds(component), may_pass=is_young)
     if sent.plain_senders and not clues.has_tags_off:
         yield warning(
             f"{'Some of Airflow sends' if sent.tagged_senders else 'Airflow sends'} no tags, so an id with a dot in "
@@ -66,8 +68,8 @@ def _nothing(report: Report, sent: Stream, polled: Polled, clues: Clues, *, may_
     text = "Nothing arrives." if silence is None else f"Nothing has arrived for {span(silence)}."
     if clues.is_broken:
         return broken(text, "See the fault in Airflow's options, above.")
-    if polled.healthy.get(SCHEDULER) is False:
-        return broken(f"{text} Airflow's API says that the scheduler is down.", "Start the scheduler.")
+    if polled.healthy.get(SCHEDULER) is False and (outage := polled.outage(SCHEDULER)):
+        return broken(f"{text} {outage} Airflow's API confirms it.", "Start the scheduler.")
     if report.refused_prefixes:
         return broken(text, "See the refused prefix, under Bridge.")
     if clues.sends_otlp:
@@ -96,7 +98,7 @@ def _nothing(report: Report, sent: Stream, polled: Polled, clues: Clues, *, may_
     return broken(text, fix, may_pass=may_pass)
 
 
-def _silent(component: str, silence: float | None, is_healthy: bool | None, *, may_pass: bool) -> Finding:  # noqa: FBT001
+def _silent(component: str, silence: float | None, is_healthy: bool, *, may_pass: bool) -> Finding:  # noqa: FBT001
     name = _NAMES[component]
     since = "sends nothing" if silence is None else f"has sent nothing for {span(silence)}"
     if is_healthy:

@@ -1,24 +1,18 @@
-"""Sorts the facts into a triage. It uses the thresholds of the alerts, so that the two agree."""
+"""Sorts the facts into a triage. It reads the series that the alerts read, so that the two agree."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
 
 from prometheus_client.samples import Sample
 
 from airvane.clients.prometheus import RuleAlert
+from airvane.detectors.components import COMPONENT_NAMES, HEALTH_NOTICES_WITHIN
+from airvane.model.component import API, SCHEDULER, TRIGGERER
 from airvane.model.triage import Change
 from airvane.tools.status.commands import clear_command, pause_command
 from airvane.tools.status.facts import Facts
 from airvane.tools.status.model import OtherAlert, StatusReport, Triage, Trouble, Verdict, Wait
 from airvane.tools.status.words import counted, span
 
-_COMPONENTS = {
-    "metadatabase": ("The metadata database", None),
-    "api": ("The API server", None),
-    "scheduler": ("The scheduler", "scheduler_silent"),
-    "dag_processor": ("The DAG processor", "processor_silent"),
-    "triggerer": ("The triggerer", "triggerer_silent"),
-}
 # Each series that holds when a DAG's trouble began, and how that is said.
 _SINCE = {
     "airflow_dag_failing_since_timestamp_seconds": "failed",
@@ -39,7 +33,6 @@ _TOLD = {
     "AirflowDatabaseDown",
     "AirflowDeadlineMissed",
     "AirflowExecutorFull",
-    "AirflowFailureSurge",
     "AirflowPoolExhausted",
     "AirflowSchedulerDown",
     "AirflowTasksKilled",
@@ -52,7 +45,6 @@ _TOLD = {
 }
 _WORST_LAST: tuple[Verdict, ...] = ("healthy", "unknown", "dags", "platform")
 _JUST_BEFORE = 3600.0
-_SURGE_WITHIN = 120.0
 _FILES_NAMED = 5
 
 
@@ -85,20 +77,19 @@ class _Deployment:
         self._background = facts.backgrounds[name]
         self._limits = {each.labels["threshold"]: each.value for each in facts.series.get("airvane_threshold", ())}
         self._info = next((each.labels for each in self._all("airflow_deployment_info")), {})
-        self._healthy = self._by("airflow_component_healthy", "component")
-        self._unhealthy = self._by("airflow_component_unhealthy_seconds", "component")
-        self._silences = self._by("airflow_component_silence_seconds", "component")
+        self._up = self._by("airflow_component_up", "component")
+        self._down_for = self._by("airflow_component_down_seconds", "component")
 
     def triage(self) -> Triage:
         dags, waits, blind = self._dags(), list(self._waits()), list(self._blind())
         alerts = _other_alerts(self._facts.alerts, self._name)
-        outages = list(self._outages())
-        platform = [*(text for text, _ in outages), *self._surge(dags)]
+        outages = self._down(is_up=False)
+        platform = [f"The {name} has been down for {span(age)}." for name, age in outages.items()]
         broken = list(self._broken_files())
         verdict: Verdict = "dags" if dags or broken else "unknown" if blind or alerts else "healthy"
         if platform or waits or any(alert.name.startswith("Airflow") for alert in alerts):
             verdict = "platform"
-        ages = [*(age for _, age in outages), *(wait.seconds for wait in waits)]
+        ages = [*outages.values(), *(wait.seconds for wait in waits)]
         changes = self._changes([*(self._now - age for age in ages), *(each.since for each in dags)])
         url, version, earlier = self._info.get("url"), self._info.get("version"), self._background.failed_earlier
         return Triage(
@@ -106,38 +97,27 @@ class _Deployment:
         )
 
     def _blind(self) -> Iterator[str]:
-        refusals = self._all("airvane_api_refused_seconds")
-        yield from (f"The API cannot be read. {each.labels.get('detail', '')}".strip() for each in refusals)
-        silence = self._silences.get("scheduler")
-        if silence is None and not self._healthy and not refusals:
+        errors = self._all("airvane_api_refused_seconds")
+        yield from (f"The API cannot be read. {each.labels.get('detail', '')}".strip() for each in errors)
+        for name, age in self._down(is_up=True).items():
+            yield f"The {name} has not responded for {span(age)}, which is too short to call it down."
+        silence = self._by("airflow_component_silence_seconds", "component").get(SCHEDULER)
+        if silence is None and not (self._up.keys() & {API, SCHEDULER} or errors):
             yield "Nothing has been received from Airflow yet. `airvane doctor` finds the broken hop."
         elif silence is None and self._all("airvane_api_polled", login="false"):
             yield "Only health is known: no metrics arrive, and there is no login for the API."
-        elif silence and silence >= self._limits["scheduler_silent"] and self._is_vouched_for("scheduler"):
-            yield f"No metrics have come for {span(silence)}, though the scheduler is up. Run `airvane doctor`."
+        elif (silence or 0) >= self._limits["scheduler_silent"] + HEALTH_NOTICES_WITHIN and self._up.get(SCHEDULER):
+            yield f"No metrics have come for {span(silence or 0)}, though the scheduler is up. Run `airvane doctor`."
 
-    def _is_vouched_for(self, component: str) -> bool:
-        is_current = not (self._unhealthy.keys() & {"api", "metadatabase"} or self._all("airvane_api_refused_seconds"))
-        return bool(is_current and self._healthy.get(component))
-
-    def _outages(self) -> Iterator[tuple[str, float]]:
-        stream_is_silent = self._silences.get("scheduler", 0) >= self._limits["scheduler_silent"]
-        for component, (name, limit) in _COMPONENTS.items():
-            if component == "triggerer" and not self._all("airflow_tasks_deferred_seconds"):
-                continue
-            # When the whole stream is silent, that says nothing of the others.
-            silence = 0 if stream_is_silent and component != "scheduler" else self._silences.get(component, 0)
-            if component in self._unhealthy:
-                age = self._unhealthy[component]
-                yield f"{name} has been down for {span(age)}.", age
-            elif limit and silence >= self._limits[limit] and not self._is_vouched_for(component):
-                yield f"{name} has been silent for {span(silence)}.", silence
-
-    def _surge(self, dags: list[Trouble]) -> Iterator[str]:
-        began = sorted(each.since for each in dags if each.problem == "failed")
-        most = max((bisect_right(began, at + _SURGE_WITHIN) - place for place, at in enumerate(began)), default=0)
-        if most >= self._limits["surge_dags"]:
-            yield f"{most:,} DAGs began to fail within two minutes: look for what they share."
+    def _down(self, *, is_up: bool) -> dict[str, float]:
+        """How long each component with that verdict has seemed to be down. Only deferred tasks need a triggerer."""
+        return {
+            name: self._down_for[component]
+            for component, name in COMPONENT_NAMES.items()
+            if component in self._down_for
+            and self._up.get(component) == is_up
+            and (component != TRIGGERER or self._all("airflow_tasks_deferred_seconds"))
+        }
 
     def _broken_files(self) -> Iterator[str]:
         # The plugin names a file that the API hides, or that no API is there to list.
@@ -168,18 +148,15 @@ class _Deployment:
 
     def _dags(self) -> list[Trouble]:
         found = [(each, problem, each.value) for name, problem in _SINCE.items() for each in self._all(name)]
-        ratios = self._by("airflow_dag_overrun_ratio", "dag_id")
-        overruns = self._past(self._all("airflow_dag_overrun_seconds"), "slow_run_margin")
         by_age = {
             "its scheduled run is missing": self._past(self._all("airflow_dag_run_overdue_seconds"), "run_overdue_for"),
             "is stale: it last succeeded": self._all("airflow_dag_stale_seconds"),
             "missed its deadline": self._all("airflow_dag_deadline_missed_seconds"),
         }
         found += [(each, problem, self._now - each.value) for problem, series in by_age.items() for each in series]
-        for each in overruns:
-            if (ratio := ratios.get(each.labels.get("dag_id", ""), 0)) >= self._limits["slow_run_factor"]:
-                verb = "a run has taken" if each.labels.get("running") else "its last run took"
-                found.append((each, f"{verb} {ratio:.1f} times as long as usual", self._now))
+        for each in self._all("airflow_dag_run_slow_seconds"):
+            verb = "a run has taken" if each.labels.get("running") else "its last run took"
+            found.append((each, f"{verb} {span(each.value)} longer than usual", self._now))
         # One line a DAG: the first kind of trouble above is the likeliest cause of the others.
         # Troubles that name no DAG may be of different DAGs, so each kind has its line.
         troubles = (self._trouble(each.labels, problem, since) for each, problem, since in reversed(found))
