@@ -8,7 +8,7 @@ groups:
       topk by (deployment) (1,
         max by (deployment) (
           airflow_component_down_seconds{component="metadatabase"} >= scalar(max(airvane_threshold{threshold="database_down_for"}))
-          or airflow_component_down_seconds{component="metadatabase"}
+          or airflow_component_down_seconds{component="metadatabase"} > 0
           and on (deployment) airflow_component_down_seconds{component="scheduler"} >= scalar(max(airvane_threshold{threshold="scheduler_silent"}))
         )
         or (airvane:airflow_database_down:condition unless on () airvane_threshold)

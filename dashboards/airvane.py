@@ -144,7 +144,7 @@ EVENTS = [
         "Events about runs, tasks and changes, by where they came from.",
         {"{{source}}": rates("airvane_events_total", "kind, source", "source")},
         unit=PER_SECOND,
-        empty="Needs Airflow's URL or the plugin",
+        empty="Needs the REST API or the plugin",
     ),
     table(
         "Destinations",

@@ -105,7 +105,7 @@ ABOUT = table(
 WHY = table(
     "Why it is failing",
     "The first task that failed, until the DAG or the task next succeeds. "
-    "The error and the links need Airflow's URL or the plugin.",
+    "The error and the links need the REST API or the plugin.",
     [shared.TASK, shared.ERROR, shared.LOG, shared.RUN, shared.DEPLOYMENT, shared.failed_at("Since", TROUBLE)],
     sort_by="Since",
     empty="No failure is known",

@@ -61,7 +61,7 @@ RANKINGS = [
 EVERY_DAG = table(
     "Every DAG",
     "Latest is how long the latest successful run took. Usual is the median of recent ones, and is known after five. "
-    "Next due, the paused state and the link into Airflow need Airflow's URL.",
+    "Next due, the paused state and the link into Airflow need the REST API.",
     [
         shared.DAG,
         shared.TEAM,

@@ -46,7 +46,7 @@ VERDICT = verdict(
 NO_LOGIN = f'airvane_api_polled{{{variables.IN_DEPLOYMENT}, login="false"}}'
 SET_UP = verdict(
     "Set-up",
-    "The next of three steps. The [metrics] preset gives the graphs and most alerts. Airflow's URL in airvane.yml adds "
+    "The next of three steps. The [metrics] preset gives the graphs and most alerts. The REST API adds "
     "errors, log links and late runs. The plugin adds events and checks on data. `airvane doctor` checks each.",
     {
         NO_BRIDGE: ValueText("Run airvane doctor", UNKNOWN),
@@ -129,7 +129,7 @@ LATE = table(
 )
 FAILING = table(
     "DAGs whose last run failed",
-    "The newest failures first. The task, the error and the links need Airflow's URL or the plugin.",
+    "The newest failures first. The task, the error and the links need the REST API or the plugin.",
     [*shared.CAUSE, shared.failed_at("Failing since", facts.FAILING)],
     sort_by="Failing since",
     descending=True,

@@ -57,7 +57,7 @@ STATES = [
 FIRST = table(
     "What failed first",
     "DAGs that began to fail in the time range and have not recovered, earliest first: a failed run, a failed or "
-    "killed task, or a failed check on data. The error and the links need Airflow's URL or the plugin.",
+    "killed task, or a failed check on data. The error and the links need the REST API or the plugin.",
     [*shared.CAUSE, shared.failed_at("Since", FAILURES, CLOCK)],
     sort_by="Since",
     empty=NO_FAILURE,

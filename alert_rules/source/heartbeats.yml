@@ -5,7 +5,7 @@
   # The second part makes sure that this comes before the dead scheduler that it explains.
   when: |
     airflow_component_down_seconds{component="metadatabase"} >= $database_down_for
-    or airflow_component_down_seconds{component="metadatabase"}
+    or airflow_component_down_seconds{component="metadatabase"} > 0
     and on (deployment) airflow_component_down_seconds{component="scheduler"} >= $scheduler_silent
   summary: Metadata database down
   description: Airflow has not reached its database for $age. Nothing is being scheduled, and running tasks may fail.
@@ -27,9 +27,14 @@
         airflow_component_down_seconds{deployment="prod", component="scheduler"}: 55+5x1
       quiet_at: [0]
       firing_at: [5]
+    - name: stays quiet for a dead scheduler whose database works
+      series:
+        airflow_component_down_seconds{deployment="prod", component="metadatabase"}: 0+0x1
+        airflow_component_down_seconds{deployment="prod", component="scheduler"}: 900x1
+      quiet_at: [5]
     - name: stays quiet for a short failover
       series:
-        airflow_component_down_seconds{deployment="prod", component="metadatabase"}: 40+5x3 stale
+        airflow_component_down_seconds{deployment="prod", component="metadatabase"}: 40+5x3 0
       quiet_at: [30]
 
 - alert: AirflowSchedulerDown
@@ -73,7 +78,7 @@
       firing_at: [5]
     - name: stays quiet for a restart of under a minute
       series:
-        airflow_component_down_seconds{deployment="prod", component="scheduler"}: 45+5x2 stale
+        airflow_component_down_seconds{deployment="prod", component="scheduler"}: 45+5x2 0
       quiet_at: [25]
     - name: stays quiet for a restart of the bridge
       bridge: 1 stale _x14 1x1
@@ -86,7 +91,7 @@
       quiet_at: [5]
     - name: resolves when the silence is broken
       series:
-        airflow_component_down_seconds{deployment="prod", component="scheduler"}: 60 stale
+        airflow_component_down_seconds{deployment="prod", component="scheduler"}: 60 0
       firing_at: [0]
       quiet_at: [5]
 
@@ -125,7 +130,7 @@
     - name: stays quiet while a scheduler that has come back waits for its first export
       series:
         airflow_component_silence_seconds{deployment="prod", component="scheduler"}: 200+5x12 0
-        airflow_component_down_seconds{deployment="prod", component="scheduler"}: 200 stale
+        airflow_component_down_seconds{deployment="prod", component="scheduler"}: 200 0+0x12
       quiet_at: [65]
 
 - alert: AirflowApiDown
@@ -176,7 +181,7 @@
       says: The DAG processor has shown no sign of life for 3m 0s. Changes to DAGs are not picked up, and their callbacks do not run.
     - name: stays quiet while Airflow 2 spends two minutes on one file
       series:
-        airflow_component_down_seconds{deployment="prod", component="dag_processor"}: 115 120 stale
+        airflow_component_down_seconds{deployment="prod", component="dag_processor"}: 115 120 0
       quiet_at: [10]
 
 - alert: AirflowTriggererDown

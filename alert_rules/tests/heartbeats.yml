@@ -58,11 +58,28 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowDatabaseDown",alertstate="firing",deployment="prod",severity="critical"}
       value: 1
+- name: AirflowDatabaseDown stays quiet for a dead scheduler whose database works
+  interval: 5s
+  input_series:
+  - series: airflow_component_down_seconds{deployment="prod", component="metadatabase"}
+    values: 0+0x1
+  - series: airflow_component_down_seconds{deployment="prod", component="scheduler"}
+    values: 900x1
+  - series: airvane_threshold{threshold="database_down_for"}
+    values: 60x1
+  - series: airvane_threshold{threshold="scheduler_silent"}
+    values: 60x1
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x1
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirflowDatabaseDown", alertstate="firing"}[1d])
+    eval_time: 5s
+    exp_samples: []
 - name: AirflowDatabaseDown stays quiet for a short failover
   interval: 5s
   input_series:
   - series: airflow_component_down_seconds{deployment="prod", component="metadatabase"}
-    values: 40+5x3 stale
+    values: 40+5x3 0
   - series: airvane_threshold{threshold="database_down_for"}
     values: 60x6
   - series: airvane_threshold{threshold="scheduler_silent"}
@@ -223,7 +240,7 @@ tests:
   interval: 5s
   input_series:
   - series: airflow_component_down_seconds{deployment="prod", component="scheduler"}
-    values: 45+5x2 stale
+    values: 45+5x2 0
   - series: airvane_threshold{threshold="scheduler_silent"}
     values: 60x5
   - series: airvane_threshold{threshold="surge_dags"}
@@ -262,7 +279,7 @@ tests:
   interval: 5s
   input_series:
   - series: airflow_component_down_seconds{deployment="prod", component="scheduler"}
-    values: 60 stale
+    values: 60 0
   - series: airvane_threshold{threshold="scheduler_silent"}
     values: 60x1
   - series: airvane_threshold{threshold="surge_dags"}
@@ -441,7 +458,7 @@ tests:
   - series: airflow_component_silence_seconds{deployment="prod", component="scheduler"}
     values: 200+5x12 0
   - series: airflow_component_down_seconds{deployment="prod", component="scheduler"}
-    values: 200 stale
+    values: 200 0+0x12
   - series: airvane_threshold{threshold="scheduler_silent"}
     values: 60x13
   - series: airvane_threshold{threshold="surge_dags"}
@@ -692,7 +709,7 @@ tests:
   interval: 5s
   input_series:
   - series: airflow_component_down_seconds{deployment="prod", component="dag_processor"}
-    values: 115 120 stale
+    values: 115 120 0
   - series: airvane_threshold{threshold="processor_silent"}
     values: 180x2
   - series: airvane_threshold{threshold="surge_dags"}

@@ -37,7 +37,7 @@ def up(component: str) -> str:
 def not_responding(component: str) -> str:
     """It seems to be down, but not yet for as long as its alert waits."""
     down = series("component_down_seconds", f'component="{component}"')
-    return f"{up(component)} == 1 and on (deployment) {down}"
+    return f"{up(component)} == 1 and on (deployment) {down} > 0"
 
 
 def _if_needed(query: str, component: str) -> str:

@@ -127,7 +127,7 @@ def test_500_failures_in_a_minute_make_three_messages_that_name_the_critical_dag
     assert len(stack.slack.pages) == 8
 
 
-def test_a_first_start_beside_200_old_failures_is_one_message_and_the_switch_alone_hears_the_watchdog(stack):
+def test_a_first_start_beside_200_old_failures_is_one_message_and_the_switch_alone_receives_the_watchdog(stack):
     stack.bridge.lines = [failing(f"dag_{number}", ago=90 * 86400) for number in range(200)]
     until(lambda: stack.hook.pages, "a message", 150)
     until(lambda: len(stack.switch.pages) >= 2, "the watchdog's second call", 90)

@@ -4,6 +4,7 @@ Each situation is played into a bridge on a simulated clock, and becomes one dep
 """
 
 import asyncio
+import contextlib
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -200,13 +201,34 @@ SITUATIONS = {
 }
 
 
-async def played(situation, folder):
-    """The bridge's last scrape, and what `status` asks of it."""
+@contextlib.asynccontextmanager
+async def bridge_in(situation, folder):
     async with polled_bridge(folder, now=round(time.time() - START) - 15) as (api, bridge):
         api.health = dict.fromkeys(api.health, "healthy")
         api.dag("orders")
         await outage(5)(api, bridge)
         await situation.play(api, bridge)
+        yield bridge
+
+
+@pytest.mark.parametrize("name", SITUATIONS)
+async def test_no_verdict_changes_in_the_first_seconds_after_a_start_of_the_bridge(tmp_path, name):
+    def verdicts():
+        scrape = bridge.scrape()
+        dags = [scrape.by(f"airflow_dag_{each}", "dag_id").keys() for each in ("run_slow_seconds", "last_run_failed")]
+        return scrape.by("airflow_component_up", "component"), *dags
+
+    async with bridge_in(SITUATIONS[name], tmp_path) as bridge:
+        before = verdicts()
+        await bridge.start_again(down_for=20)
+        for _ in range(5):
+            assert verdicts() == before
+            await bridge.run_for(1)
+
+
+async def played(situation, folder):
+    """The bridge's last scrape, and what `status` asks of it."""
+    async with bridge_in(situation, folder) as bridge:
         return bridge.scrape().text, facts_of(bridge), bridge.core.clock.wall
 
 

@@ -32,7 +32,7 @@ def answers(viewer):
     return viewer.everything(**THEN)
 
 
-def test_every_panel_but_that_of_refusals_has_something_to_show(answers):
+def test_every_panel_but_that_of_dropped_data_has_something_to_show(answers):
     assert answers.keys() == PANELS.keys()
     assert [name for name, values in answers.items() if not values] == ["airvane: API errors"]
 
@@ -81,7 +81,7 @@ def test_one_dags_runs_and_tasks_agree(viewer):
     }
 
 
-def test_a_graph_reaches_the_end_of_the_range_though_its_last_step_began_before_anything_was_heard(viewer):
+def test_a_graph_reaches_the_end_of_the_range_though_its_last_step_began_before_anything_was_received(viewer):
     # A step of this range is 7 days.
     then = THEN | {"start": END - 400 * 86400}
     newest = {state: bars[-1] for state, bars in viewer.lines("Tasks by state", **then).items()}

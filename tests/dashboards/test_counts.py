@@ -11,7 +11,7 @@ from tests.viewer.serving import running_viewer
 START = int(time.time()) // 3600 * 3600 - 7200
 END = START + 3600
 AWAY, UNBORN = "the bridge is not answering", "the series does not exist"
-NEW_STACK = "the bridge is new too, and heard a run before its first scrape"
+NEW_STACK = "the bridge is new too, and received a run before its first scrape"
 
 # What scrapes found from each minute on, where the time range is minutes 0 to 60; then the runs that failed in it.
 CASES = {
@@ -59,8 +59,8 @@ def add_case(history, name, changes, copy):
     }
     history.add("up", bridge, [(at, int(found != AWAY)) for at, found in scrapes.items()])
     history.add("airflow_dag_info", {**team, "dag_id": "etl"}, [(at, 1) for at in scrapes if scrapes[at] != AWAY])
-    heard = {**bridge, "job": "airvane", "deployment": name}
-    history.add("airflow_component_silence_seconds", heard, [(at, 1) for at in scrapes if scrapes[at] != AWAY])
+    own = {**bridge, "job": "airvane", "deployment": name}
+    history.add("airflow_component_silence_seconds", own, [(at, 1) for at in scrapes if scrapes[at] != AWAY])
     started = min(scrapes) - (20 if name == NEW_STACK else 86400)
     ages = [(at, at - started) for at in scrapes if scrapes[at] != AWAY]
     history.add("airvane_listened_seconds_total", {**bridge, "job": "airvane"}, ages)

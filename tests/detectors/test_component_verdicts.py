@@ -6,7 +6,7 @@ from tests.detectors.airflow import BEAT, fact
 
 S, T, P, API, DB = "scheduler", "triggerer", "dag_processor", "api", "metadatabase"
 DOWN, UP = "airflow_component_down_seconds", "airflow_component_up"
-WORKS, UNKNOWN = (True, None), (None, None)
+WORKS, UNKNOWN = (True, 0), (None, None)
 
 
 def signs(silence=None, healthy=(), unhealthy=None, error=None):
@@ -20,6 +20,7 @@ CASES = {
     "a restart of under a minute": (signs({S: 55}), S, (True, 55)),
     "a minute of silence": (signs({S: 60}), S, (False, 60)),
     "no later when health agrees": (signs({S: 60}, unhealthy={S: 20}), S, (False, 60)),
+    "health alone, just now": (signs(unhealthy={S: 0}), S, (True, 1)),
     "health alone, too soon": (signs(unhealthy={S: 55}), S, (True, 55)),
     "health alone": (signs(unhealthy={S: 60}), S, (False, 60)),
     "healthy, and it never sent metrics": (signs(healthy=[S]), S, WORKS),
@@ -64,10 +65,10 @@ def test_the_verdict_follows_the_users_threshold_and_no_age_grows_while_the_brid
     bridge.send(BEAT)
     bridge.wait(3)
     bridge.restart(down_for=600)
-    assert verdict() == (1, None)
+    assert verdict() == (1, 0)
     bridge.wait(97)
     assert verdict() == (0, 100)
     bridge.reload("thresholds: {scheduler_silent: 110s}")
     assert verdict() == (1, 100)
     bridge.send(BEAT)
-    assert verdict() == (1, None)
+    assert verdict() == (1, 0)

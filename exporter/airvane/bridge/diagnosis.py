@@ -20,7 +20,7 @@ from airvane.ingest.statsd.receiver import StatsdReceiver
 from airvane.ingest.statsd.senders import MIXED, PLAIN, TAGGED
 from airvane.ingest.statsd.values import TYPES
 from airvane.model.component import DAG_PROCESSOR, SCHEDULER, TRIGGERER
-from airvane.model.diagnosis import PATH, Loss, Report, Stream
+from airvane.model.diagnosis import PATH, DeploymentInput, Loss, Report
 from airvane.model.observation import Observation
 from airvane.model.run import ENDED_RUN
 from airvane.model.sender import SILENT_AFTER
@@ -81,7 +81,7 @@ class Diagnosis:
         report = Report(
             running_for=now - self._started,
             udp=[(host, port) for host, port in self.udp],
-            streams={name: self._stream(name) for name in deployment_names(settings.deployments)},
+            inputs={name: self._input(name) for name in deployment_names(settings.deployments)},
             refused_prefixes=[],
             probed_at=NEVER,
             losses=[
@@ -93,19 +93,19 @@ class Diagnosis:
         )
         await self._add_senders(report)
         if not brief:
-            await self._add_silent_tasks(report.streams)
+            await self._add_silent_tasks(report.inputs)
         return report
 
-    def _stream(self, name: str) -> Stream:
+    def _input(self, name: str) -> DeploymentInput:
         deployments = self._settings.deployments
         silences = {
             each: self._tracker.components.silence(name, each) for each in (SCHEDULER, DAG_PROCESSOR, TRIGGERER)
         }
-        return Stream(
+        return DeploymentInput(
             prefix=next((prefix for prefix, owner in statsd_prefixes(deployments).items() if owner == name), None),
             has_url=name in deployments and deployments[name].url is not None,
             silences={component: seconds for component, seconds in silences.items() if seconds is not None},
-            plugin_heard=self._clock.uptime - self._plugin_seen.by_key.get(name, NEVER) < 30 * _DAY,
+            has_plugin=self._clock.uptime - self._plugin_seen.by_key.get(name, NEVER) < 30 * _DAY,
         )
 
     async def _add_senders(self, report: Report) -> None:
@@ -120,15 +120,15 @@ class Diagnosis:
                 owner = _owner(prefixes, line)
                 if (prefix := _foreign_prefix(line, owner)) is not None:
                     refused[prefix] += 1
-                elif owner and (stream := report.streams.get(owner[0])):
-                    stream.is_sending = True
-                    stream.tagged_senders += sender.dialect in {TAGGED, MIXED}
-                    stream.plain_senders += sender.dialect in {PLAIN, MIXED}
+                elif owner and (sent := report.inputs.get(owner[0])):
+                    sent.is_sending = True
+                    sent.tagged_senders += sender.dialect in {TAGGED, MIXED}
+                    sent.plain_senders += sender.dialect in {PLAIN, MIXED}
         report.refused_prefixes = [prefix for prefix, _ in refused.most_common(_EXAMPLES)]
 
-    async def _add_silent_tasks(self, streams: dict[str, Stream]) -> None:
+    async def _add_silent_tasks(self, inputs: dict[str, DeploymentInput]) -> None:
         dags = {dag.key: dag for dag in self._tracker.dags}
-        whose, deployments = FirstLabels(dags).of, FirstLabels(label_text(deployment=name) for name in streams).of
+        whose, deployments = FirstLabels(dags).of, FirstLabels(label_text(deployment=name) for name in inputs).of
         last_task: dict[str | None, float] = {}
         """By the labels of a DAG, and by those of a deployment."""
         async for block in Pace().each(times_written(self._store, OUTCOMES)):
@@ -139,13 +139,13 @@ class Diagnosis:
             succeeded, failed = (self._store.written(RUN_DURATION, f'{key},state="{each}"') for each in ENDED_RUN)
             expected = max(succeeded, failed) - _RUN_FOLLOWS_TASK_WITHIN
             is_silent = max(succeeded, failed) >= self._clock.uptime - _DAY and last_task.get(key, NEVER) < expected
-            if is_silent and (stream := streams.get(dag.deployment)):
+            if is_silent and (sent := inputs.get(dag.deployment)):
                 for examples, fits in (
                     (
-                        stream.dags_since_last_task,
+                        sent.dags_since_last_task,
                         last_task.get(label_text(deployment=dag.deployment), NEVER) < expected,
                     ),
-                    (stream.failed_without_task, failed >= succeeded),
+                    (sent.failed_without_task, failed >= succeeded),
                 ):
                     if fits and len(examples) < _EXAMPLES:
                         examples.append(dag.dag_id)

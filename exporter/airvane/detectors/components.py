@@ -14,7 +14,7 @@ from airvane.tracking.components import Components
 
 DOWN = gauge(
     "airflow_component_down_seconds",
-    "How long a component has seemed to be down, by its heartbeats and the health endpoint. Absent while it works.",
+    "How long a component has seemed to be down, by its heartbeats and the health endpoint. 0 while it works.",
     "component",
 )
 UP = gauge(
@@ -62,6 +62,7 @@ class ComponentSigns(NamedTuple):
 class ComponentVerdict(NamedTuple):
     up: bool | None
     down_for: float | None
+    """0 and not absent while it works: after a restart, Prometheus shows a series that has gone for five minutes."""
 
 
 def judge(signs: ComponentSigns, thresholds: Thresholds) -> dict[str, ComponentVerdict]:
@@ -77,7 +78,8 @@ def judge(signs: ComponentSigns, thresholds: Thresholds) -> dict[str, ComponentV
         up = component not in down if is_known and not _went_silent_with_all(signs, component, limits) else None
         # A short silence is only the gap between two signs of life.
         is_gap = age == signs.silence.get(component) and (age or 0.0) < limit / 2
-        verdicts[component] = ComponentVerdict(up, None if is_gap else age)
+        down_for = 0.0 if age is None or is_gap else max(age, 1.0)
+        verdicts[component] = ComponentVerdict(up, down_for if is_known else None)
     return verdicts
 
 

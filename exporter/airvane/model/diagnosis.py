@@ -1,4 +1,4 @@
-"""What the bridge tells `airvane doctor`. Ages are seconds for which it has listened."""
+"""What the bridge tells `airvane doctor`. Ages are seconds of its uptime."""
 
 import msgspec
 
@@ -7,8 +7,8 @@ PROBE = b"\n"
 """A datagram with no line in it: the bridge notes its sender and counts nothing, and other StatsD servers skip it."""
 
 
-class Stream(msgspec.Struct):
-    """What was heard of one deployment."""
+class DeploymentInput(msgspec.Struct):
+    """What was received from one deployment."""
 
     prefix: str | None
     has_url: bool = False
@@ -17,12 +17,12 @@ class Stream(msgspec.Struct):
     is_sending: bool = False
     """A StatsD line with its prefix came lately."""
     silences: dict[str, float] = {}
-    """For each component that was ever heard."""
+    """For each component that was ever seen."""
     dags_since_last_task: list[str] = []
-    """Some DAGs whose latest run ended well after the last word from any task."""
+    """Some DAGs whose latest run ended well after the last metric of any task."""
     failed_without_task: list[str] = []
     """Some DAGs whose latest run failed, and none of whose tasks said that it ended."""
-    plugin_heard: bool = False
+    has_plugin: bool = False
 
 
 class Loss(msgspec.Struct):
@@ -36,7 +36,7 @@ class Report(msgspec.Struct):
     running_for: float
     udp: list[tuple[str, int]]
     """An empty host is every interface."""
-    streams: dict[str, Stream]
+    inputs: dict[str, DeploymentInput]
     refused_prefixes: list[str]
     """Of the lines that fit no deployment lately."""
     probed_at: float

@@ -1,4 +1,4 @@
-"""Faults in Airflow's options, beside a real bridge that hears nothing."""
+"""Faults in Airflow's options, beside a real bridge that receives nothing."""
 
 import socket
 import sys
@@ -7,7 +7,7 @@ import venv
 import pytest
 import requests
 
-from airvane.model.diagnosis import Report, Stream
+from airvane.model.diagnosis import DeploymentInput, Report
 from airvane.tools.doctor.airflow import why_nothing_is_sent
 from airvane.tools.doctor.installation import local_installation
 from airvane.tools.doctor.probe import Fate
@@ -151,7 +151,7 @@ def test_another_host_is_told_apart_from_a_bridge_that_listens_on_loopback_alone
 )
 def test_what_misses_a_bridge_on_every_interface_is_blamed_on_the_way_there(tmp_path, host, fate, fix):
     found = local_installation(write_cfg(tmp_path, 8125, statsd_host=host), {"PATH": str(tmp_path)})
-    report = Report(60, [("", 8125)], {"default": Stream("airflow")}, [], 0, [], False, [], {})
+    report = Report(60, [("", 8125)], {"default": DeploymentInput("airflow")}, [], 0, [], False, [], {})
 
     (finding,) = why_nothing_is_sent(found, report, fate)
 

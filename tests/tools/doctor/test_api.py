@@ -49,7 +49,7 @@ async def test_each_state_of_an_api_is_named_in_turn(tmp_path, version):
         (LOGIN, 302, "It redirects to", "Let that path through"),
     ],
 )
-async def test_each_refusal_comes_with_its_own_fix(tmp_path, login, answer, cause, fix):
+async def test_each_api_error_comes_with_its_own_fix(tmp_path, login, answer, cause, fix):
     async with polled_bridge(tmp_path, login=login) as (api, bridge):
         api.interfere = lambda request: web.Response(status=answer) if answer and "pools" in request.path else None
         await bridge.run_for(100)

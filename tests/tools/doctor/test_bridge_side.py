@@ -42,7 +42,7 @@ def test_a_bridge_that_has_no_flags_and_takes_its_addresses_from_the_settings_is
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux counts a socket's drops")
-def test_kernel_drops_and_refusals_are_named(tmp_path):
+def test_drops_by_the_kernel_and_by_the_bridge_are_named(tmp_path):
     with running_bridge(tmp_path / "bridge", "write_token: s3cret", ["--statsd.read-buffer=4096"]) as bridge:
         bridge.process.send_signal(signal.SIGSTOP)
         bridge.send(*["scheduler_heartbeat:1|c"] * 500)

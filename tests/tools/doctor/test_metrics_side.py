@@ -1,5 +1,7 @@
 """What is missing from Airflow's metrics: recordings and made-up faults, on a simulated clock."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from airvane.clients.server import series_in
@@ -26,13 +28,13 @@ def health(**components):
 
 async def faults(bridge, api=""):
     report = await bridge.core.diagnosis.report()
-    found = metrics_findings(report, report.streams["default"], Polled("default", series_in(api)), Clues())
+    found = metrics_findings(report, report.inputs["default"], Polled("default", series_in(api)), Clues())
     return [f"{each.level.name} {each.text}" for each in found if each.level in {Level.WARNING, Level.BROKEN}]
 
 
 async def blind(bridge, api="", version=""):
     report = await bridge.core.diagnosis.report()
-    spots = blind_spots(report, report.streams["default"], Polled("default", series_in(api)), version)
+    spots = blind_spots(report, report.inputs["default"], Polled("default", series_in(api)), version)
     return {alert: why for why, alerts in spots.items() for alert in alerts}
 
 
@@ -125,7 +127,16 @@ async def test_each_step_of_set_up_shortens_the_list_of_alerts_that_cannot_fire(
     bridge.send(*HEALTHY_LINES)
     assert (await blind(bridge, WITH_LOGIN)).keys() == {"AirflowDataCheckFailed", "AirflowRetryStorm"}
 
-    bridge.core.diagnosis.hear(Event(kind="run", at=START, deployment="default", source="plugin"))
+    bridge.core.plugin.receive(
+        Event(
+            kind="run",
+            at=datetime.fromtimestamp(START, UTC),
+            deployment="default",
+            source="plugin",
+            dag_id="orders",
+            state="success",
+        )
+    )
     bridge.wait(1)
     bridge.restart()
     assert (await blind(bridge, WITH_LOGIN)).keys() == {"AirflowRetryStorm"}
@@ -142,7 +153,7 @@ def test_text_from_elsewhere_cannot_steer_the_terminal():
 async def advice(bridge, udp=(("127.0.0.1", 8125),)):
     bridge.core.diagnosis.udp = udp
     report = await bridge.core.diagnosis.report()
-    return list(metrics_findings(report, report.streams["default"], Polled("default", {}), Clues()))
+    return list(metrics_findings(report, report.inputs["default"], Polled("default", {}), Clues()))
 
 
 async def test_components_that_were_never_seen_are_each_as_grave_as_their_absence():

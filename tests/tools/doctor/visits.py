@@ -21,7 +21,7 @@ HEALTHY_LINES = (
 
 
 @dataclass
-class Visit:
+class DoctorOutput:
     status: int
     output: str
 
@@ -45,7 +45,7 @@ def visit(folder, *arguments, env=None, wait=0, **urls):
     with contextlib.chdir(folder):
         result = CliRunner().invoke(main, ["doctor", *flags], env=environment, catch_exceptions=False)
     print(result.output)
-    return Visit(result.exit_code, result.stdout)
+    return DoctorOutput(result.exit_code, result.stdout)
 
 
 def nowhere():

@@ -36,12 +36,14 @@ async def watched(tmp_path):
         yield api, bridge
 
 
+def facts_of(bridge, firing=()):
+    series = series_in(bridge.scrape(fast=True).text)
+    return Facts(series, backgrounds(bridge.core.tracker, bridge.core.detectors), list(firing))
+
+
 def status(bridge, *alerts):
     firing = [RuleAlert("firing", labels, {"description": "Told."}) for labels in alerts]
-    facts = Facts(
-        series_in(bridge.scrape(fast=True).text), backgrounds(bridge.core.tracker, bridge.core.detectors), firing
-    )
-    report = report_of(facts, bridge.core.clock.wall)
+    report = report_of(facts_of(bridge, firing), bridge.core.clock.wall)
     return report.verdict, click.unstyle(text_of(report, bridge.core.clock.wall))
 
 

@@ -62,8 +62,8 @@ def why_nothing_is_sent(airflow: Installation, report: Report | None, fate: Fate
     if switch:
         yield from _address(airflow, report, fate)
     prefix = options.get("statsd_prefix")
-    if switch and report and all(sent.prefix != prefix for sent in report.streams.values()):
-        known = [sent.prefix for sent in report.streams.values() if sent.prefix is not None]
+    if switch and report and all(sent.prefix != prefix for sent in report.inputs.values()):
+        known = [sent.prefix for sent in report.inputs.values() if sent.prefix is not None]
         yield broken(
             f"{_stated(airflow, 'statsd_prefix')} The bridge takes only {' and '.join(map(repr, known)) or 'OTLP'}.",
             prefix_fix(prefix),
@@ -148,7 +148,7 @@ def _address(airflow: Installation, report: Report | None, fate: Fate | None) ->
 
 def _misses_the_port(address: Address, report: Report) -> bool:
     """With no probe, only silence says that nothing on the way changes the port."""
-    is_silent = not any(sent.is_sending for sent in report.streams.values())
+    is_silent = not any(sent.is_sending for sent in report.inputs.values())
     return is_silent and all(address.port != port for _, port in report.udp)
 
 

@@ -46,7 +46,7 @@ class _Config(msgspec.Struct):
 
 
 class Polled:
-    """What the bridge has found at one deployment's URL."""
+    """What the bridge has found in one deployment's REST API."""
 
     def __init__(self, deployment: str, series: Series) -> None:
         def labels(family: Family) -> list[tuple[dict[str, str], float]]:
@@ -58,7 +58,7 @@ class Polled:
 
         self.healthy = {each["component"]: bool(value) for each, value in labels(health.HEALTHY)}
         self.up = {each["component"]: bool(value) for each, value in labels(components.UP)}
-        self.down_for = {each["component"]: value for each, value in labels(components.DOWN)}
+        self.down_for = {each["component"]: value for each, value in labels(components.DOWN) if value}
         self.error = next((each for each, _ in labels(health.REFUSED)), None)
         self.failing = [each for each, _ in labels(health.LIST_FAILING)]
         self.skipped = sorted(each["resource"].replace("_", " ") for each, _ in labels(SKIPPED))

@@ -3,7 +3,7 @@
 import re
 
 from airvane.model.component import DAG_PROCESSOR, SCHEDULER, TRIGGERER
-from airvane.model.diagnosis import Report, Stream
+from airvane.model.diagnosis import DeploymentInput, Report
 from airvane.stack.paging.coverage import RELEASES, Step, cannot_fire, nearest_release
 from airvane.tools.doctor.api import Polled
 
@@ -21,11 +21,11 @@ _OF_COMPONENT = {
 }
 
 
-def blind_spots(report: Report, sent: Stream, polled: Polled, version: str) -> dict[str, list[str]]:
+def blind_spots(report: Report, sent: DeploymentInput, polled: Polled, version: str) -> dict[str, list[str]]:
     steps: dict[Step, bool] = {
         "preset": SCHEDULER in sent.silences,
         "url": polled.has_login and not polled.error,
-        "plugin": sent.plugin_heard,
+        "plugin": sent.has_plugin,
     }
     done = [step for step, is_done in steps.items() if is_done]
     numbers = re.match(r"(\d+)(?:\.(\d+))?", version)

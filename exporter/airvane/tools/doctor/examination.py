@@ -110,11 +110,11 @@ class _Examination:
 
     async def _up_to_the_bridge(self, result: Checkup, report: Report, series: Series) -> None:
         prefix = self.local.options.get("statsd_prefix") if self.local else None
-        owner = next((name for name, sent in report.streams.items() if sent.prefix == prefix), None)
-        owner = owner or next(iter(report.streams))
+        owner = next((name for name, sent in report.inputs.items() if sent.prefix == prefix), None)
+        owner = owner or next(iter(report.inputs))
         explained_prefix = None
-        for name, sent in report.streams.items():
-            of_name = f" of {name}" if len(report.streams) > 1 else ""
+        for name, sent in report.inputs.items():
+            of_name = f" of {name}" if len(report.inputs) > 1 else ""
             polled = Polled(name, series)
             found = (self.local if name == owner else None) or await self._remote(name, polled)
             fate = await self._probe(found)
@@ -129,7 +129,7 @@ class _Examination:
             result.hops.append(
                 Hop(f"API{of_name}", list(api_findings(polled, has_url=sent.has_url, is_young=is_young)))
             )
-            if plugin := _plugin(found, arrives=sent.plugin_heard):
+            if plugin := _plugin(found, arrives=sent.has_plugin):
                 result.hops.append(Hop(f"Plugin{of_name}", [plugin]))
             version = polled.version or (found.packages.version if found and found.packages else "")
             for why, alerts in blind_spots(report, sent, polled, version).items():
@@ -144,7 +144,7 @@ class _Examination:
         checks = prometheus_findings(self.prometheus, alerts_off, bridge_port=port, bridge_is_young=is_young)
         result.hops.append(await _hop(self.prometheus, checks, is_stack_up=report is not None))
         expects_watchdog = not is_broken(result.hops[-1].findings) and WATCHDOG not in alerts_off
-        deployments = report.streams if report else deployment_names(self.settings.deployments)
+        deployments = report.inputs if report else deployment_names(self.settings.deployments)
         sender = self.prometheus if expects_watchdog else None
         checks = alertmanager_findings(self.alertmanager, self.settings, deployments, sender)
         result.hops.append(await _hop(self.alertmanager, checks, is_stack_up=report is not None))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from airvane.detectors.components import COMPONENT_NAMES
 from airvane.model.component import DAG_PROCESSOR, SCHEDULER, TRIGGERER
-from airvane.model.diagnosis import Report, Stream
+from airvane.model.diagnosis import DeploymentInput, Report
 from airvane.tools.doctor.airflow import is_closed, listening
 from airvane.tools.doctor.api import Polled
 from airvane.tools.doctor.findings import Finding, broken, note, ok, warning
@@ -33,7 +33,7 @@ class Clues:
     has_tags_off: bool = False
 
 
-def sends_metrics(report: Report, sent: Stream, component: str) -> bool:
+def sends_metrics(report: Report, sent: DeploymentInput, component: str) -> bool:
     """Whether its metrics arrive. Whether it runs is the bridge's verdict, in `Polled`."""
     # Airflow 2's DAG processor has no heartbeat, and sends metrics only as it parses.
     patience = report.thresholds[_PATIENCE[component]]
@@ -43,7 +43,7 @@ def sends_metrics(report: Report, sent: Stream, component: str) -> bool:
     return sent.silences.get(component, patience + 1) <= patience
 
 
-def metrics_findings(report: Report, sent: Stream, polled: Polled, clues: Clues) -> Iterator[Finding]:
+def metrics_findings(report: Report, sent: DeploymentInput, polled: Polled, clues: Clues) -> Iterator[Finding]:
     is_young = report.running_for < _ALL_SEEN_WITHIN
     sending = [component for component in _NAMES if sends_metrics(report, sent, component)]
     if not sent.is_sending and not {SCHEDULER, TRIGGERER} & set(sending):
@@ -63,7 +63,7 @@ def metrics_findings(report: Report, sent: Stream, polled: Polled, clues: Clues)
     yield from _tasks(sent)
 
 
-def _nothing(report: Report, sent: Stream, polled: Polled, clues: Clues, *, may_pass: bool) -> Finding:
+def _nothing(report: Report, sent: DeploymentInput, polled: Polled, clues: Clues, *, may_pass: bool) -> Finding:
     silence = min(sent.silences.values(), default=None)
     text = "Nothing arrives." if silence is None else f"Nothing has arrived for {span(silence)}."
     if clues.is_broken:
@@ -112,10 +112,10 @@ def _silent(component: str, silence: float | None, is_healthy: bool, *, may_pass
     return broken(f"The {name} {since}.", fix, may_pass=may_pass)
 
 
-def _tasks(sent: Stream) -> Iterator[Finding]:
+def _tasks(sent: DeploymentInput) -> Iterator[Finding]:
     fix = (
         f"Give the workers {_SAME_SET_UP}. Tasks send no ti.finish on Airflow 3.0 to 3.1.5, or over OpenTelemetry on "
-        "2.11: upgrade, or give Airvane Airflow's URL or the plugin."
+        "2.11: upgrade, or set up the REST API or the plugin."
     )
     effect = "A failed run still pages, but the metrics say nothing of its tasks."
     if len(sent.dags_since_last_task) >= _MANY_DAGS:

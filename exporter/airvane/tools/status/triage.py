@@ -114,7 +114,7 @@ class _Deployment:
         return {
             name: self._down_for[component]
             for component, name in COMPONENT_NAMES.items()
-            if component in self._down_for
+            if self._down_for.get(component)
             and self._up.get(component) == is_up
             and (component != TRIGGERER or self._all("airflow_tasks_deferred_seconds"))
         }
