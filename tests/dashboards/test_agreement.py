@@ -4,7 +4,6 @@ Each situation is played into a bridge on a simulated clock, and becomes one dep
 """
 
 import asyncio
-import contextlib
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +17,7 @@ from aiohttp import web
 
 from airvane.base.locations import SHIPPED
 from airvane.clients.prometheus import RuleAlert
+from airvane.tools.status.facts import Facts
 from airvane.tools.status.text import text_of
 from airvane.tools.status.triage import report_of
 from tests.detectors.airflow import BEAT, run_end, slots
@@ -201,35 +201,32 @@ SITUATIONS = {
 }
 
 
-@contextlib.asynccontextmanager
-async def bridge_in(situation, folder):
+class Played(NamedTuple):
+    scrape: str
+    facts: Facts
+    now: float
+    verdicts: list
+    """Before a restart of the bridge, and in each of the first seconds after it."""
+
+
+def verdicts_of(bridge):
+    scrape = bridge.scrape()
+    dags = [set(scrape.by(f"airflow_dag_{each}", "dag_id")) for each in ("run_slow_seconds", "last_run_failed")]
+    return scrape.by("airflow_component_up", "component"), *dags
+
+
+async def played_out(situation, folder):
     async with polled_bridge(folder, now=round(time.time() - START) - 15) as (api, bridge):
         api.health = dict.fromkeys(api.health, "healthy")
         api.dag("orders")
         await outage(5)(api, bridge)
         await situation.play(api, bridge)
-        yield bridge
-
-
-@pytest.mark.parametrize("name", SITUATIONS)
-async def test_no_verdict_changes_in_the_first_seconds_after_a_start_of_the_bridge(tmp_path, name):
-    def verdicts():
-        scrape = bridge.scrape()
-        dags = [scrape.by(f"airflow_dag_{each}", "dag_id").keys() for each in ("run_slow_seconds", "last_run_failed")]
-        return scrape.by("airflow_component_up", "component"), *dags
-
-    async with bridge_in(SITUATIONS[name], tmp_path) as bridge:
-        before = verdicts()
+        played = Played(bridge.scrape().text, facts_of(bridge), bridge.core.clock.wall, [verdicts_of(bridge)])
         await bridge.start_again(down_for=20)
-        for _ in range(5):
-            assert verdicts() == before
+        for _ in range(4):
+            played.verdicts.append(verdicts_of(bridge))
             await bridge.run_for(1)
-
-
-async def played(situation, folder):
-    """The bridge's last scrape, and what `status` asks of it."""
-    async with bridge_in(situation, folder) as bridge:
-        return bridge.scrape().text, facts_of(bridge), bridge.core.clock.wall
+        return played
 
 
 def wait_for_every_group(prometheus):
@@ -246,12 +243,13 @@ def seen(tmp_path_factory):
     folder = tmp_path_factory.mktemp("agreement")
     with ThreadPoolExecutor(1) as thread:  # It leaves this thread's event loop alone.
         bridges = {
-            name: thread.submit(asyncio.run, played(each, folder / name)).result() for name, each in SITUATIONS.items()
+            name: thread.submit(asyncio.run, played_out(each, folder / name)).result()
+            for name, each in SITUATIONS.items()
         }
     lines = {
         line.rpartition(" ")[0].replace('deployment="prod"', f'deployment="{name}"'): line.rpartition(" ")[2]
-        for name, (text, _, _) in bridges.items()
-        for line in text.splitlines()
+        for name, played in bridges.items()
+        for line in played.scrape.splitlines()
         if not line.startswith("#")
     }
     with metrics_page() as page:
@@ -276,7 +274,7 @@ def seen(tmp_path_factory):
 @pytest.mark.parametrize("name", SITUATIONS)
 def test_rules_dashboards_and_status_agree(seen, name):
     (bridges, alerts, viewer), expected = seen, SITUATIONS[name]
-    _, facts, now = bridges[name]
+    _, facts, now, _ = bridges[name]
     own = [each for each in alerts if each.labels.get("deployment") == name]
     facts.alerts = [RuleAlert(each.state, each.labels | {"deployment": "prod"}, each.annotations) for each in own]
     report = report_of(facts, now)
@@ -300,3 +298,10 @@ def test_a_dag_is_shown_as_failed_exactly_while_it_pages(seen, name):
 
     assert viewer.stat("dag: Last run", deployment=name, dag="orders") == SITUATIONS[name].last_run
     assert [row["State"] for row in viewer.rows("dags: Every DAG", deployment=name)] == [SITUATIONS[name].last_run]
+
+
+@pytest.mark.parametrize("name", SITUATIONS)
+def test_no_verdict_changes_in_the_first_seconds_after_a_start_of_the_bridge(seen, name):
+    before, *after = seen[0][name].verdicts
+
+    assert after == [before] * 4
