@@ -96,8 +96,10 @@ def failures(*, apart):
 
 def overdue(seconds):
     async def play(api, bridge):
-        api.dag("orders", schedule="@daily", due_in=90 - seconds)
-        await outage(90)(api, bridge)
+        api.dag("orders", schedule="@daily", due_in=0)
+        await outage(70)(api, bridge)  # The age counts from when the bridge first reads the list of DAGs.
+        await bridge.jump(seconds - 100)
+        await outage(10)(api, bridge)
 
     return play
 

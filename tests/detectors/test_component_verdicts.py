@@ -3,6 +3,8 @@ import pytest
 from airvane.detectors.components import ComponentSigns, judge
 from airvane.settings.thresholds import Thresholds
 from tests.detectors.airflow import BEAT, fact
+from tests.storage.stored_state import two_deployments
+from tests.storage.test_stored_state import REOPENED_AT, unpack
 
 S, T, P, API, DB = "scheduler", "triggerer", "dag_processor", "api", "metadatabase"
 DOWN, UP = "airflow_component_down_seconds", "airflow_component_up"
@@ -72,3 +74,13 @@ def test_the_verdict_follows_the_users_threshold_and_no_age_grows_while_the_brid
     assert verdict() == (1, 100)
     bridge.send(BEAT)
     assert verdict() == (1, 0)
+
+
+async def test_the_first_scrape_after_an_upgrade_has_every_verdict(tmp_path):
+    async with two_deployments(unpack(1, tmp_path), REOPENED_AT) as (_, bridge):
+        scrape = bridge.scrape()
+
+    assert scrape.by(DOWN, "component", deployment="prod") == {DB: 0, API: 0, S: 90}
+    assert scrape.by(UP, "component", deployment="prod") == {DB: 1, API: 1, S: 0}
+    assert scrape.by(UP, "component", deployment="default") == {S: 1, P: 1, T: 0}
+    assert scrape.by("airflow_dag_last_run_failed", "dag_id").keys() == {"orders", "x", "ledger"}
