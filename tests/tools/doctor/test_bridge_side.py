@@ -15,7 +15,7 @@ from tests.support.waiting import until
 from tests.tools.doctor.visits import nowhere, sending, visit, visit_bridge, write_cfg
 
 
-def test_a_wrong_prefix_is_named_from_the_stream_alone(tmp_path):
+def test_a_wrong_prefix_is_named_from_the_metrics_alone(tmp_path):
     with running_bridge(tmp_path / "bridge") as bridge, sending(bridge.statsd_port, prefix="acme.prod."):
         bridge.scrape_when(lambda scrape: scrape.total("airvane_lines_total"), "a line")
         seen = visit_bridge(bridge, tmp_path)
