@@ -195,8 +195,9 @@ def _measure(state_dir: Path, dags: int, seconds: int, *, is_full: bool) -> Iter
         probing.start()
         took = _browse(bridge, dags, seconds) if is_full else {}
         probing.join()
-        bridge.check_totals(traffic.sent)
-        yield "Lines lost", sum(map(len, lines)) - bridge.lines_read()
+        lost = sum(map(len, lines)) - bridge.lines_read()
+        bridge.check_totals(traffic.sent, lost)
+        yield "Lines lost", lost
         yield "Peak memory, MiB", bridge.peak_mebibytes()
         yield "The event loop's answer, 99th percentile, ms", statistics.quantiles(waits, n=100)[-1]
         yield "The event loop's slowest answer, ms", max(waits)

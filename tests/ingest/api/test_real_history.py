@@ -20,6 +20,8 @@ _OPTIONS = {
     # On a busy machine, the API server's first answer to a task can outlast every retry.
     "workers": {"execution_api_timeout": 120},
 }
+# Airflow 3.4 keeps earlier tries in the first alone.
+_TABLES_OF_TRIES = "SELECT name FROM sqlite_schema WHERE name IN ('task_instance', 'task_instance_history')"
 _DAGS = f"""
 import datetime
 
@@ -94,17 +96,26 @@ def moment(text):
     return text and datetime.fromisoformat(text).replace(tzinfo=UTC).timestamp()
 
 
+def ended_tries(airflow):
+    """A task that never ran has the number 0, and is no try."""
+    for table in airflow.query(_TABLES_OF_TRIES):
+        yield from airflow.query(f"SELECT * FROM {table['name']} WHERE end_date IS NOT NULL AND try_number > 0")
+
+
+def ids_of(row):
+    index = row.get("map_index", row.get("region_index"))
+    return row["task_id"], index if row["dag_id"] == "marked" else None, row["try_number"]
+
+
 def in_airflow(airflow):
     kept = "end_date > datetime('now', '-35 days')"
     runs = {
         (row["dag_id"], row["run_id"]): (row["state"], moment(row["start_date"]), moment(row["end_date"]))
         for row in airflow.query(f"SELECT * FROM dag_run WHERE {kept}")
     }
-    columns = "dag_id, run_id, task_id, map_index, try_number, state, start_date, end_date"
     tries = {
-        tuple(row.values())[:5]: (row["state"], moment(row["start_date"]), moment(row["end_date"]))
-        for table in ("task_instance_history", "task_instance")
-        for row in airflow.query(f"SELECT {columns} FROM {table} WHERE end_date IS NOT NULL")
+        (row["dag_id"], row["run_id"], *ids_of(row)): (row["state"], moment(row["start_date"]), moment(row["end_date"]))
+        for row in ended_tries(airflow)
     }
     return runs | tries
 
@@ -115,10 +126,10 @@ def in_history(bridge):
         ids = run["dag_id"], run["run_id"]
         found[ids] = run["state"], moment(run["started_at"]), moment(run["ended_at"])
         for each in get(bridge, f"/prod/{ids[0]}/{quote(ids[1])}")["tries"] if ids[1] and ids[0] != "old" else ():
-            index = -1 if each["map_index"] is None else each["map_index"]
             state = each["state"].replace("retrying", "failed")
-            key = *ids, each["task_id"], index, each["try_number"]
-            found[key] = state, moment(each["started_at"]), moment(each["ended_at"])
+            key = *ids, each["task_id"], each["map_index"], each["try_number"]
+            if each["try_number"]:
+                found[key] = state, moment(each["started_at"]), moment(each["ended_at"])
     return found
 
 
@@ -146,9 +157,9 @@ def wait_until_equal(airflow, bridge):
 
 def check_waits(airflow, bridge, *, is_airflow_2):
     """Airflow overwrites both times when a try comes back from a deferral."""
-    for row in airflow.query("SELECT * FROM task_instance"):
+    for row in ended_tries(airflow):
         tries = get(bridge, f"/prod/{row['dag_id']}/{row['run_id']}")["tries"]
-        ids = row["task_id"], row["map_index"] if row["map_index"] >= 0 else None, row["try_number"]
+        ids = ids_of(row)
         (ours,) = (each for each in tries if (each["task_id"], each["map_index"], each["try_number"]) == ids)
         queued, started = moment(row["queued_dttm"]), moment(row["start_date"])
         scheduled = None if is_airflow_2 else moment(row["scheduled_dttm"])
