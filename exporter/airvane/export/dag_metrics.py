@@ -78,8 +78,9 @@ class DagMetrics:
     def _write_runs(self, key: str, dag: Dag, runs: Sequence[RunEnd]) -> None:
         # The DAG has its place under the limit of series, and these few come with it.
         store = self._store
+        last_runs = {run.failed: run for run in runs}
         for failed, labels in ((False, f'{key},state="success"'), (True, f'{key},state="failed"')):
-            if last := next((run for run in reversed(runs) if run.failed == failed), None):
+            if last := last_runs.get(failed):
                 store.set(LAST_RUN, labels, last.ended, past_limit=True)
                 store.set(LAST_DURATION, labels, last.duration or 0.0, past_limit=True)
             elif (store.value(LAST_RUN, labels) or 0.0) >= runs[-RECENT_RUNS:][

@@ -11,7 +11,7 @@ from airvane.model.recent_runs import Failure, RunEnd, Summary, distinct
 LAST_RUN_MATTERS_FOR = 8 * 86400.0
 """With nothing but metrics, a paused or removed DAG looks like one that has not run yet. A weekly one has by then."""
 
-_decode_runs = msgspec.json.Decoder(list[RunEnd]).decode
+_decode_runs = msgspec.msgpack.Decoder(list[RunEnd]).decode
 
 
 class Ownership(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -67,8 +67,8 @@ class Dag(msgspec.Struct, omit_defaults=True, gc=False):
     resumed_at: float = 0.0
     """When it was last unpaused, or appeared."""
 
-    packed_runs: msgspec.Raw = msgspec.Raw(b"[]")
-    """As JSON, which takes a fifth of the memory. Only the end of a run needs them."""
+    packed_runs: bytes = msgspec.msgpack.encode([])
+    """As MessagePack, which takes a fifth of the memory. Only the end of a run needs them."""
     summary: Summary = Summary()
     success_hours: SuccessHours = SuccessHours()
     watched_from: float | None = None

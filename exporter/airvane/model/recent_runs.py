@@ -4,6 +4,7 @@ The list is a set of facts, and the summary is a function of that set. So no ord
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
@@ -23,6 +24,7 @@ _RECENT_SUCCESSES = 15
 _SUCCESSES_KEPT = 20
 _MOST_KEPT = 50
 _SAME_DURATION_WITHIN = 0.01
+_ENDED = attrgetter("ended")
 
 
 class RunEnd(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
@@ -126,7 +128,7 @@ def summarise(ends: Sequence[RunEnd], watched_from: float) -> Summary:
     last, recent = ends[-1], ends[-RECENT_RUNS:]
     successes = [end for end in ends if not end.failed]
     durations = [end.duration for end in successes if end.duration is not None]
-    failed = sum(map(attrgetter("failed"), recent))
+    failed = len(successes) < len(ends) and sum(map(attrgetter("failed"), recent))
     usual_before_last = _usual(durations[:-1]) if not last.failed and last.ended >= watched_from else None
     usual_before_lately = _usual(durations[-_RECENT_SUCCESSES:-RUNS_FOR_A_USUAL])
     return Summary(
@@ -148,7 +150,9 @@ def trimmed(ends: list[RunEnd], apart: Sequence[RunEnd], summary: Summary) -> li
     successes = [end for end in apart if not end.failed][-_SUCCESSES_KEPT:]
     # The failures between them stay too, since a report that comes late may be of one that was since marked.
     since = successes[0].ended if len(successes) == _SUCCESSES_KEPT else -math.inf
-    lately = [end for end in apart[-_MOST_KEPT:] if end.ended >= since]
+    lately = apart[max(bisect_left(apart, since, key=_ENDED), len(apart) - _MOST_KEPT) :]
+    if not summary.failure and summary.newest_success is apart[-1] and lately[0] is successes[0] and apart is ends:
+        return list(lately)  # As it nearly always is.
     needed = {*map(id, lately), *map(id, successes), id(summary.newest_success)}
     if failure := summary.failure:
         needed |= {id(failure.latest), *(id(end) for end in apart if end.failed and end.ended == failure.since)}

@@ -146,9 +146,10 @@ class Store:
         return slot
 
     def set(self, family: Family, labels: str, value: float, *, past_limit: bool = False) -> None:
-        slot = self.slot(family, labels, past_limit=past_limit)
-        self.cells.view[slot] = self.clock.uptime
-        self.cells.view[slot + 1] = value
+        slot = self.table(family).slots.get(labels) or self.slot(family, labels, past_limit=past_limit)
+        cells = self.cells.view
+        cells[slot] = self.clock.uptime
+        cells[slot + 1] = value
 
     def is_shown(self, family: Family, slot: int) -> bool:
         return family.shown_for is None or self.clock.uptime - self.cells.view[slot] <= family.shown_for

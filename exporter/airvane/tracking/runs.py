@@ -20,7 +20,7 @@ _MOST_AWAITED = 50
 # Of a longer list of runs, the older ones only show at which hours the DAG succeeds.
 _MOST_AT_ONCE = 40
 
-_encode = msgspec.json.Encoder().encode
+_encode = msgspec.msgpack.Encoder().encode
 
 
 class Runs:
@@ -122,7 +122,7 @@ class Runs:
             counted = [end for end in apart if end.run_id or end.ended not in left_out]
         was_failing = dag.failure is not None
         dag.summary = recent_runs.summarise(counted, math.inf if dag.watched_from is None else dag.watched_from)
-        dag.packed_runs = msgspec.Raw(_encode(recent_runs.trimmed(ends, apart, dag.summary)))
+        dag.packed_runs = _encode(recent_runs.trimmed(ends, apart, dag.summary))
         self._failures_begun[dag.deployment] += dag.failure is not None and not was_failing
         if dag.unconfirmed:
             self._awaiting[dag.key] = dag

@@ -45,7 +45,7 @@ def dag_records(key: str, old: dict[str, Any], last_success: LastRun, last_failu
     new = {name: old[name] for name in _KEPT if name in old} | {
         "ownership": old.get("claims", {}),
         "next_ownership": old.get("next_claims"),
-        "packed_runs": ends,
+        "packed_runs": msgspec.msgpack.encode(ends),
         "summary": msgspec.structs.replace(summary, overrun=overrun, last_ended=last_ended),
         "success_hours": [successes[-1] // 3600, hours] if successes else [0, 0],
         "watched_from": watched_from,
