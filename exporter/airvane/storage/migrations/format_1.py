@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from airvane.base.labels import label_text
+from airvane.base.redaction import redact
 from airvane.storage.migrations.format_1_dags import Record, dag_records
 
 Series = dict[str, dict[str, tuple[float, float]]]
@@ -62,6 +63,15 @@ def migrate_event_queue(queue: sqlite3.Connection) -> None:
             queue.execute("UPDATE reports SET team = ?, impact = ? WHERE number = ?", (*profile, number))
 
 
+def _redacted(old: Any, name: str = "") -> Any:  # noqa: ANN401 - JSON
+    """The release that wrote format 1 left more secrets in errors."""
+    if isinstance(old, dict):
+        return {name: _redacted(value, name) for name, value in old.items()}
+    if isinstance(old, list):
+        return [_redacted(each) for each in old]
+    return redact(old) if isinstance(old, str) and name in {"error", "summary", "notice_summary"} else old
+
+
 class Format1:
     def __init__(self, series: Series, uptime: float) -> None:
         self._series = series
@@ -85,6 +95,7 @@ class Format1:
 
     def convert(self, topic: str, key: str, old: Any) -> list[Record]:  # noqa: ANN401 - JSON
         """What takes the place of one record."""
+        old = _redacted(old)
         if topic in _EPISODES:
             return [self._episode(topic, old)]
         return list(self._converters[topic](key, old)) if topic in self._converters else [(topic, key, old)]
