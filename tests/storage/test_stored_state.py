@@ -217,7 +217,7 @@ async def test_symptoms_and_signs_of_life_go_on(upgraded):
     assert scrape.value("airvane_dropped_recent", reason="malformed") == 1
     assert scrape.select("airflow_callback_failed_timestamp_seconds", dag_id="x")
     assert scrape.select("airflow_deadline_missed_timestamp_seconds")
-    assert (await upgraded.core.diagnosis.report()).streams["default"].plugin_heard
+    assert (await upgraded.core.diagnosis.report()).inputs["default"].has_plugin
 
 
 async def test_dags_that_were_there_are_missed(upgraded):
