@@ -38,9 +38,9 @@ def _cause_rows(alerts: list[AlertSource]) -> Iterator[tuple[str, str]]:
 
 
 def _threshold_rows() -> Iterator[tuple[str, str, str]]:
-    for name, meaning in field_notes(Thresholds).items():
+    for name, description in field_notes(Thresholds).items():
         default = getattr(Thresholds(), name)
         if isinstance(default, Duration):
-            yield f"`{name}`", f"{default:g}s" if default % 60 else f"{default / 60:g}m", meaning
+            yield f"`{name}`", f"{default:g}s" if default % 60 else f"{default / 60:g}m", description
         else:
-            yield f"`{name}`", f"{default:g}", meaning
+            yield f"`{name}`", f"{default:g}", description

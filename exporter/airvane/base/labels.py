@@ -1,4 +1,4 @@
-"""The text of a series' labels. It is only ever built, and never taken apart."""
+"""The text of a series' labels. Only this file knows its form, and nothing reads a value out of it."""
 
 import functools
 from bisect import bisect_right
@@ -9,6 +9,11 @@ from collections.abc import Iterable
 def label_text(**labels: str | None) -> str:
     """What stands between the braces. It is also a series' key, so one series always gives its labels in one order."""
     return ",".join([f'{name}="{_escaped(value)}"' for name, value in labels.items() if value])
+
+
+def has_label(labels: str, name: str) -> bool:
+    """Of any label but the first."""
+    return f',{name}="' in labels
 
 
 class FirstLabels:

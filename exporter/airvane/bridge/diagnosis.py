@@ -9,7 +9,7 @@ from aiohttp import web
 
 from airvane.base.clock import NEVER
 from airvane.base.drops import Dropped, Drops, Reason
-from airvane.base.labels import FirstLabels, label_text
+from airvane.base.labels import FirstLabels, has_label, label_text
 from airvane.base.pacing import Pace
 from airvane.base.sockets import Address
 from airvane.catalog.names import Prefixes, Reading, read_name
@@ -133,7 +133,7 @@ class Diagnosis:
         """By the labels of a DAG, and by those of a deployment."""
         async for block in Pace().each(times_written(self._store, OUTCOMES)):
             for labels, at in block:
-                for key in (whose(labels), deployments(labels)) if ",task_id=" in labels else ():
+                for key in (whose(labels), deployments(labels)) if has_label(labels, "task_id") else ():
                     last_task[key] = max(at, last_task.get(key, NEVER))
         async for key, dag in Pace().each(dags.items()):
             succeeded, failed = (self._store.written(RUN_DURATION, f'{key},state="{each}"') for each in ENDED_RUN)

@@ -55,7 +55,7 @@ def command(  # noqa: PLR0913
 
     from airvane.settings import Settings, SettingsError, load_settings
     from airvane.settings.network import address_to_reach
-    from airvane.tools.doctor.examination import Places, examine
+    from airvane.tools.doctor.examination import ServerUrls, examine
     from airvane.tools.doctor.findings import Hop, broken, is_broken, text_of
 
     hops = []
@@ -70,12 +70,12 @@ def command(  # noqa: PLR0913
     def choices(given: str | None, host: str, port: int, link: str | None = None) -> list[str]:
         return [given] if given else list(filter(None, [f"http://{address_to_reach(host, port)}", link]))
 
-    places = Places(
+    server_urls = ServerUrls(
         choices(bridge, listen.host_of_bridge, listen.bridge),
         choices(prometheus, listen.host, listen.prometheus, links.prometheus),
         choices(alertmanager, listen.host, listen.alertmanager, links.alertmanager),
     )
-    result = asyncio.run(examine(settings, places, cfg, os.environ, patience=wait))
+    result = asyncio.run(examine(settings, server_urls, cfg, os.environ, patience=wait))
     result.hops[:0] = hops
     click.echo(text_of(result.hops, result.cannot_fire))
     raise SystemExit(int(is_broken(result.findings)))

@@ -4,6 +4,7 @@ import re
 
 import msgspec
 
+from airvane.base.printable import printable
 from airvane.base.redaction import redact, redact_start, shorten
 from airvane.model.event import Event
 
@@ -30,6 +31,6 @@ def error_line(text: str) -> str:
     line = lines[0]
     if line.rstrip().endswith(":"):  # What it announces is on the next line.
         line += " " + next((each for each in lines[1:] if each.strip()), "")
-    line = " ".join("".join(each if each.isprintable() else " " for each in line).split())
+    line = " ".join(printable(line).split())
     # Joining may have brought a name and its value together.
     return shorten(line if line == lines[0] else redact(line), LONGEST_LINE)

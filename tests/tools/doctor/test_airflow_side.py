@@ -10,7 +10,7 @@ import requests
 from airvane.model.diagnosis import DeploymentInput, Report
 from airvane.tools.doctor.airflow import why_nothing_is_sent
 from airvane.tools.doctor.installation import local_installation
-from airvane.tools.doctor.probe import Fate
+from airvane.tools.doctor.probe import ProbeResult
 from tests.export.events.samples import run, send
 from tests.support.bridge import running_bridge
 from tests.support.ports import free_port
@@ -143,17 +143,17 @@ def test_another_host_is_told_apart_from_a_bridge_that_listens_on_loopback_alone
 
 
 @pytest.mark.parametrize(
-    ("host", "fate", "fix"),
+    ("host", "probed", "fix"),
     [
-        ("elsewhere", Fate.VANISHED, "let UDP port 8125 through any firewall"),
-        ("localhost", Fate.REFUSED, "Set statsd_host to the bridge's machine"),
+        ("elsewhere", ProbeResult.VANISHED, "let UDP port 8125 through any firewall"),
+        ("localhost", ProbeResult.REFUSED, "Set statsd_host to the bridge's machine"),
     ],
 )
-def test_what_misses_a_bridge_on_every_interface_is_blamed_on_the_way_there(tmp_path, host, fate, fix):
+def test_what_misses_a_bridge_on_every_interface_is_blamed_on_the_way_there(tmp_path, host, probed, fix):
     found = local_installation(write_cfg(tmp_path, 8125, statsd_host=host), {"PATH": str(tmp_path)})
     report = Report(60, [("", 8125)], {"default": DeploymentInput("airflow")}, [], 0, [], False, [], {})
 
-    (finding,) = why_nothing_is_sent(found, report, fate)
+    (finding,) = why_nothing_is_sent(found, report, probed)
 
     assert finding.text.endswith("The bridge listens on port 8125.")
     assert fix in finding.fix

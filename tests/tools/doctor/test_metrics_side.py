@@ -9,7 +9,7 @@ from airvane.model.event import Event
 from airvane.tools.doctor.api import Polled
 from airvane.tools.doctor.blind_spots import blind_spots
 from airvane.tools.doctor.findings import Hop, Level, broken, text_of
-from airvane.tools.doctor.metrics import Clues, metrics_findings
+from airvane.tools.doctor.metrics import AirflowFacts, metrics_findings
 from tests.support.core import START, SimulatedBridge
 from tests.support.replay import simulate
 from tests.tools.doctor.visits import HEALTHY_LINES
@@ -28,7 +28,7 @@ def health(**components):
 
 async def faults(bridge, api=""):
     report = await bridge.core.diagnosis.report()
-    found = metrics_findings(report, report.inputs["default"], Polled("default", series_in(api)), Clues())
+    found = metrics_findings(report, report.inputs["default"], Polled("default", series_in(api)), AirflowFacts())
     return [f"{each.level.name} {each.text}" for each in found if each.level in {Level.WARNING, Level.BROKEN}]
 
 
@@ -153,7 +153,7 @@ def test_text_from_elsewhere_cannot_steer_the_terminal():
 async def advice(bridge, udp=(("127.0.0.1", 8125),)):
     bridge.core.diagnosis.udp = udp
     report = await bridge.core.diagnosis.report()
-    return list(metrics_findings(report, report.inputs["default"], Polled("default", {}), Clues()))
+    return list(metrics_findings(report, report.inputs["default"], Polled("default", {}), AirflowFacts()))
 
 
 async def test_components_that_were_never_seen_are_each_as_grave_as_their_absence():

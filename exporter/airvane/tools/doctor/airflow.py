@@ -9,7 +9,7 @@ from airvane.settings.network import host_and_port, is_loopback
 from airvane.stack.preset import preset_options
 from airvane.tools.doctor.findings import Finding, broken, note, ok, warning
 from airvane.tools.doctor.installation import Installation
-from airvane.tools.doctor.probe import Fate
+from airvane.tools.doctor.probe import ProbeResult
 from airvane.tools.enable.filters import OPEN_VALUES, held_back, some
 from airvane.tools.enable.options import Options, truth, variable
 from airvane.tools.enable.plan import THIS_MACHINE
@@ -41,7 +41,7 @@ def is_closed(report: Report) -> bool:
     return bool(report.udp) and all(is_loopback(host) for host, _ in report.udp)
 
 
-def why_nothing_is_sent(airflow: Installation, report: Report | None, fate: Fate | None) -> Iterator[Finding]:
+def why_nothing_is_sent(airflow: Installation, report: Report | None, probed: ProbeResult | None) -> Iterator[Finding]:
     options = airflow.options
     for key in (*_SWITCHES, "statsd_influxdb_enabled"):
         if (text := options.get(key)) and truth(text) is None:
@@ -60,7 +60,7 @@ def why_nothing_is_sent(airflow: Installation, report: Report | None, fate: Fate
             f"{shlex.quote(airflow.packages.python)} -m pip install {package}",
         )
     if switch:
-        yield from _address(airflow, report, fate)
+        yield from _address(airflow, report, probed)
     prefix = options.get("statsd_prefix")
     if switch and report and all(sent.prefix != prefix for sent in report.inputs.values()):
         known = [sent.prefix for sent in report.inputs.values() if sent.prefix is not None]
@@ -130,19 +130,19 @@ def _preset(airflow: Installation) -> Iterator[Finding]:
         )
 
 
-def _address(airflow: Installation, report: Report | None, fate: Fate | None) -> Iterator[Finding]:
+def _address(airflow: Installation, report: Report | None, probed: ProbeResult | None) -> Iterator[Finding]:
     options, address = airflow.options, statsd_address(airflow.options)
     port = str(report.udp[0][1]) if report and report.udp else Options({}).get("statsd_port")
     if options.get("statsd_socket_path"):
         yield _fault(airflow, "statsd_socket_path", "The bridge listens on no Unix socket.", "", " --take-over")
     elif address is None:
         yield _fault(airflow, "statsd_port", "That is no port.", port, f" --take-over --port {port}")
-    elif fate is Fate.NO_SUCH_HOST:
+    elif probed is ProbeResult.NO_SUCH_HOST:
         problem = "That name has no address. Airflow looks it up once, and then sends nothing until it is restarted."
         yield _fault(airflow, "statsd_host", problem, "THE_BRIDGES_HOST", " --take-over --host THE_BRIDGES_HOST")
-    elif report and fate in {Fate.REFUSED, Fate.VANISHED}:
-        yield _lost(airflow, address, report, fate)
-    elif report and fate is None and _misses_the_port(address, report):
+    elif report and probed in {ProbeResult.REFUSED, ProbeResult.VANISHED}:
+        yield _lost(airflow, address, report, probed)
+    elif report and probed is None and _misses_the_port(address, report):
         yield _fault(airflow, "statsd_port", f"The bridge listens on {listening(report)}.", port)
 
 
@@ -152,9 +152,9 @@ def _misses_the_port(address: Address, report: Report) -> bool:
     return is_silent and all(address.port != port for _, port in report.udp)
 
 
-def _lost(airflow: Installation, address: Address, report: Report, fate: Fate | None) -> Finding:
+def _lost(airflow: Installation, address: Address, report: Report, probed: ProbeResult | None) -> Finding:
     is_local = address.host in THIS_MACHINE
-    if fate is Fate.REFUSED:
+    if probed is ProbeResult.REFUSED:
         seen = f"Nothing listens at {address}."
     else:
         seen = (

@@ -28,8 +28,8 @@ from airvane.tools.doctor.blind_spots import blind_spots
 from airvane.tools.doctor.bridge import bridge_findings
 from airvane.tools.doctor.findings import Finding, Hop, Level, broken, is_broken, note, ok, warning
 from airvane.tools.doctor.installation import Installation, local_installation
-from airvane.tools.doctor.metrics import Clues, metrics_findings, sends_metrics
-from airvane.tools.doctor.probe import Fate, probe
+from airvane.tools.doctor.metrics import AirflowFacts, metrics_findings, sends_metrics
+from airvane.tools.doctor.probe import ProbeResult, probe
 from airvane.tools.doctor.prometheus import prometheus_findings
 
 _TIMEOUT = aiohttp.ClientTimeout(total=10)
@@ -39,7 +39,7 @@ _SCRAPED_WITHIN = 20.0
 
 
 @dataclass(frozen=True)
-class Places:
+class ServerUrls:
     """For each server, the addresses to try."""
 
     bridge: Sequence[str]
@@ -48,7 +48,7 @@ class Places:
 
 
 @dataclass
-class Checkup:
+class DoctorReport:
     hops: list[Hop] = field(default_factory=list)
     cannot_fire: dict[str, list[str]] = field(default_factory=dict)
 
@@ -58,8 +58,8 @@ class Checkup:
 
 
 async def examine(
-    settings: Settings, places: Places, cfg: Path | None, environ: Mapping[str, str], *, patience: float
-) -> Checkup:
+    settings: Settings, server_urls: ServerUrls, cfg: Path | None, environ: Mapping[str, str], *, patience: float
+) -> DoctorReport:
     """Looks again, for up to `patience` seconds, while something that has just started may still settle."""
     unread = []
     try:
@@ -72,9 +72,9 @@ async def examine(
             settings,
             local,
             unread,
-            await BridgeClient.first_answering(session, places.bridge),
-            await Prometheus.first_answering(session, places.prometheus),
-            await Alertmanager.first_answering(session, places.alertmanager),
+            await BridgeClient.first_answering(session, server_urls.bridge),
+            await Prometheus.first_answering(session, server_urls.prometheus),
+            await Alertmanager.first_answering(session, server_urls.alertmanager),
         )
         while True:
             result = await examination.once()
@@ -96,19 +96,19 @@ class _Examination:
     alertmanager: Alertmanager
     remote: dict[str, Installation | None] = field(default_factory=dict)
 
-    async def once(self) -> Checkup:
-        result, report = Checkup(), None
+    async def once(self) -> DoctorReport:
+        result, report = DoctorReport(), None
         try:
             report = await self.bridge.get(PATH, Report)
             await self._up_to_the_bridge(result, report, await self.bridge.fast_series())
         except NoAnswer as error:
-            result = Checkup([self._airflow_hop("Airflow", self.local, None, None, arrives=False)])
+            result = DoctorReport([self._airflow_hop("Airflow", self.local, None, None, arrives=False)])
             fix = "Start Airvane with `airvane up` or `docker compose up`. If it runs elsewhere, give --bridge.url."
             result.hops.append(Hop("Bridge", [broken(str(error), fix)]))
         await self._past_the_bridge(result, report)
         return result
 
-    async def _up_to_the_bridge(self, result: Checkup, report: Report, series: Series) -> None:
+    async def _up_to_the_bridge(self, result: DoctorReport, report: Report, series: Series) -> None:
         prefix = self.local.options.get("statsd_prefix") if self.local else None
         owner = next((name for name, sent in report.inputs.items() if sent.prefix == prefix), None)
         owner = owner or next(iter(report.inputs))
@@ -117,14 +117,14 @@ class _Examination:
             of_name = f" of {name}" if len(report.inputs) > 1 else ""
             polled = Polled(name, series)
             found = (self.local if name == owner else None) or await self._remote(name, polled)
-            fate = await self._probe(found)
+            probed = await self._probe(found)
             arrives = sent.is_sending or sends_metrics(report, sent, SCHEDULER)
             if found or name == owner:
-                result.hops.append(self._airflow_hop(f"Airflow{of_name}", found, report, fate, arrives=arrives))
-            clues = _clues(found, report, fate) if found else Clues()
-            if found and clues.is_broken and not arrives:
+                result.hops.append(self._airflow_hop(f"Airflow{of_name}", found, report, probed, arrives=arrives))
+            facts = _facts(found, report, probed) if found else AirflowFacts()
+            if found and facts.is_broken and not arrives:
                 explained_prefix = found.options.get("statsd_prefix")
-            result.hops.append(Hop(f"Metrics{of_name}", list(metrics_findings(report, sent, polled, clues))))
+            result.hops.append(Hop(f"Metrics{of_name}", list(metrics_findings(report, sent, polled, facts))))
             is_young = report.running_for < _LOGIN_TRIED_WITHIN
             result.hops.append(
                 Hop(f"API{of_name}", list(api_findings(polled, has_url=sent.has_url, is_young=is_young)))
@@ -137,7 +137,7 @@ class _Examination:
         findings = list(bridge_findings(report, series, explained_prefix=explained_prefix))
         result.hops.append(Hop(f"Bridge ({self.bridge.url})", findings))
 
-    async def _past_the_bridge(self, result: Checkup, report: Report | None) -> None:
+    async def _past_the_bridge(self, result: DoctorReport, report: Report | None) -> None:
         alerts_off = report.alerts_off if report else [name for name, to in self.settings.alerts.items() if to == "off"]
         port = (urlsplit(self.bridge.url).port or 0) if report else None
         is_young = report is not None and report.running_for < _SCRAPED_WITHIN
@@ -150,12 +150,18 @@ class _Examination:
         result.hops.append(await _hop(self.alertmanager, checks, is_stack_up=report is not None))
 
     def _airflow_hop(
-        self, title: str, found: Installation | None, report: Report | None, fate: Fate | None, *, arrives: bool
+        self,
+        title: str,
+        found: Installation | None,
+        report: Report | None,
+        probed: ProbeResult | None,
+        *,
+        arrives: bool,
     ) -> Hop:
         if found is None:
             text = "There is no airflow.cfg here, so its options and packages are not checked."
             return Hop(title, self.unread or [note(text, "Give --airflow-cfg FILE, or run this where Airflow runs.")])
-        findings = list(airflow.why_nothing_is_sent(found, report, fate))
+        findings = list(airflow.why_nothing_is_sent(found, report, probed))
         if findings and arrives and not found.was_named:
             caveat = " Metrics arrive all the same, so this may not be what your Airflow runs with."
             findings = [dataclasses.replace(each, level=Level.WARNING, text=each.text + caveat) for each in findings]
@@ -173,18 +179,18 @@ class _Examination:
             self.remote[name] = await remote_installation(self.settings, name)
         return self.remote.get(name)
 
-    async def _probe(self, found: Installation | None) -> Fate | None:
+    async def _probe(self, found: Installation | None) -> ProbeResult | None:
         if found and found.is_here and (address := airflow.statsd_address(found.options)):
             return await probe(self.bridge, *address, ipv6=found.options.is_on("statsd_ipv6"))
         return None
 
 
-def _clues(found: Installation, report: Report, fate: Fate | None) -> Clues:
+def _facts(found: Installation, report: Report, probed: ProbeResult | None) -> AirflowFacts:
     switch = airflow.backend(found.options)
-    return Clues(
+    return AirflowFacts(
         was_seen=True,
-        is_broken=is_broken(airflow.why_nothing_is_sent(found, report, fate)),
-        probe_arrived=fate is Fate.ARRIVED,
+        is_broken=is_broken(airflow.why_nothing_is_sent(found, report, probed)),
+        probe_arrived=probed is ProbeResult.ARRIVED,
         sends_otlp=switch == "otel_on",
         has_tags_off=switch == "statsd_on" and not found.options.is_on("statsd_influxdb_enabled"),
     )

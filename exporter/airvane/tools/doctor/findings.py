@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import click
 
+from airvane.base.printable import printable
 from airvane.tools.status.words import counted
 
 _WIDTH = 100
@@ -59,7 +60,7 @@ def is_broken(findings: Iterable[Finding]) -> bool:
 def text_of(hops: Sequence[Hop], cannot_fire: dict[str, list[str]]) -> str:
     lines = []
     for hop in hops:
-        lines.append(click.style(_printable(hop.title), bold=True))
+        lines.append(click.style(printable(hop.title), bold=True))
         for finding in hop.findings:
             lines += _lines(finding)
     if cannot_fire:
@@ -76,7 +77,7 @@ def _lines(finding: Finding) -> list[str]:
     if finding.fix:
         advice, *to_paste = finding.fix.split("\n")
         lines += _wrapped(advice, f"{_MARGIN}{'Tip' if finding.level is Level.NOTE else 'Fix'}: ", _MARGIN + " " * 5)
-        lines += [f"{_MARGIN}       {_printable(line)}" for line in to_paste]
+        lines += [f"{_MARGIN}       {printable(line)}" for line in to_paste]
     return lines
 
 
@@ -84,22 +85,17 @@ def _verdict(hops: Sequence[Hop]) -> str:
     warnings = sum(finding.level is Level.WARNING for hop in hops for finding in hop.findings)
     if titles := [hop.title.partition(" (")[0] for hop in hops if is_broken(hop.findings)]:
         start = " Start with the first: the others may follow from it." if len(titles) > 1 else ""
-        return click.style(_printable(f"Broken: {', '.join(titles)}."), fg="red", bold=True) + start
+        return click.style(printable(f"Broken: {', '.join(titles)}."), fg="red", bold=True) + start
     healthy = f"Healthy, with {counted(warnings, 'warning')}." if warnings else "Healthy."
     return click.style(healthy, fg="green", bold=True) + " To see a page arrive, run `airvane test-page`."
 
 
 def _wrapped(text: str, first: str, others: str) -> list[str]:
     return textwrap.wrap(
-        _printable(text),
+        printable(text),
         _WIDTH,
         initial_indent=first,
         subsequent_indent=others,
         break_long_words=False,
         break_on_hyphens=False,
     )
-
-
-def _printable(text: str) -> str:
-    """Ids and errors come from elsewhere, and must not steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)

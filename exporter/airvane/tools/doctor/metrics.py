@@ -23,7 +23,7 @@ _MANY_DAGS = 3
 
 
 @dataclass(frozen=True)
-class Clues:
+class AirflowFacts:
     """What the check of Airflow's side found."""
 
     was_seen: bool = False
@@ -43,18 +43,18 @@ def sends_metrics(report: Report, sent: DeploymentInput, component: str) -> bool
     return sent.silences.get(component, patience + 1) <= patience
 
 
-def metrics_findings(report: Report, sent: DeploymentInput, polled: Polled, clues: Clues) -> Iterator[Finding]:
+def metrics_findings(report: Report, sent: DeploymentInput, polled: Polled, facts: AirflowFacts) -> Iterator[Finding]:
     is_young = report.running_for < _ALL_SEEN_WITHIN
     sending = [component for component in _NAMES if sends_metrics(report, sent, component)]
     if not sent.is_sending and not {SCHEDULER, TRIGGERER} & set(sending):
-        yield _nothing(report, sent, polled, clues, may_pass=is_young)
+        yield _nothing(report, sent, polled, facts, may_pass=is_young)
         return
     if sending:
         yield ok(f"Metrics arrive from: {', '.join(_NAMES[component] for component in sending)}.")
     for component in _NAMES:
         if component not in sending:
             yield _silent(component, sent.silences.get(component), polled.health_finds(component), may_pass=is_young)
-    if sent.plain_senders and not clues.has_tags_off:
+    if sent.plain_senders and not facts.has_tags_off:
         yield warning(
             f"{'Some of Airflow sends' if sent.tagged_senders else 'Airflow sends'} no tags, so an id with a dot in "
             "it has to be guessed.",
@@ -63,18 +63,18 @@ def metrics_findings(report: Report, sent: DeploymentInput, polled: Polled, clue
     yield from _tasks(sent)
 
 
-def _nothing(report: Report, sent: DeploymentInput, polled: Polled, clues: Clues, *, may_pass: bool) -> Finding:
+def _nothing(report: Report, sent: DeploymentInput, polled: Polled, facts: AirflowFacts, *, may_pass: bool) -> Finding:
     silence = min(sent.silences.values(), default=None)
     text = "Nothing arrives." if silence is None else f"Nothing has arrived for {span(silence)}."
-    if clues.is_broken:
+    if facts.is_broken:
         return broken(text, "See the fault in Airflow's options, above.")
     if polled.healthy.get(SCHEDULER) is False and (outage := polled.outage(SCHEDULER)):
         return broken(f"{text} {outage} Airflow's API confirms it.", "Start the scheduler.")
     if report.refused_prefixes:
         return broken(text, "See the refused prefix, under Bridge.")
-    if clues.sends_otlp:
+    if facts.sends_otlp:
         fix = "Point otel_host and otel_port at the bridge's HTTP port, or have your collector forward there."
-    elif clues.probe_arrived:
+    elif facts.probe_arrived:
         text += " A test datagram to Airflow's statsd_host does, so the way is open."
         fix = (
             "Start or restart Airflow, and give it a minute: it reads its options only as it starts. If you have, it "
@@ -93,7 +93,7 @@ def _nothing(report: Report, sent: DeploymentInput, polled: Polled, clues: Clues
             fix += "listen: {bridge_host: 0.0.0.0}"
         else:
             fix += " For an Airflow in a container, localhost is that container: see docs/compose.md."
-        if polled.is_read and not clues.was_seen:
+        if polled.is_read and not facts.was_seen:
             return warning(f"{text} Airvane works from the API alone.", fix, may_pass=may_pass)
     return broken(text, fix, may_pass=may_pass)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import click
 
+from airvane.base.printable import printable
 from airvane.model.triage import Change
 from airvane.tools.status.model import OtherAlert, StatusReport, Triage, Trouble, Wait
 from airvane.tools.status.words import counted, span
@@ -41,9 +42,9 @@ def _deployment(triage: Triage, now: float, *, everything: bool) -> Iterator[str
         "platform": f"the platform is in trouble{f', and {dags} with it' if triage.dags else ''}.",
         "unknown": "Airvane cannot tell.",
     }[triage.verdict]
-    yield click.style(_safe(f"{triage.deployment}: {headline}"), fg=_COLOURS[triage.verdict], bold=True)
+    yield click.style(printable(f"{triage.deployment}: {headline}"), fg=_COLOURS[triage.verdict], bold=True)
     if triage.url:
-        yield _safe(f"  {' '.join(filter(None, ('Airflow', triage.version)))} at {triage.url}")
+        yield printable(f"  {' '.join(filter(None, ('Airflow', triage.version)))} at {triage.url}")
     yield from _section("Not seen", triage.blind)
     yield from _section("Platform", [*triage.platform, *map(_alert, triage.other_alerts)])
     yield from _section("Waiting tasks", map(_wait, triage.waits))
@@ -60,7 +61,7 @@ def _deployment(triage: Triage, now: float, *, everything: bool) -> Iterator[str
 
 
 def _section(title: str, lines: Iterable[str]) -> list[str]:
-    body = [f"  {_safe(line)}" for line in lines]
+    body = [f"  {printable(line)}" for line in lines]
     return ["", click.style(title, bold=True), *body] if body else []
 
 
@@ -102,8 +103,3 @@ def _change(change: Change, now: float) -> str:
 
 def _alert(alert: OtherAlert) -> str:
     return f"{alert.name}: {alert.description} {alert.runbook_url}".strip()
-
-
-def _safe(text: str) -> str:
-    """An id or an error must not steer the terminal."""
-    return "".join(each if each.isprintable() else " " for each in text)
