@@ -36,13 +36,16 @@ def list_runs(connection: sqlite3.Connection, selection: Selection) -> tuple[lis
         if selection.state != "success":
             kind = "others"
             conditions.append("state != 'success'")
-    of_dags = [f"{name} = :{name}" for name in ("deployment", "dag_id") if values[name] is not None]
-    if of_dags:
-        conditions.append(f"dag IN (SELECT dag FROM dags WHERE {' AND '.join(of_dags)})")  # noqa: S608 - our own names
+    index = f"{kind}_by_time"
+    if of_dags := " AND ".join(f"{name} = :{name}" for name in ("deployment", "dag_id") if values[name] is not None):
+        conditions.append(f"dag IN (SELECT dag FROM dags WHERE {of_dags})")  # noqa: S608 - our own names
+        # To look up each DAG pays only if they are the smaller part.
+        if not connection.execute(f"SELECT avg({of_dags}) > 0.5 FROM dags", values).fetchone()[0]:  # noqa: S608
+            index = f"{kind}_by_dag"
     # The numbers come from an index alone, so that only the page's own rows are read.
     query = f"""
         SELECT at, number, deployment, dag_id, {rows.RUN_COLUMNS} FROM runs LEFT JOIN dags USING (dag) WHERE number IN (
-            SELECT number FROM runs INDEXED BY {kind}_by_{"dag" if of_dags else "time"}
+            SELECT number FROM runs INDEXED BY {index}
             WHERE {" AND ".join(conditions)} ORDER BY at DESC, number DESC LIMIT :limit
         ) ORDER BY at DESC, number DESC
     """  # noqa: S608 - our own names
