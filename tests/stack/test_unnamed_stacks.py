@@ -1,5 +1,9 @@
 """Stacks that keep the deployment name `default`, and write to one store."""
 
+import re
+import shutil
+from pathlib import Path
+
 import pytest
 import yaml
 
@@ -31,6 +35,18 @@ def test_each_stack_has_a_name_of_its_own_which_lasts(tmp_path):
     assert labels_set(tmp_path / "one", f"deployments: {{default: {{}}}}\n{STORE}") == first
     assert labels_set(tmp_path / "other", STORE).items().isdisjoint(first.items())
     assert first["deployment"] == first["instance"] == (tmp_path / "one/prometheus/name-in-stores").read_text().strip()
+
+
+def test_the_name_is_in_the_documented_backup(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/disk.md").read_text()
+    folders = re.search(r"--create --file airvane.tar (.*)", manual)[1].split()
+    first = labels_set(tmp_path / "state/config", STORE)
+
+    for folder in (tmp_path / "state").iterdir():
+        if folder.name in folders:
+            shutil.copytree(folder, tmp_path / "restored" / folder.name)
+
+    assert labels_set(tmp_path / "restored/config", STORE) == first
 
 
 def test_names_that_the_user_chose_are_kept(tmp_path):
