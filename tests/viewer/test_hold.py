@@ -1,6 +1,6 @@
 """What a real Alertmanager holds while a real Prometheus is away."""
 
-import asyncio
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 
 import aiohttp
@@ -28,9 +28,8 @@ HOLDING = {
 @pytest.fixture
 def alertmanager(tmp_path):
     with running_alertmanager(tmp_path, "") as alertmanager:
-        ending = {"endsAt": (datetime.now(UTC) + timedelta(seconds=100)).isoformat()}
-        body = [dag_failed() | ending, WATCHDOG | ending]
-        requests.post(f"{alertmanager.url}/api/v2/alerts", json=body, timeout=30).raise_for_status()
+        ending = {"endsAt": (datetime.now(UTC) + timedelta(seconds=110)).isoformat()}
+        post(alertmanager, dag_failed() | ending, WATCHDOG | ending)
         yield alertmanager
 
 
@@ -41,10 +40,28 @@ def port():
 
 
 @pytest.fixture
-async def hold(alertmanager, port):
+async def new_hold(alertmanager, port):
     async with aiohttp.ClientSession() as session:
         settings = parse_settings("links: {viewer: 'https://airvane.example.com'}")
-        yield Hold(Prometheus(session, f"http://127.0.0.1:{port}"), Alertmanager(session, alertmanager.url), settings)
+        prometheus = Prometheus(session, f"http://127.0.0.1:{port}")
+        yield lambda: Hold(prometheus, Alertmanager(session, alertmanager.url), settings)
+
+
+@pytest.fixture
+def hold(new_hold):
+    return new_hold()
+
+
+@contextmanager
+def storing_prometheus(tmp_path, port):
+    job = {"job_name": "own", "scrape_interval": "1s", "static_configs": [{"targets": [f"127.0.0.1:{port}"]}]}
+    with running_prometheus(tmp_path / "prometheus", config={"scrape_configs": [job]}, port=port) as prometheus:
+        until(lambda: prometheus.query("up"), "a sample")
+        yield
+
+
+def post(alertmanager, *body):
+    requests.post(f"{alertmanager.url}/api/v2/alerts", json=body, timeout=30).raise_for_status()
 
 
 def alerts(alertmanager):
@@ -82,10 +99,7 @@ async def test_a_dead_prometheus_pages_and_what_it_resolves_comes_back(hold, ale
 
 async def test_once_prometheus_is_back_its_page_ends_and_then_the_rest_are_let_go(hold, alertmanager, port, tmp_path):
     await check_at(hold, 0, 90)
-    job = {"job_name": "own", "scrape_interval": "1s", "static_configs": [{"targets": [f"127.0.0.1:{port}"]}]}
-    with running_prometheus(tmp_path / "prometheus", config={"scrape_configs": [job]}, port=port) as prometheus:
-        await asyncio.to_thread(until, lambda: prometheus.query("up"), "a sample")
-
+    with storing_prometheus(tmp_path, port):
         await check_at(hold, 100, 120)
         assert states(alertmanager).items() == HOLDING.items() - {("AirvanePrometheusFailing", "active")}
 
@@ -98,3 +112,30 @@ async def test_once_prometheus_is_back_its_page_ends_and_then_the_rest_are_let_g
 
         await check_at(hold, 140)
         assert alerts(alertmanager)["AirflowDagFailed"]["endsAt"] == ends_at
+
+
+@pytest.mark.parametrize("is_back", [False, True])
+async def test_a_new_viewer_goes_on_holding_at_once(new_hold, alertmanager, port, tmp_path, is_back):
+    await check_at(new_hold(), 0, 90)
+    before = alerts(alertmanager)
+    with ExitStack() as stack:
+        if is_back:
+            stack.enter_context(storing_prometheus(tmp_path, port))
+
+        await check_at(hold := new_hold(), 1000)
+
+        after = alerts(alertmanager)
+        for name in {"AirflowDagFailed", "AirvaneHoldingAlerts"} if is_back else HOLDING.keys() - {"AirvaneWatchdog"}:
+            assert after[name]["endsAt"] > before[name]["endsAt"]
+            assert after[name]["startsAt"] == before[name]["startsAt"]
+        await check_at(hold, 1030)
+        assert ("AirvaneHoldingAlerts" in alerts(alertmanager)) != is_back
+
+
+async def test_a_new_viewer_does_not_wait_while_an_alert_runs_out(hold, alertmanager):
+    ends_at = datetime.now(UTC) + timedelta(seconds=50)
+    post(alertmanager, {"labels": {"alertname": "AirflowSchedulerDown"}, "endsAt": ends_at.isoformat()})
+
+    await check_at(hold, 0)
+
+    assert datetime.fromisoformat(alerts(alertmanager)["AirflowSchedulerDown"]["endsAt"]) > ends_at

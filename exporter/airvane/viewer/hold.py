@@ -27,6 +27,8 @@ _FAILING_FOR = 90
 _WELL_FOR = 30
 # After a start, Prometheus may take over a minute to send an alert.
 _HELD_FOR = timedelta(minutes=2)
+# A Prometheus that is well leaves each alert three minutes at least.
+_RUNNING_OUT = timedelta(minutes=1)
 _IS_STORING = "time() - timestamp(up) < 30"
 
 _log = logging.getLogger(__name__)
@@ -39,18 +41,20 @@ class Hold:
         self._settings = settings
         self._held: dict[frozenset[tuple[str, str]], PostableAlert] = {}
         self._own: list[PostableAlert] = []
-        self._was_storing = True
+        self._was_storing: bool | None = None
         self._changed_at = 0.0
+        self._may_be_late = True
 
     async def check(self, now: float) -> None:
         storing = await self._is_storing()
         if storing != self._was_storing:
             self._was_storing, self._changed_at = storing, now
         lasted = now - self._changed_at
-        if not self._own and (storing or lasted < _FAILING_FOR):
+        is_due = not storing and lasted >= _FAILING_FOR
+        if not (self._own or is_due or await self._started_in_an_outage(storing=storing)):
             return
         try:
-            if not storing:
+            if not (storing and self._own):
                 await self._note_what_fires()
             await self._send(storing=storing, is_last=storing and lasted >= _WELL_FOR)
         except NoAnswer as error:
@@ -63,18 +67,30 @@ class Hold:
         except NoAnswer, QueryFailed, TimeoutError:
             return False
 
+    async def _started_in_an_outage(self, *, storing: bool) -> bool:
+        """A viewer that restarts has forgotten the outage, and the alerts would run out while it waited anew."""
+        if not self._may_be_late:
+            return False
+        try:
+            firing = await self._alertmanager.firing()
+        except NoAnswer:
+            return False
+        self._may_be_late = not storing
+        soon = datetime.now(UTC) + _RUNNING_OUT
+        return any(
+            alert.labels.get("alertname") == HOLDING
+            or (not storing and _is_to_hold(alert) and alert.ends_at and alert.ends_at < soon)
+            for alert in firing
+        )
+
     async def _note_what_fires(self) -> None:
         firing = await self._alertmanager.firing()
+        self._may_be_late = False
         if not self._own:
             # Prometheus's own alert, if it could send one, so that there is one page.
             raised = [alert for alert in firing if alert.labels.get("alertname") == PROMETHEUS_FAILING]
             self._own = [*(raised or self._from_the_rule()), PostableAlert({"alertname": HOLDING, "severity": "none"})]
-        self._held |= {
-            frozenset(alert.labels.items()): alert
-            for alert in firing
-            if alert.labels.get("alertname") not in {WATCHDOG, HOLDING, PROMETHEUS_FAILING}
-            and TEST_LABEL not in alert.labels
-        }
+        self._held |= {frozenset(alert.labels.items()): alert for alert in firing if _is_to_hold(alert)}
 
     async def _send(self, *, storing: bool, is_last: bool) -> None:
         """After the last, a held alert that Prometheus does not raise again runs out, and so gets its resolution."""
@@ -102,6 +118,12 @@ class Hold:
         ]
 
 
+def _is_to_hold(alert: PostableAlert) -> bool:
+    return (
+        alert.labels.get("alertname") not in {WATCHDOG, HOLDING, PROMETHEUS_FAILING} and TEST_LABEL not in alert.labels
+    )
+
+
 @asynccontextmanager
 async def holding_alerts(prometheus: Prometheus, alertmanager: Alertmanager, settings: Settings) -> AsyncIterator[None]:
     """Only for an Alertmanager that is Airvane's own, since it holds every alert there."""
@@ -109,11 +131,11 @@ async def holding_alerts(prometheus: Prometheus, alertmanager: Alertmanager, set
 
     async def watch() -> None:
         while True:
-            await asyncio.sleep(CHECK_EVERY)
             try:
                 await hold.check(asyncio.get_running_loop().time())
             except Exception:  # noqa: BLE001 - the next check may work
                 _log.exception("The check of Prometheus failed.")
+            await asyncio.sleep(CHECK_EVERY)
 
     task = asyncio.create_task(watch())
     try:
