@@ -36,6 +36,8 @@ _VARIABLES = {
     **{key: f"AIRVANE_{key.upper()}_PORT" for key in ("bridge", "viewer", "prometheus", "alertmanager", "grafana")},
 }
 _STATSD_VARIABLES = ("AIRVANE_STATSD_PORT", "AIRVANE_SECOND_STATSD_PORT")
+# Where docker-compose.yml mounts Prometheus's volume.
+_PROMETHEUS_DATA = Path("/prometheus")
 _SUBNET = "10.213.125"
 # Left by a service of the demo profile, since Compose does not tell a container which profiles are on.
 _DEMO_MARK = "demo-is-wanted"
@@ -76,9 +78,12 @@ def compose_folders(config_path: Path | None, root: Path, environ: Mapping[str, 
     addresses = ProgramAddresses(
         "bridge:9102", "viewer:9103", "viewer:9090", "viewer:9093", Proxied(_PROXIED, password)
     )
+    data = _PROMETHEUS_DATA if _PROMETHEUS_DATA.is_dir() else None
     return {
         "login": Folder({"password": password}, has_secrets=True),
-        **render(msgspec.structs.replace(settings, listen=published), root, addresses, grafana=True),
+        **render(
+            msgspec.structs.replace(settings, listen=published), root, addresses, grafana=True, prometheus_data=data
+        ),
         "airvane": Folder(copy, has_secrets=True),
         "compose": Folder({"follow.sh": (SHIPPED / "config/compose/follow.sh").read_text(encoding="utf-8")}),
     }

@@ -58,6 +58,7 @@ def make_plan(file: SettingsFile, state_dir: Path, grafana: tuple[Path, Path] | 
     refuse_lost_tenant(settings.remote_write, Path(children["prometheus"].argv[0]))
     if grafana:
         children["grafana"] = grafana_child(*grafana, settings.listen, files / "grafana", state_dir / "grafana")
-    folders = render(settings, files, ProgramAddresses.on_one_machine(settings.listen), grafana=bool(grafana))
+    addresses = ProgramAddresses.on_one_machine(settings.listen)
+    folders = render(settings, files, addresses, grafana=bool(grafana), prometheus_data=state_dir / "prometheus")
     folders[_IN_FORCE] = Folder({DEFAULT_FILE.name: copy_for_this_machine(file)}, has_secrets=True)
     return Plan(settings, children, folders)

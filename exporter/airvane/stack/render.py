@@ -12,7 +12,7 @@ from airvane.base.locations import SHIPPED
 from airvane.settings import Settings
 from airvane.settings.network import Listen, address_to_reach
 from airvane.stack import own_stack, remote_write
-from airvane.stack.disk import size_flag
+from airvane.stack.disk import size_flags
 from airvane.stack.folders import Folder, lasting_secret
 from airvane.stack.paging.alertmanager import alertmanager_files
 from airvane.stack.paging.links import PublicLinks, public_links
@@ -58,11 +58,13 @@ class ProgramAddresses:
         return self.proxied.servers[name].instance if self.proxied else getattr(self, name)
 
 
-def render(settings: Settings, root: Path, addresses: ProgramAddresses, *, grafana: bool) -> dict[str, Folder]:
+def render(
+    settings: Settings, root: Path, addresses: ProgramAddresses, *, grafana: bool, prometheus_data: Path | None = None
+) -> dict[str, Folder]:
     """What belongs under `root`. Without Grafana, pages link to the viewer's dashboards."""
     links = public_links(settings, grafana=grafana)
     folders = {
-        "prometheus": _prometheus(settings, links, addresses, root),
+        "prometheus": _prometheus(settings, links, addresses, root, prometheus_data),
         "alertmanager": _alertmanager(settings, links, addresses),
     }
     if addresses.proxied:
@@ -74,7 +76,9 @@ def render(settings: Settings, root: Path, addresses: ProgramAddresses, *, grafa
     return folders
 
 
-def _prometheus(settings: Settings, links: PublicLinks, addresses: ProgramAddresses, root: Path) -> Folder:
+def _prometheus(
+    settings: Settings, links: PublicLinks, addresses: ProgramAddresses, root: Path, data: Path | None
+) -> Folder:
     rules = {f"rules/{name}": text for name, text in rule_files(settings, links).items()}
     stores, for_stores = remote_write.remote_write_configs(settings, root / "prometheus")
     config = filled_yaml(
@@ -88,8 +92,9 @@ def _prometheus(settings: Settings, links: PublicLinks, addresses: ProgramAddres
         alertmanager_instance=addresses.instance("alertmanager"),
         login=addresses.proxied and addresses.proxied.basic_auth,
     )
+    cap = size_flags(settings, root / "prometheus/flags", data)
     # The resend delay stays at a minute: Alertmanager holds an alert for four of them, which must outlast a restart.
-    flags = _flags(links.prometheus, [f"--storage.tsdb.retention.time={_RETENTION}", size_flag(settings, root), _FLUSH])
+    flags = _flags(links.prometheus, [f"--storage.tsdb.retention.time={_RETENTION}", *cap, _FLUSH])
     others = {"scrape.yml": own_stack.scrape_file(config), "flags": flags, **rules, **for_stores}
     return Folder({"prometheus.yml": config, **others}, has_secrets=remote_write.has_secrets(settings), plain=others)
 
