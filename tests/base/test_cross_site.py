@@ -9,9 +9,11 @@ from urllib.parse import urlsplit
 
 import pytest
 import requests
+from aiohttp.test_utils import make_mocked_request
 from google.protobuf import json_format
 from playwright.sync_api import expect
 
+from airvane.base.cross_site import why_refused
 from tests.export.events.samples import tasks
 from tests.ingest.otlp.exports import counter, request
 from tests.support.bridge import running_bridge
@@ -34,7 +36,7 @@ FETCH = """async ([url, options]) => {
 
 @pytest.fixture(scope="module")
 def bridge(tmp_path_factory):
-    with running_bridge(tmp_path_factory.mktemp("bridge")) as bridge:
+    with running_bridge(tmp_path_factory.mktemp("bridge"), f"links: {{bridge: 'http://{LINKED}'}}") as bridge:
         yield bridge
 
 
@@ -130,7 +132,14 @@ def test_a_page_cannot_read_across_sites(page, site, bridge, viewer):
         assert framed.value.status == 403
 
 
-@pytest.mark.parametrize("headers", [{}, {"User-Agent": "Prometheus/3.5.0", "Accept-Language": ""}])
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {},
+        {"User-Agent": "Prometheus/3.5.0", "Accept-Language": ""},
+        {"User-Agent": "node", "Accept-Language": "*", "Sec-Fetch-Mode": "cors"},
+    ],
+)
 def test_a_site_whose_name_now_leads_to_loopback_can_neither_read_nor_write(page, bridge, viewer, headers):
     reads = {bridge.url: ["/metrics", "/-/triage", "/-/diagnosis"], viewer.url: [f"/api/{OVERVIEW}/panels/1"]}
     for (url, paths), write in zip(reads.items(), ["/v1/metrics", "/pages"], strict=True):
@@ -159,5 +168,20 @@ def test_a_link_from_another_site_opens_the_viewer(page, site, viewer, host):
     assert (urlsplit(page.url).path, refused) == (f"/d/{OVERVIEW}", [])
 
 
+def test_a_browser_opens_the_bridge_by_its_name_in_links(page, bridge):
+    assert page.goto(named(f"{bridge.url}/-/triage", LINKED)).status == 200
+
+
 def test_a_program_may_use_any_name(bridge):
     assert requests.get(f"{bridge.url}/metrics", headers={"Host": f"{OTHER}:9102"}, timeout=30).ok
+
+
+def test_so_may_the_fetch_of_node():
+    # As Node.js 26 sends them.
+    headers = {"Accept": "*/*", "Accept-Language": "*", "Sec-Fetch-Mode": "cors", "User-Agent": "node"}
+    assert why_refused(make_mocked_request("GET", "/metrics", {"Host": OTHER, **headers}), []) is None
+
+
+def test_so_may_a_program_that_calls_itself_mozilla():
+    headers = {"Host": OTHER, "User-Agent": "Mozilla/5.0 (Windows NT 10.0; en-US) PowerShell/7.5.0"}
+    assert why_refused(make_mocked_request("GET", "/metrics", headers), []) is None

@@ -6,16 +6,13 @@ from urllib.parse import urlsplit
 
 from aiohttp import hdrs, web
 
-# Every browser sends a language. A page can change it, and in some browsers the User-Agent, but cannot remove it.
-_FROM_BROWSERS = (hdrs.ACCEPT_LANGUAGE, hdrs.ORIGIN, "Sec-Fetch-Site")
-
 
 def why_refused(request: web.BaseRequest, links: Iterable[str]) -> str | None:
     """`links` are the URLs by which people reach this server. A program may use any name."""
     headers = request.headers
-    if not (any(name in headers for name in _FROM_BROWSERS) or headers.get(hdrs.USER_AGENT, "").startswith("Mozilla/")):
+    if not _is_from_a_browser(request):
         return None
-    own = {_host_and_port(link) for link in links}
+    own = {_host_and_port(link) for link in links if link}
     host, port = _host_and_port(f"//{headers.get(hdrs.HOST, '')}")
     # A site that points its own name at this machine is, to the browser, the same origin as this server.
     if not (_is_nobodys(host) or host in {name for name, _ in own}):
@@ -32,6 +29,16 @@ def why_refused(request: web.BaseRequest, links: Iterable[str]) -> str | None:
     if is_allowed:
         return None
     return "Airvane does not answer another site's page. Behind a proxy, give its URL under `links` in airvane.yml."
+
+
+def _is_from_a_browser(request: web.BaseRequest) -> bool:
+    headers = request.headers
+    # Every browser's user agent names Gecko. "Mozilla" is in those of many programs too.
+    if hdrs.ORIGIN in headers or "Sec-Fetch-Site" in headers or "Gecko" in headers.get(hdrs.USER_AGENT, ""):
+        return True
+    # A page can change the language, and in some browsers the user agent, but cannot remove it. Node's fetch sends one
+    # too, but with a Sec-Fetch-Mode, which no page can set and no browser sends without one of the headers above.
+    return hdrs.ACCEPT_LANGUAGE in headers and "Sec-Fetch-Mode" not in headers
 
 
 def _host_and_port(url: str) -> tuple[str, int | None]:

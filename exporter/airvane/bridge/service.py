@@ -96,7 +96,11 @@ class Service:
         await stack.enter_async_context(core.events.delivery.running())
         await stack.enter_async_context(core.pollers.running())
         await stack.enter_async_context(
-            serving(application, sockets, lambda: [f"//{core.settings.listen.host_of_bridge}"])
+            serving(
+                application,
+                sockets,
+                lambda: [f"//{core.settings.listen.host_of_bridge}", core.settings.links.bridge or ""],
+            )
         )
 
     async def _listen_for_statsd(self, addresses: Addresses, stack: AsyncExitStack) -> None:

@@ -63,6 +63,8 @@ class Links(Section, frozen=True):
     prometheus: Url | None = None
     alertmanager: Url | None = None
     grafana: Url | None = None
+    # No page links here. It lets a browser open the bridge by this name.
+    bridge: Url | None = None
 
 
 def is_loopback(host: str) -> bool:
