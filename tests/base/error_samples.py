@@ -88,6 +88,10 @@ BY_LOOK = lines("""
 AWKWARD = lines(Path(__file__).with_name("awkward_errors.txt").read_text(encoding="utf-8"))
 
 READABLE = lines(r"""
+Duplicate key: order_id=42
+Unexpected headers: ['id', 'name'] in orders.csv
+Missing params: ['start_date']
+Table proj:ds.LR_Q3FY24_v2Stg not found
 FileNotFoundError: [Errno 2] No such file or directory: '/opt/airflow/data/{name}/{date}/part-00000-{uuid}.c000.parquet'
 NoSuchKey: s3://lake-prod/{name}/dt={date}/{hex}.csv.gz
 UndefinedColumn: column "{name}" of relation "{camel}" does not exist

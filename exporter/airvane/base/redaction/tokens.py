@@ -19,7 +19,7 @@ _CAPITALISED = re.compile(r"[A-Z][a-z]{2,}+|(?<=[a-z]{2})[A-Z](?:\d|[a-z])(?![a-
 _CALLED_AN_ID = re.compile(
     r"(?:(?<![a-z])(?:id|run|job|jr|query|request|trace|commit|revision|sha\d*|md5|etag|hash|checksum|digest|container"
     r"|pod|table|column|relation|dag|task|execution|version|index|constraint|bucket|file|directory|object)s?|(?-i:Id|ID)|requestid)"
-    r"(?: name)?[\W_]{1,5}(?:\w++\.){0,2}\Z",
+    r"(?: name)?[\W_]{1,5}(?:[\w-]++:(?=\w++\.))?(?:\w++\.){0,2}\Z",
     re.IGNORECASE,
 )
 _IN_A_FILE_PATH = re.compile(
