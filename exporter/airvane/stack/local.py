@@ -1,9 +1,11 @@
 """The whole stack as processes on this machine."""
 
 import functools
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
+from airvane.base.locations import default_state_dir
 from airvane.settings import Settings
 from airvane.settings.loading import DEFAULT_FILE, read_settings
 from airvane.settings.network import host_and_port
@@ -61,6 +63,8 @@ def _summary(settings: Settings, config_path: Path | None, state_dir: Path, *, g
         if receivers
         else f"Pages appear here only: to send them on, add `notify` to {where}."
     )
+    option = "" if state_dir == default_state_dir() else f" --state-dir {shlex.quote(str(state_dir))}"
     return (
-        f"Airvane is running.\n\n{table}\n{pages}\n`airvane reload` applies a change to the settings. Ctrl-C stops.\n"
+        f"Airvane is running.\n\n{table}\n{pages}\n"
+        f"`airvane reload{option}` applies a change to the settings. Ctrl-C stops.\n"
     )

@@ -4,7 +4,6 @@ Neither checks a request's host name or origin, so only a login keeps another si
 never need it: the proxy refuses such pages, and adds the login for everybody else.
 """
 
-import base64
 import functools
 import hashlib
 import json
@@ -13,6 +12,7 @@ import socket
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import aiohttp
 import bcrypt
 import msgspec
 
@@ -54,7 +54,7 @@ class Proxied:
 
     @property
     def authorization(self) -> str:
-        return "Basic " + base64.b64encode(f"{_USER}:{self.password}".encode()).decode()
+        return aiohttp.encode_basic_auth(_USER, self.password)
 
     def web_config(self) -> str:
         # A random salt would change the file at every render, and each change is a reload.
