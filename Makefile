@@ -18,7 +18,7 @@ help:
 	@echo "make drill        break a real Airflow in each way, and record the pages"
 	@echo "make bench        the bridge's speed and memory; with PEER=path, beside that statsd_exporter"
 	@echo "make generate     write the rules, dashboards and reference again from their sources"
-	@echo "make lint         ruff and mypy"
+	@echo "make lint         ruff, mypy, and the rules of the layout"
 	@echo "make constraints  pin what pyproject.toml newly asks for; with ARGS=--upgrade, move every pin"
 
 demo: .venv/has-airvane
@@ -28,6 +28,7 @@ lint: .venv/has-dev-tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 
 test: lint
 	$(PYTEST) -m "not slow" $(ARGS)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.sending import Sender
+from benchmarks.sending import TrafficSender
 from benchmarks.subjects import AIRVANE, DEFAULT_CAP, FLOOR, LARGE_BUFFER, PEER, USUAL_BUFFER, Subject, running
 from benchmarks.tables import table
 from benchmarks.traffic import MIXES, Datagram, Traffic
@@ -28,7 +28,7 @@ _IDLE_DAGS, _IDLE_SECONDS = 50, 60
 class Measurement:
     """One subject, and all that was sent to it."""
 
-    def __init__(self, subject: Subject, traffic: Traffic, sender: Sender) -> None:
+    def __init__(self, subject: Subject, traffic: Traffic, sender: TrafficSender) -> None:
         self.subject = subject
         self.traffic = traffic
         self.sender = sender
@@ -93,7 +93,7 @@ class Measurement:
 def _run(name: str, peer: Path | None, traffic: Traffic, **options: int) -> Iterator[Measurement]:
     with (
         running(name, peer, tagged=traffic.mix.startswith("preset"), **options) as subject,
-        closing(Sender(subject.statsd_port)) as sender,
+        closing(TrafficSender(subject.statsd_port)) as sender,
     ):
         yield Measurement(subject, traffic, sender)
 

@@ -14,7 +14,7 @@ import msgspec
 import psutil
 import requests
 
-from benchmarks.sending import Sender
+from benchmarks.sending import TrafficSender
 from tests.support.bridge import Bridge, running_bridge
 from tests.support.opensearch import OpenSearch, running_opensearch
 from tests.support.scrapes import Scrape
@@ -76,7 +76,7 @@ def _offer(bridge: Bridge, events: Iterator[dict[str, object]], posts: int, batc
 
 
 def _send_metrics(bridge: Bridge, lines: int, rate: int) -> None:
-    with closing(Sender(bridge.statsd_port)) as sender:
+    with closing(TrafficSender(bridge.statsd_port)) as sender:
         sender.send([(1, b"airflow.ti_successes:1|c")] * lines, rate)
 
 

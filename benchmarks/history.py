@@ -27,7 +27,7 @@ from airvane.storage.history.pruning import RUNS_WITH_TRIES
 from airvane.storage.history.rows import key
 from airvane.storage.history.writing import PAIRED_WITHIN
 from airvane.storage.store import Store
-from benchmarks.sending import Sender
+from benchmarks.sending import TrafficSender
 from benchmarks.subjects import AIRVANE, Subject, running
 from benchmarks.tables import table
 from benchmarks.traffic import Traffic
@@ -179,7 +179,7 @@ def _browse(bridge: Subject, dags: int, seconds: float) -> dict[str, list[float]
 def _measure(state_dir: Path, dags: int, seconds: int, *, is_full: bool) -> Iterator[tuple[str, float]]:
     traffic, waits = Traffic("preset", dags), []
     lines = [*traffic.census()], [*traffic.steady(_RATE * seconds)]
-    with running(AIRVANE) as bridge, closing(Sender(bridge.statsd_port)) as sender:
+    with running(AIRVANE) as bridge, closing(TrafficSender(bridge.statsd_port)) as sender:
         bridge.command = [sys.executable, "-c", _WITHOUT_THAT_HOUR, *bridge.command[3:], f"--state-dir={state_dir}"]
         yield "Ready, ms", bridge.crash_and_restart() * 1000
         sender.send(lines[0], 10 * _RATE)

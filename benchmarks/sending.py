@@ -9,7 +9,7 @@ from benchmarks.traffic import Datagram
 _PASSING_SOCKETS_OPEN = 200
 
 
-class Sender:
+class TrafficSender:
     """A socket for each of Airflow's processes. A task's is closed after a while, as its process would."""
 
     def __init__(self, port: int) -> None:

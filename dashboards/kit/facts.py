@@ -1,7 +1,7 @@
 """What several dashboards say of Airflow, as queries."""
 
+from airvane.base.components import TRIGGERER
 from airvane.detectors.components import COMPONENT_NAMES
-from airvane.model.component import TRIGGERER
 from dashboards.kit.queries import (
     EVER_POLLED,
     HAS_URL,

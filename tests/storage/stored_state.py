@@ -14,7 +14,7 @@ from airvane.model.event import Event
 from airvane.model.recent_runs import RunEnd
 from airvane.model.run import Run, TaskTry
 from airvane.storage.database import FORMAT_VERSION
-from tests.export.events.samples import Desk, run, task
+from tests.export.events.samples import EventPipeline, run, task
 from tests.ingest.otlp.exports import counter, export, timer
 from tests.support.core import START
 from tests.support.fake_api_bridge import LOGIN, polled_bridge
@@ -23,14 +23,14 @@ FOLDER = Path(__file__).parent / "stored"
 SCRAPE = "scrape.txt"
 # Stands for the lookup file's path in the bridge's copy of it.
 LOOKUP = "LOOKUP_FILE"
-# Seconds from the start: the API is polled first, and then the stream of another deployment comes.
+# Seconds from the start: the API is polled first, and then the metrics of another deployment come.
 POLLED_AT, FAILED_AT, LAST_HEARTBEAT = 60, 700, 895
 _TYPES = {Type.COUNTER: "c", Type.GAUGE: "g", Type.TIMER: "ms"}
 _HEARTBEATS = ("scheduler_heartbeat:1|c", "dag_processor_heartbeat:1|c")
 
 
 def two_deployments(folder, now=0.0):
-    """`prod` has the stand-in API and no stream, and `default` the other way round."""
+    """`prod` has the stand-in API and no metrics, and `default` the other way round."""
     more = f"""\
   default: {{statsd_prefix: airflow}}
 events: {{destinations: [{{name: log, json_lines: {{path: "{folder}.jsonl"}}}}]}}
@@ -115,7 +115,7 @@ def _store_runs(bridge):
 
 
 async def _poll(api, bridge):
-    api.health["scheduler"] = "unhealthy"  # So it stays open whether a stream will count what ends.
+    api.health["scheduler"] = "unhealthy"  # So it stays open whether metrics will count what ends.
     api.bundles = None
     await bridge.run_for(POLLED_AT)
     fill_api(api)
@@ -123,7 +123,7 @@ async def _poll(api, bridge):
     await bridge.run_for(40)
 
 
-def _stream(bridge):
+def _send_metrics(bridge):
     send_every_metric(bridge)
     bridge.send("rows.loaded,table=donn%C3%A9es:5|c", "dag_processing.import_errors:2|g", "dagbag_size:40|g")
     for _ in range(10):
@@ -145,13 +145,13 @@ def _stream(bridge):
 
 def _queue_events(folder, lookup):
     lookup.write_text("dag_id,cost_centre\netl,42\n", encoding="utf-8")
-    desk = Desk(folder, lookup=str(lookup))
-    desk.hear(task(deployment="default", task_id="delivered", tags=["source_db:crm"])).take()
-    desk.hear(task(deployment="default", task_id="queued"), run(deployment="default", source="api"))
-    refused = desk.queue.peek("index", 1)
+    pipeline = EventPipeline(folder, lookup=str(lookup))
+    pipeline.receive(task(deployment="default", task_id="delivered", tags=["source_db:crm"])).take()
+    pipeline.receive(task(deployment="default", task_id="queued"), run(deployment="default", source="api"))
+    refused = pipeline.queue.peek("index", 1)
     Rejects(folder).add("index", [(document, "It is too long.") for document in refused.values()])
-    desk.queue.settle("index", {}, refused)
-    desk.queue.database.close()
+    pipeline.queue.settle("index", {}, refused)
+    pipeline.queue.database.close()
     copy = folder / "lookup.json"
     copy.write_bytes(copy.read_bytes().replace(bytes(lookup), LOOKUP.encode()))
 
@@ -159,7 +159,7 @@ def _queue_events(folder, lookup):
 async def write_state(folder):
     async with two_deployments(folder) as (api, bridge):
         await _poll(api, bridge)
-        _stream(bridge)
+        _send_metrics(bridge)
         (folder / SCRAPE).write_text(bridge.scrape().text, encoding="utf-8")
         _store_runs(bridge)
     _queue_events(folder / "events", folder.with_suffix(".csv"))

@@ -15,7 +15,7 @@ from airvane.export.events.rejects import Rejects
 from airvane.model.recent_runs import RunEnd
 from airvane.storage.database import FORMAT_VERSION, Records
 from airvane.storage.history.reading import find_run
-from tests.export.events.samples import Desk, lines_of, task
+from tests.export.events.samples import EventPipeline, lines_of, task
 from tests.storage.stored_state import (
     FAILED_AT,
     FOLDER,
@@ -78,8 +78,8 @@ def opened(monkeypatch):
     """Each `Records` that is opened: its topic, and what it read."""
     found, original = [], Records.__init__
 
-    def noting(records, ledger, topic, kind):
-        original(records, ledger, topic, kind)
+    def noting(records, database, topic, kind):
+        original(records, database, topic, kind)
         read = json.loads(msgspec.json.encode(records.by_key))
         found.append((topic, read))
 
@@ -198,7 +198,7 @@ async def test_a_dag_is_still_failing_until_its_next_success(upgraded):
     assert scrape.value("airflow_dag_usual_duration_seconds", dag_id="orders") == 60
 
 
-async def test_symptoms_and_signs_of_life_go_on(upgraded):
+async def test_conditions_and_signs_of_life_go_on(upgraded):
     upgraded.wait(1)
 
     scrape, own = upgraded.scrape(), {"deployment": "default"}
@@ -226,7 +226,7 @@ async def test_dags_that_were_there_are_missed(upgraded):
     assert upgraded.scrape().value("airflow_dags_vanished", deployment="default") == 36
 
 
-async def test_notices_word_the_failures_that_come_after_them(upgraded):
+async def test_notifier_overrides_word_the_failures_that_come_after_them(upgraded):
     upgraded.send("ti.finish,dag_id=noticed,task_id=count,state=failed:1|c")
     upgraded.wait(200)
     assert upgraded.series(failing("task"), dag_id="noticed")[0]["notice_summary"] == "Count by hand"
@@ -284,17 +284,17 @@ async def test_documents_that_waited_in_the_queue_or_for_it_are_delivered(upgrad
 def test_the_queue_remembers_what_it_saw_held_counted_and_looked_up(folder):
     events, gone = folder / "events", folder.with_suffix(".csv")
     (events / "lookup.json").write_bytes((events / "lookup.json").read_bytes().replace(LOOKUP.encode(), bytes(gone)))
-    desk = Desk(events, lookup=str(gone), tag_fields=1)
+    pipeline = EventPipeline(events, lookup=str(gone), tag_fields=1)
 
-    desk.hear(task(deployment="default", task_id="delivered"))
-    desk.hear(task(task_id="new", tags=["owner_group:a", "source_db:crm"])).wait(20)
+    pipeline.receive(task(deployment="default", task_id="delivered"))
+    pipeline.receive(task(task_id="new", tags=["owner_group:a", "source_db:crm"])).wait(20)
 
-    queued, new, held = desk.take()
+    queued, new, held = pipeline.take()
     assert (queued["task_id"], new["task_id"], held["kind"]) == ("queued", "new", "run")
     assert (new["cost_centre"], new["source_db"], new.get("owner_group")) == ("42", "crm", None)
-    assert desk.queue.tallies["log"] == Tally(delivered=4)
-    assert desk.queue.tallies["index"].rejected == 1
+    assert pipeline.queue.tallies["log"] == Tally(delivered=4)
+    assert pipeline.queue.tallies["index"].rejected == 1
 
-    Rejects(events).add("index", [(document, "Again.") for document in desk.queue.peek("index", 1).values()])
+    Rejects(events).add("index", [(document, "Again.") for document in pipeline.queue.peek("index", 1).values()])
     assert [line["reason"] for line in lines_of(events / "rejected.jsonl", 2)] == ["It is too long.", "Again."]
-    desk.queue.database.close()
+    pipeline.queue.database.close()

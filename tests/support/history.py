@@ -8,7 +8,7 @@ from airvane.model.recent_runs import RunEnd
 from airvane.model.run import Run, TaskTry
 from airvane.settings import parse_settings
 from airvane.storage.history import History
-from airvane.storage.history.reading import Selection, find_run, list_runs
+from airvane.storage.history.reading import RunFilter, find_run, list_runs
 from airvane.storage.store import Store
 
 NOW = 1_800_000_000.0
@@ -63,7 +63,7 @@ class OpenHistory:
         return asyncio.run(self.history.read(lambda connection: question(connection, *arguments)))
 
     def runs(self, **selection):
-        return self.ask(list_runs, Selection(limit=100_000, **selection))[0]
+        return self.ask(list_runs, RunFilter(limit=100_000, **selection))[0]
 
     def listed(self):
         return [(each.run_id, each.state) for each in self.runs()]

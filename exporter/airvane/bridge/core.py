@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 import msgspec
 
 from airvane import catalog
+from airvane.base.components import DAG_PROCESSOR
 from airvane.base.drops import Drops
 from airvane.base.families import Derived, Family, Kind
 from airvane.base.labels import label_text
@@ -28,7 +29,6 @@ from airvane.ingest.samples import SampleWriter
 from airvane.ingest.statsd.datagrams import Packets
 from airvane.ingest.statsd.receiver import StatsdReceiver
 from airvane.ingest.totals import DashboardTotals
-from airvane.model.component import DAG_PROCESSOR
 from airvane.settings import Settings
 from airvane.settings.deployments import deployment_names
 from airvane.storage.history import History

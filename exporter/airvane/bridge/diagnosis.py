@@ -8,6 +8,7 @@ import msgspec
 from aiohttp import web
 
 from airvane.base.clock import NEVER
+from airvane.base.components import DAG_PROCESSOR, SCHEDULER, TRIGGERER
 from airvane.base.drops import Dropped, Drops, Reason
 from airvane.base.labels import FirstLabels, has_label, label_text
 from airvane.base.pacing import Pace
@@ -19,7 +20,6 @@ from airvane.ingest.statsd.lines import Line, parse_line
 from airvane.ingest.statsd.receiver import StatsdReceiver
 from airvane.ingest.statsd.senders import MIXED, PLAIN, TAGGED
 from airvane.ingest.statsd.values import TYPES
-from airvane.model.component import DAG_PROCESSOR, SCHEDULER, TRIGGERER
 from airvane.model.diagnosis import PATH, DeploymentInput, Loss, Report
 from airvane.model.observation import Observation
 from airvane.model.run import ENDED_RUN

@@ -79,12 +79,12 @@ class Service:
                 self._core.store.size,
                 *(", ".join(map(str, each)) or "off" for each in (addresses.udp, addresses.tcp, addresses.http)),
             )
-            # If a chore fails, the process ends and is restarted: a bridge whose clock stood still would page nobody.
+            # If a task fails, the process ends and is restarted: a bridge whose clock stood still would page nobody.
             async with asyncio.TaskGroup() as group:
-                chores = [group.create_task(chore) for chore in (self._tick(), self._sweep())]
+                tasks = [group.create_task(task) for task in (self._tick(), self._sweep())]
                 await stop.wait()
-                for chore in chores:
-                    chore.cancel()
+                for task in tasks:
+                    task.cancel()
 
     async def _serve(self, sockets: Sequence[socket.socket], stack: AsyncExitStack) -> None:
         core, application = self._core, web.Application()

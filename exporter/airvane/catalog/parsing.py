@@ -1,5 +1,6 @@
 """The parsing of DAG files. A `file` label is the file's name with no folder and no `.py`, as Airflow sends it."""
 
+from airvane.base.components import DAG_PROCESSOR
 from airvane.catalog.metric import (
     EVERY_HALF_MINUTE,
     REWRITTEN_EACH_SECOND,
@@ -14,7 +15,6 @@ from airvane.catalog.metric import (
     metric,
     seconds,
 )
-from airvane.model.component import DAG_PROCESSOR
 
 IMPORT_ERRORS = gauge(
     "dag_import_errors",

@@ -1,5 +1,6 @@
 """The scheduler, its executors, pools, and the triggerer."""
 
+from airvane.base.components import DAG_PROCESSOR, SCHEDULER, TRIGGERER
 from airvane.catalog.metric import (
     NOW_AND_THEN,
     REWRITTEN_EACH_SECOND,
@@ -14,7 +15,6 @@ from airvane.catalog.metric import (
     metric,
     seconds,
 )
-from airvane.model.component import DAG_PROCESSOR, SCHEDULER, TRIGGERER
 
 _LOOP_BUCKETS = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from airvane.base.components import API, DAG_PROCESSOR, DATABASE, SCHEDULER, TRIGGERER
 from airvane.base.families import Derived
 from airvane.base.labels import label_text
 from airvane.detectors.conditions import gauge
 from airvane.detectors.detector import Detector
 from airvane.detectors.health import Health
-from airvane.model.component import API, DAG_PROCESSOR, DATABASE, SCHEDULER, TRIGGERER
 from airvane.settings.thresholds import Thresholds
 from airvane.tracking.components import Components
 

@@ -4,12 +4,12 @@ import logging
 from collections.abc import Iterator
 
 from airvane.base.clock import Clock
+from airvane.base.components import DAG_PROCESSOR, SCHEDULER, TRIGGERER
 from airvane.base.families import Derived
 from airvane.base.labels import label_text
 from airvane.detectors.conditions import ConditionRegistry, gauge
 from airvane.detectors.detector import Detector
 from airvane.model.api import ApiState, HealthCheck
-from airvane.model.component import DAG_PROCESSOR, SCHEDULER, TRIGGERER
 from airvane.tracking.tracker import Tracker
 
 DEPLOYMENT = gauge(

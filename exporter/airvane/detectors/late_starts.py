@@ -4,11 +4,11 @@ from collections import OrderedDict, defaultdict
 from dataclasses import dataclass, field
 
 from airvane.base.clock import NEVER, Clock
+from airvane.base.components import SCHEDULER
 from airvane.catalog.runs import SCHEDULE_DELAY
 from airvane.detectors.conditions import FLICKER, ConditionRegistry, Conditions, gauge
 from airvane.detectors.detector import Detector
 from airvane.ingest.samples import SampleWriter, SeriesIds
-from airvane.model.component import SCHEDULER
 from airvane.tracking.components import Components
 
 LATE = gauge(

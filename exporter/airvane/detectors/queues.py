@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 
+from airvane.base.components import SCHEDULER
 from airvane.base.labels import label_text
 from airvane.catalog.scheduling import EXECUTOR_OPEN, POOL_SLOTS, STARVING
 from airvane.catalog.tasks import STARTS
 from airvane.detectors.conditions import FLICKER, ConditionRegistry, gauge
 from airvane.detectors.detector import Detector
 from airvane.ingest.samples import SampleWriter
-from airvane.model.component import SCHEDULER
 from airvane.model.sender import SILENT_AFTER
 from airvane.storage.store import Store
 from airvane.tracking.tracker import Tracker

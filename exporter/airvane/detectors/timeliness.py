@@ -3,11 +3,11 @@
 from collections.abc import Generator, Iterator
 
 from airvane.base.clock import Clock
+from airvane.base.components import SCHEDULER
 from airvane.detectors.conditions import ConditionRegistry, Found, gauge
 from airvane.detectors.detector import Detector
 from airvane.detectors.health import Health
 from airvane.model.api import OVERDUE_FROM, ApiState, OpenRuns
-from airvane.model.component import SCHEDULER
 from airvane.model.dag import Dag, Listing
 from airvane.model.profile import PROFILE
 from airvane.model.run import Run

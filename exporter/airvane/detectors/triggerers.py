@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
+from airvane.base.components import TRIGGERER
 from airvane.catalog import family_named
 from airvane.detectors.conditions import ConditionRegistry, gauge
 from airvane.detectors.detector import Detector
 from airvane.detectors.trends import Window
-from airvane.model.component import TRIGGERER
 from airvane.model.sender import SILENT_AFTER
 from airvane.storage.store import Store
 from airvane.tracking.components import Components

@@ -14,7 +14,7 @@ from airvane.model.links import AirflowLinks
 from airvane.model.phases import phases
 from airvane.model.run import ENDED_RUN, Run, TaskTry
 from airvane.storage.history import History
-from airvane.storage.history.reading import Place, Selection, find_run, list_runs
+from airvane.storage.history.reading import Place, RunFilter, find_run, list_runs
 
 _STATES = ("queued", "running", *ENDED_RUN)
 _LONGEST_PAGE = 1000
@@ -113,7 +113,7 @@ def _seconds(seconds: float | None) -> float | None:
     return None if seconds is None else round(seconds, 3)
 
 
-def _selection(request: web.Request) -> Selection:
+def _selection(request: web.Request) -> RunFilter:
     values: dict[str, object] = {}
     for name, text in request.query.items():
         if name not in _PARAMETERS:
@@ -125,7 +125,7 @@ def _selection(request: web.Request) -> Selection:
             values[name] = parse(text)
         except ValueError, OverflowError:
             raise _error(web.HTTPBadRequest, f"{name} must be {expected}, and not {text!r}.") from None
-    return Selection(after=values.pop("cursor", None), **values)  # type: ignore[arg-type]
+    return RunFilter(after=values.pop("cursor", None), **values)  # type: ignore[arg-type]
 
 
 def _valid[Value](value: Value, is_valid: object) -> Value:

@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from airvane.base.components import DAG_PROCESSOR
 from airvane.catalog.names import TEMPLATES, Reading
 from airvane.model.account import ComponentAccount, DagAccount
-from airvane.model.component import DAG_PROCESSOR
 from airvane.model.dag import Dag
 
 _DEFAULT_BUNDLE = "dags-folder"

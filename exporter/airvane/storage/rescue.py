@@ -5,6 +5,10 @@ from contextlib import closing
 from pathlib import Path
 
 
+def is_damage(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
+
+
 def read_only(path: Path) -> sqlite3.Connection:
     # With no locks, which a read-only file cannot give, and no shared memory. A missing log could not be made.
     how = "mode=ro&vfs=unix-none" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterator
 
 import msgspec
 
+from airvane.base.components import SCHEDULER
 from airvane.base.families import Derived, Family, Kind
 from airvane.base.labels import label_text
-from airvane.model.component import SCHEDULER
 from airvane.model.sender import SILENT_AFTER, Sender
 from airvane.storage.database import Records
 from airvane.storage.store import Store

@@ -60,7 +60,7 @@ def wait_until_drained(bridge, timeout=60):
     return bridge.scrape_when(lambda scrape: not scrape.total("airvane_sink_queue_events"), "an empty queue", timeout)
 
 
-class Desk:
+class EventPipeline:
     def __init__(self, folder=None, destinations=LOG_AND_INDEX, **options):
         self.now = NOON.timestamp()
         self.folder = folder
@@ -73,14 +73,14 @@ class Desk:
         self.lookup = LookupFile(self.settings.lookup, self.settings.lookup_encoding, self.folder)
         self.lookup.open()
 
-    def hear(self, *events, **profile):
+    def receive(self, *events, **profile):
         reports = [EventReport(msgspec.convert({"deployment": "prod", **event}, Event), **profile) for event in events]
         self._queue_writer.add(reports, 0, self.settings, self.lookup, self.now)
         return self
 
     def wait(self, seconds):
         self.now += seconds
-        return self.hear()
+        return self.receive()
 
     def restart(self):
         self.queue.database.close()

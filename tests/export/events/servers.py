@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from airvane.export.events.rejects import Rejects
 from airvane.export.events.sink_worker import SinkWorker
-from tests.export.events.samples import Desk
+from tests.export.events.samples import EventPipeline
 from tests.support.waiting import until
 
 
@@ -42,9 +42,9 @@ def serving(answer, tls=None):
 class Route:
     def __init__(self, folder, destination, events, **options):
         self._folder = folder
-        self._desk = Desk(folder, [destination], **options).hear(*events)
-        settings = self._desk.settings
-        self.worker = SinkWorker(settings.destinations[0], settings, self._desk.queue, Rejects(folder), None)
+        self._pipeline = EventPipeline(folder, [destination], **options).receive(*events)
+        settings = self._pipeline.settings
+        self.worker = SinkWorker(settings.destinations[0], settings, self._pipeline.queue, Rejects(folder), None)
 
     def __enter__(self):
         self.worker.start()
@@ -53,11 +53,11 @@ class Route:
     def __exit__(self, *_):
         self.worker.stop()
         self.worker.join()
-        self._desk.queue.database.close()
+        self._pipeline.queue.database.close()
 
     @property
     def tally(self):
-        return self._desk.queue.tallies[self.worker.name]
+        return self._pipeline.queue.tallies[self.worker.name]
 
     def drained(self, timeout=60):
         until(lambda: not self.tally.events, "the queue to empty", timeout, interval=0.02)

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from airvane.export.events.documents import MARKERS
 from airvane.settings import SettingsError, parse_settings
 from airvane.settings.fields import BUILT_IN
-from tests.export.events.samples import Desk, at, run, task
+from tests.export.events.samples import EventPipeline, at, run, task
 
 DOCS = (Path(__file__).parents[3] / "docs/events.md").read_text(encoding="utf-8")
 
 
 def document(event, **options):
-    (only,) = Desk(**options).hear(event).take()
+    (only,) = EventPipeline(**options).receive(event).take()
     return only
 
 
@@ -80,10 +80,10 @@ def test_no_tag_sets_a_built_in_field_even_an_absent_or_renamed_one(pairs):
 
 def test_a_tag_wins_over_the_lookup_which_wins_over_the_settings(tmp_path):
     (tmp_path / "dags.csv").write_text("dag_id,team,impact\n*,lookup,low\n")
-    desk = Desk(lookup=str(tmp_path / "dags.csv"))
-    (made,) = desk.hear(run(tags=["impact:high"]), team="settings", impact="normal").take()
+    pipeline = EventPipeline(lookup=str(tmp_path / "dags.csv"))
+    (made,) = pipeline.receive(run(tags=["impact:high"]), team="settings", impact="normal").take()
     assert added(made) == {"team": "lookup", "impact": "high"}
-    assert added(Desk().hear(run(), team="settings").take()[0]) == {"team": "settings"}
+    assert added(EventPipeline().receive(run(), team="settings").take()[0]) == {"team": "settings"}
 
 
 def test_rename_drop_and_required():
@@ -104,12 +104,12 @@ def test_an_event_of_no_dag_lacks_nothing():
 
 
 def test_names_from_many_dags_are_limited_over_restarts_and_asked_for_ones_always_pass(tmp_path, caplog):
-    desk = Desk(tmp_path, tag_fields=5, required=["app"])
+    pipeline = EventPipeline(tmp_path, tag_fields=5, required=["app"])
     for start in (0, 100):
-        desk.hear(*(run(dag_id=f"d{n}", tags=[f"k{n}:v", "k0:v"]) for n in range(start, start + 100)))
-        desk.restart()
-    desk.hear(run(tags=["team:a", "app:b"]), task(kind="data_check", check="c", measured={"new": 1}))
-    documents = desk.take()
+        pipeline.receive(*(run(dag_id=f"d{n}", tags=[f"k{n}:v", "k0:v"]) for n in range(start, start + 100)))
+        pipeline.restart()
+    pipeline.receive(run(tags=["team:a", "app:b"]), task(kind="data_check", check="c", measured={"new": 1}))
+    documents = pipeline.take()
     assert {name for each in documents for name in added(each)} == {"k0", "k1", "k2", "k3", "k4", "team", "app"}
     assert (documents[199]["tags"], documents[-1]["measured"]) == (["k199:v", "k0:v"], {})
     assert "events.tag_fields is reached" in caplog.text

@@ -5,7 +5,7 @@ import pytest
 from airvane.base.errors import UserError
 from airvane.export.events.lookup import Lookup
 from airvane.export.events.lookup_files import BadLookup, read_rows
-from tests.export.events.samples import Desk, run
+from tests.export.events.samples import EventPipeline, run
 
 CLEAN = 'dag_id,team,Cost Centre\nfinance_*,"Müller, Anna",0042\n*,no,\n'
 YAML = 'finance_*: {team: "Müller, Anna", Cost Centre: 0042}\n"*":\n  team: no\n  cost_centre:\n'
@@ -78,23 +78,23 @@ def test_what_cannot_be_read_is_named(tmp_path, name, content, message):
 def test_an_edit_is_followed_and_a_bad_one_changes_nothing_even_over_a_restart(tmp_path, caplog):
     path = tmp_path / "dags.csv"
     path.write_text("dag_id,team\netl,one\n")
-    desk = Desk(tmp_path, lookup=str(path))
-    desk.hear(run(run_id="1"))
+    pipeline = EventPipeline(tmp_path, lookup=str(path))
+    pipeline.receive(run(run_id="1"))
     path.write_text("dag_id,team\netl,second\n")
-    desk.hear(run(run_id="2"))
+    pipeline.receive(run(run_id="2"))
     path.write_text("dag_id,team\n,three\n")
-    desk.hear(run(run_id="3"))
+    pipeline.receive(run(run_id="3"))
     assert "line 2 has no DAG pattern" in caplog.text
     path.unlink()
-    desk.configure(lookup=str(path))
-    desk.hear(run(run_id="4"))
-    assert desk.lookup.problem
+    pipeline.configure(lookup=str(path))
+    pipeline.receive(run(run_id="4"))
+    assert pipeline.lookup.problem
     path.write_text("dag_id,team\netl,five\n")
-    desk.hear(run(run_id="5"))
-    assert [each["team"] for each in desk.take()] == ["one", "second", "second", "second", "five"]
-    assert desk.lookup.problem is None
+    pipeline.receive(run(run_id="5"))
+    assert [each["team"] for each in pipeline.take()] == ["one", "second", "second", "second", "five"]
+    assert pipeline.lookup.problem is None
 
 
 def test_a_file_that_was_never_read_stops_the_start(tmp_path):
     with pytest.raises(UserError, match=r"cannot read the lookup file .*typo\.csv: No such file"):
-        Desk(tmp_path, lookup=str(tmp_path / "typo.csv"))
+        EventPipeline(tmp_path, lookup=str(tmp_path / "typo.csv"))

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from airvane.export.events import once
-from tests.export.events.samples import Desk, at, run, task, tasks
+from tests.export.events.samples import EventPipeline, at, run, task, tasks
 
 IMPORT_ERROR = {"kind": "import_error", "at": at(0), "file": "etl.py", "error": "NameError: x"}
 AUDIT = {"kind": "audit", "at": at(0), "audit_id": 7, "action": "pause", "source": "api"}
@@ -26,9 +26,9 @@ CHECK = task(kind="data_check", check="orders")
     ],
 )
 def test_two_reports_of_one_event_make_one_document_across_a_restart(tmp_path, first, second):
-    desk = Desk(tmp_path).hear(first)
-    desk.restart()
-    assert len(desk.hear(second).wait(60).take()) == 1
+    pipeline = EventPipeline(tmp_path).receive(first)
+    pipeline.restart()
+    assert len(pipeline.receive(second).wait(60).take()) == 1
 
 
 @pytest.mark.parametrize(
@@ -57,12 +57,12 @@ def test_two_reports_of_one_event_make_one_document_across_a_restart(tmp_path, f
     ],
 )
 def test_two_events_make_two_documents_however_often_they_come(first, second):
-    documents = Desk().hear(first, second, first, second).wait(60).take()
+    documents = EventPipeline().receive(first, second, first, second).wait(60).take()
     assert len(documents) == len({document["id"] for document in documents}) == 2
 
 
 def test_an_id_never_changes():
-    assert [document["id"] for document in Desk().hear(run(), task()).take()] == [
+    assert [document["id"] for document in EventPipeline().receive(run(), task()).take()] == [
         "ba90d06527155ce3af569cd4ab7e3a19",
         "4ab81ddbc70609ad939347e51d98f3a9",
     ]
@@ -85,57 +85,63 @@ REPORTS = [event | extra for event in HISTORY for extra in ({"error": "boom"}, {
 @settings(max_examples=30)
 @given(st.permutations(REPORTS), st.lists(st.sampled_from([0, 1, 20]), min_size=18, max_size=18))
 def test_any_order_gives_the_same_ids_and_the_index_ends_with_all_that_either_source_knew(reports, gaps):
-    desk = Desk()
+    pipeline = EventPipeline()
     for report, gap in zip(reports, gaps, strict=True):
-        desk.hear(report).wait(gap)
-    expected = sorted(document["id"] for document in Desk().hear(*HISTORY).take())
+        pipeline.receive(report).wait(gap)
+    expected = sorted(document["id"] for document in EventPipeline().receive(*HISTORY).take())
     assert len(expected) == len(HISTORY)
-    assert sorted(document["id"] for document in desk.wait(60).take()) == expected
-    indexed = {document["id"]: document for document in desk.take("index")}
+    assert sorted(document["id"] for document in pipeline.wait(60).take()) == expected
+    indexed = {document["id"]: document for document in pipeline.take("index")}
     assert {(each["error"], each["pool"], each["source"]) for each in indexed.values()} == {("boom", "gpu", "plugin")}
-    assert desk.queue.tallies["index"].delivered == len(HISTORY)
+    assert pipeline.queue.tallies["index"].delivered == len(HISTORY)
 
 
 def test_the_apis_report_waits_for_the_plugins_even_over_a_restart(tmp_path):
-    desk = Desk(tmp_path).hear(run("running"))
-    desk.take()
-    desk.hear(task(source="api", error="from the log", queued_at=at(-5), killed=True))
-    desk.restart()
-    assert desk.wait(14).take() == []
-    (document,) = desk.hear(task(error="ValueError: no rows")).take()
+    pipeline = EventPipeline(tmp_path).receive(run("running"))
+    pipeline.take()
+    pipeline.receive(task(source="api", error="from the log", queued_at=at(-5), killed=True))
+    pipeline.restart()
+    assert pipeline.wait(14).take() == []
+    (document,) = pipeline.receive(task(error="ValueError: no rows")).take()
     assert (document["error"], document["killed"]) == ("ValueError: no rows", True)
     assert document["queued_at"] == "2027-03-01T11:59:55Z"
-    assert desk.wait(60).take() == []
+    assert pipeline.wait(60).take() == []
 
 
 @pytest.mark.parametrize("seconds", [15, -3600])
 def test_it_waits_no_longer_than_that_whatever_the_clock_does(seconds):
-    desk = Desk().hear(run("running"), task(source="api"))
-    assert [document["kind"] for document in desk.take()] == ["run"]
-    assert [document["kind"] for document in desk.wait(seconds).take()] == ["task"]
+    pipeline = EventPipeline().receive(run("running"), task(source="api"))
+    assert [document["kind"] for document in pipeline.take()] == ["run"]
+    assert [document["kind"] for document in pipeline.wait(seconds).take()] == ["task"]
 
 
 def test_nothing_waits_where_there_is_no_plugin_or_no_hook():
-    desk = Desk().hear(run(deployment="other"), task(source="api"), run(), task("upstream_failed", source="api"))
-    assert len(desk.take()) == 4
+    pipeline = EventPipeline().receive(
+        run(deployment="other"), task(source="api"), run(), task("upstream_failed", source="api")
+    )
+    assert len(pipeline.take()) == 4
 
 
 def test_a_revision_keeps_its_time_and_so_its_index():
-    desk = Desk().hear(task(source="api", at="2027-02-28T23:59:59Z")).hear(task(at="2027-03-01T00:00:01Z", error="x"))
-    assert [each["@timestamp"] for each in desk.take("index")] == ["2027-02-28T23:59:59Z"] * 2
+    pipeline = (
+        EventPipeline()
+        .receive(task(source="api", at="2027-02-28T23:59:59Z"))
+        .receive(task(at="2027-03-01T00:00:01Z", error="x"))
+    )
+    assert [each["@timestamp"] for each in pipeline.take("index")] == ["2027-02-28T23:59:59Z"] * 2
 
 
 def test_what_is_remembered_is_bounded_by_count_and_by_age(monkeypatch):
     monkeypatch.setattr(once, "_MOST_REMEMBERED", 100)
     monkeypatch.setattr(once, "_MOST_MERGEABLE", 10)
-    desk = Desk().hear(*tasks(1000))
+    pipeline = EventPipeline().receive(*tasks(1000))
 
     def rows():
-        with desk.queue.transaction() as connection:
+        with pipeline.queue.transaction() as connection:
             return connection.execute("SELECT (SELECT count(*) FROM seen), (SELECT count(*) FROM reports)").fetchone()
 
     assert rows() == (100, 10)
-    desk.wait(34 * 86400)
+    pipeline.wait(34 * 86400)
     assert rows() == (100, 10)
-    desk.wait(2 * 86400)
+    pipeline.wait(2 * 86400)
     assert rows()[0] == 1

@@ -6,7 +6,7 @@ import pytest
 from airvane.export.events import rejects
 from airvane.export.events.documents import Document
 from airvane.export.events.sinks.json_lines import FileSink
-from tests.export.events.samples import LOG_AND_INDEX, Desk, tasks
+from tests.export.events.samples import LOG_AND_INDEX, EventPipeline, tasks
 
 
 def task_ids(documents):
@@ -14,52 +14,52 @@ def task_ids(documents):
 
 
 def test_a_dead_destination_sheds_its_oldest_and_a_live_one_loses_nothing(caplog):
-    desk, live = Desk(queue_size="50kB"), []
+    pipeline, live = EventPipeline(queue_size="50kB"), []
     for start in range(0, 1000, 20):
-        live += desk.hear(*tasks(20, start)).take("log")
-        assert sum(tally.size for tally in desk.queue.tallies.values()) <= 50_000
-    kept = desk.take("index")
+        live += pipeline.receive(*tasks(20, start)).take("log")
+        assert sum(tally.size for tally in pipeline.queue.tallies.values()) <= 50_000
+    kept = pipeline.take("index")
     assert task_ids(live) == [f"t{number}" for number in range(1000)]
     assert kept == live[-len(kept) :]
     assert len(kept) > 100
-    assert {sink: tally.shed for sink, tally in desk.queue.tallies.items()} == {"log": 0, "index": 1000 - len(kept)}
+    assert {sink: tally.shed for sink, tally in pipeline.queue.tallies.items()} == {"log": 0, "index": 1000 - len(kept)}
     assert caplog.text.count("documents for index are being shed") == 1
 
 
 def test_a_batch_that_is_shed_on_its_way_is_counted_once():
-    desk = Desk(destinations=LOG_AND_INDEX[:1], queue_size="10kB").hear(*tasks(20))
-    on_its_way = desk.queue.peek("log", 500)
-    desk.hear(*tasks(15, 20)).queue.settle("log", on_its_way, {})
-    desk.take()
-    tally = desk.queue.tallies["log"]
+    pipeline = EventPipeline(destinations=LOG_AND_INDEX[:1], queue_size="10kB").receive(*tasks(20))
+    on_its_way = pipeline.queue.peek("log", 500)
+    pipeline.receive(*tasks(15, 20)).queue.settle("log", on_its_way, {})
+    pipeline.take()
+    tally = pipeline.queue.tallies["log"]
     assert tally.shed
     assert (tally.events, tally.size, tally.delivered + tally.shed) == (0, 0, 35)
 
 
 def test_a_removed_destinations_documents_wait_for_it_and_are_the_first_to_go():
-    desk = Desk().hear(*tasks(10))
-    desk.configure(LOG_AND_INDEX[:1], queue_size="20kB")
-    assert desk.hear(*tasks(10, 10)).queue.tallies["index"].events == 10
-    assert desk.hear(*tasks(100, 20)).queue.tallies["index"].events == 0
+    pipeline = EventPipeline().receive(*tasks(10))
+    pipeline.configure(LOG_AND_INDEX[:1], queue_size="20kB")
+    assert pipeline.receive(*tasks(10, 10)).queue.tallies["index"].events == 10
+    assert pipeline.receive(*tasks(100, 20)).queue.tallies["index"].events == 0
 
 
 def test_the_room_that_an_outage_took_is_given_back(tmp_path):
-    desk = Desk(tmp_path).hear(*tasks(100, kind="data_check", check="rows", file="x" * 50_000))
-    desk.restart()
+    pipeline = EventPipeline(tmp_path).receive(*tasks(100, kind="data_check", check="rows", file="x" * 50_000))
+    pipeline.restart()
     assert (tmp_path / "queue.sqlite").stat().st_size > 10_000_000
-    desk.take("log"), desk.take("index")
+    pipeline.take("log"), pipeline.take("index")
     for _ in range(10):
-        desk.wait(1)
-    desk.restart()
+        pipeline.wait(1)
+    pipeline.restart()
     assert (tmp_path / "queue.sqlite").stat().st_size < 500_000
 
 
 def test_a_damaged_file_is_set_aside_and_events_go_on(tmp_path, caplog):
     (tmp_path / "queue.sqlite").write_bytes(b"not a database" * 1000)
-    desk = Desk(tmp_path)
+    pipeline = EventPipeline(tmp_path)
     with pytest.raises(sqlite3.DatabaseError):
-        desk.hear(*tasks(2))
-    assert task_ids(desk.hear(*tasks(2)).take()) == ["t0", "t1"]
+        pipeline.receive(*tasks(2))
+    assert task_ids(pipeline.receive(*tasks(2)).take()) == ["t0", "t1"]
     assert list(tmp_path.glob("damaged-*-queue.sqlite"))
     assert "The queue of events is damaged" in caplog.text
 

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from airvane.storage.rescue import is_damage
+
 _SCHEMA = """
 PRAGMA locking_mode = EXCLUSIVE;
 PRAGMA auto_vacuum = INCREMENTAL;
@@ -30,7 +32,6 @@ CREATE TABLE IF NOT EXISTS tallies (
     sink TEXT PRIMARY KEY, events INTEGER, size INTEGER, delivered INTEGER, shed INTEGER, rejected INTEGER);
 COMMIT;
 """
-_DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 
 _log = logging.getLogger(__name__)
 
@@ -50,7 +51,7 @@ class QueueDatabase:
                 with self._opened() as connection:
                     yield connection
             except sqlite3.DatabaseError as error:
-                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+                if is_damage(error):
                     self._set_aside(error)
                 raise
 

@@ -5,10 +5,10 @@ import uuid
 from collections import defaultdict
 
 from airvane import catalog
+from airvane.base.components import SCHEDULER
 from airvane.base.drops import Dropped
 from airvane.ingest.api.deployment import PolledDeployment
 from airvane.ingest.samples import SET, SampleWriter
-from airvane.model.component import SCHEDULER
 from airvane.model.event import Event
 from airvane.model.sender import Sender
 from airvane.storage.database import Database, Records

@@ -2,11 +2,11 @@
 
 import logging
 
+from airvane.base.components import API, DAG_PROCESSOR, DATABASE, SCHEDULER, TRIGGERER
 from airvane.ingest.api.client import Busy, Denied, NotFound, PollError, TimedOut
 from airvane.ingest.api.deployment import PolledDeployment
 from airvane.ingest.api.rows import HealthReport
 from airvane.model.api import HealthCheck
-from airvane.model.component import API, DAG_PROCESSOR, DATABASE, SCHEDULER, TRIGGERER
 
 _VERSION_EVERY, _VERSION_AGAIN_AFTER = 600.0, 60.0
 

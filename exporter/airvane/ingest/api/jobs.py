@@ -38,7 +38,7 @@ class Job:
     error: PollError | None = None
     failing_since: float = 0.0
     failures: int = 0
-    hurried: bool = False
+    is_wanted_now: bool = False
     works: bool = False
     """It has run since the start, and its last turn went well."""
 
@@ -46,15 +46,15 @@ class Job:
     def has_run(self) -> bool:
         return self.ran_at >= 0
 
-    def hurry(self) -> None:
-        self.hurried = True
+    def want_now(self) -> None:
+        self.is_wanted_now = True
 
     def is_due(self, now: float) -> bool:
-        return now >= self.due or (self.hurried and not self.failures and now >= self.ran_at + _PROMPT_GAP)
+        return now >= self.due or (self.is_wanted_now and not self.failures and now >= self.ran_at + _PROMPT_GAP)
 
     async def run(self, client: Client, clock: Clock, deployment: str) -> None:
         clock.read()
-        began, requests, self.hurried = clock.uptime, self._requests(client), False
+        began, requests, self.is_wanted_now = clock.uptime, self._requests(client), False
         try:
             await self.poll()
         except Shifted:

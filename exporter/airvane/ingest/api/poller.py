@@ -90,14 +90,14 @@ class Poller:
         for job in lane:
             polled.clock.read()
             if job is self._runs_job and self._has_questions_about_runs():
-                job.hurry()
+                job.want_now()
             if job is not self._health_job and not self._health.is_readable:
                 job.due, job.failures, job.error = 0.0, 0, job.error if isinstance(job.error, Denied) else None
             elif job.is_due(polled.clock.uptime):
                 await job.run(polled.api.client, polled.clock, polled.name)
                 if job is self._runs_job:
                     self._failures_begun = runs.failures_begun(polled.name)
-                    self._failures_job.hurry()
+                    self._failures_job.want_now()
                 self._note_state()
 
     def tick(self) -> None:

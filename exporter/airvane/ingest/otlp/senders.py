@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from airvane.base.clock import Clock
+from airvane.base.components import SCHEDULER
 from airvane.base.median import median
 from airvane.catalog.metric import Effect
 from airvane.ingest.otlp.names import NamedPoint
 from airvane.ingest.otlp.points import Shape
 from airvane.ingest.otlp.totals import PROCESSES, StreamTotals, key_of
-from airvane.model.component import SCHEDULER
 from airvane.model.sender import Sender
 
 NANOSECOND = 1e-9

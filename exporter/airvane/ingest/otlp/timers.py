@@ -4,11 +4,11 @@ import itertools
 import math
 from bisect import bisect_left
 
+from airvane.base.components import DAG_PROCESSOR
 from airvane.catalog.metric import Metric, Timing
 from airvane.catalog.units import must_be_seconds
 from airvane.ingest.otlp.points import Point
 from airvane.model.account import ComponentAccount
-from airvane.model.component import DAG_PROCESSOR
 
 MILLISECOND = 0.001
 SECONDS_IN = {"ns": 1e-9, "us": 1e-6, "ms": MILLISECOND, "s": 1.0, "min": 60.0, "h": 3600.0}

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 
-from airvane.storage.rescue import copy_rows, read_only
+from airvane.storage.rescue import copy_rows, is_damage, read_only
 
 FILE_NAME = "history.sqlite"
 
@@ -43,7 +43,6 @@ CREATE TABLE IF NOT EXISTS file (inode TEXT, identity TEXT);
 PRAGMA user_version = 1;
 COMMIT;
 """
-_DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 _MOST_PAGES_IN_MEMORY = 4000
 
 _log = logging.getLogger(__name__)
@@ -61,7 +60,7 @@ class HistoryFile:
             with self._opened() as connection:
                 return work(connection)
         except sqlite3.DatabaseError as error:
-            if not (self.path and _is_damage(error)):
+            if not (self.path and is_damage(error)):
                 raise
             self._rescue(self.path, error)
         with self._opened() as connection:
@@ -132,10 +131,6 @@ def _check_if_copied(connection: sqlite3.Connection, inode: str) -> None:
 
 class _Inconsistent(sqlite3.DatabaseError):
     sqlite_errorcode = sqlite3.SQLITE_CORRUPT
-
-
-def _is_damage(error: sqlite3.Error) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE
 
 
 def _remove(path: Path) -> None:

@@ -14,7 +14,7 @@ Place = tuple[float, int]
 """Where a run stands in the list."""
 
 
-class Selection(NamedTuple):
+class RunFilter(NamedTuple):
     deployment: str | None = None
     dag_id: str | None = None
     state: str | None = None
@@ -25,7 +25,7 @@ class Selection(NamedTuple):
     limit: int = 100
 
 
-def list_runs(connection: sqlite3.Connection, selection: Selection) -> tuple[list[Run], Place | None]:
+def list_runs(connection: sqlite3.Connection, selection: RunFilter) -> tuple[list[Run], Place | None]:
     """Newest first, and where the next page starts if there is one."""
     at, number = min((selection.until, 0), selection.after or (math.inf, 0))
     values = selection._asdict() | {"at": at, "number": number, "limit": selection.limit + 1}

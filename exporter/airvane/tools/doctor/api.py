@@ -6,13 +6,13 @@ import msgspec
 from prometheus_client.samples import Sample
 
 from airvane.base.clock import Clock
+from airvane.base.components import API, DATABASE
 from airvane.base.families import Family
 from airvane.detectors import components, health
 from airvane.detectors.components import COMPONENT_NAMES
 from airvane.ingest.api.client import Client, PollError
 from airvane.ingest.api.pollers import SKIPPED
 from airvane.ingest.api.requests import Api
-from airvane.model.component import API, DATABASE
 from airvane.settings import Settings
 from airvane.tools.doctor.findings import Finding, Level, broken, note, warning
 from airvane.tools.doctor.installation import Installation

@@ -2,7 +2,7 @@
 
 import re
 
-from airvane.model.component import DAG_PROCESSOR, SCHEDULER, TRIGGERER
+from airvane.base.components import DAG_PROCESSOR, SCHEDULER, TRIGGERER
 from airvane.model.diagnosis import DeploymentInput, Report
 from airvane.stack.paging.coverage import RELEASES, Step, cannot_fire, nearest_release
 from airvane.tools.doctor.api import Polled

@@ -11,12 +11,12 @@ from urllib.parse import urlsplit
 import aiohttp
 import click
 
+from airvane.base.components import SCHEDULER
 from airvane.base.errors import UserError
 from airvane.clients.alertmanager import Alertmanager
 from airvane.clients.bridge import BridgeClient
 from airvane.clients.prometheus import Prometheus, QueryFailed
 from airvane.clients.server import NoAnswer, Server
-from airvane.model.component import SCHEDULER
 from airvane.model.diagnosis import PATH, Report
 from airvane.settings import Settings
 from airvane.settings.deployments import deployment_names

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from airvane.base.components import DAG_PROCESSOR, SCHEDULER, TRIGGERER
 from airvane.detectors.components import COMPONENT_NAMES
-from airvane.model.component import DAG_PROCESSOR, SCHEDULER, TRIGGERER
 from airvane.model.diagnosis import DeploymentInput, Report
 from airvane.tools.doctor.airflow import is_closed, listening
 from airvane.tools.doctor.api import Polled

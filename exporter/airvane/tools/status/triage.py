@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from prometheus_client.samples import Sample
 
+from airvane.base.components import API, SCHEDULER, TRIGGERER
 from airvane.clients.prometheus import RuleAlert
 from airvane.detectors.components import COMPONENT_NAMES, HEALTH_NOTICES_WITHIN
-from airvane.model.component import API, SCHEDULER, TRIGGERER
 from airvane.model.triage import Change
 from airvane.tools.status.commands import clear_command, pause_command
 from airvane.tools.status.facts import Facts
