@@ -119,7 +119,7 @@ def _fill(folder: Path, dags: int, failing: float) -> None:
         file.executescript(_SET_THE_HOUR_ASIDE)
         for age in range(_KEPT_HOURS + _EXPIRED_HOURS, 0, -1):
             run_id = f"scheduled__{datetime.fromtimestamp(hour - age * 3600, UTC).isoformat()}"
-            values = {"age": age, "dags": dags, "run_id": run_id, "run": key(run_id)}
+            values = {"age": age, "dags": dags, "run": key(run_id)}
             _copy(file, "runs", "hour_runs", values)
             _copy(file, "tries", "hour_tries" if age <= RUNS_WITH_TRIES + 1 else "failed_tries", values)
             if age * 3600 <= PAIRED_WITHIN:
@@ -129,7 +129,7 @@ def _fill(folder: Path, dags: int, failing: float) -> None:
 
 def _copy(file: sqlite3.Connection, target: str, source: str, values: dict[str, object]) -> None:
     """Each hour, every row goes to another DAG, so that the failures are spread over all."""
-    changed = {"number": "NULL", "dag": "taker.dag", "run": ":run", "run_id": ":run_id"}
+    changed = {"number": "NULL", "dag": "taker.dag", "run": ":run"}
     columns = [
         f"{name} - :age * 3600" if kind == "REAL" and name not in {"duration", "margin"} else changed.get(name, name)
         for name, kind in file.execute("SELECT name, type FROM pragma_table_info(?)", (target,))

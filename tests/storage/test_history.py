@@ -7,6 +7,7 @@ import msgspec
 import pytest
 
 from airvane.model.recent_runs import RunEnd
+from airvane.storage.history.reading import next_with_tries
 from tests.support.history import DAY, HOUR, NOW, OpenHistory, run, task_try
 
 
@@ -35,6 +36,17 @@ def test_a_run_and_a_try_come_back_whole_but_for_their_addresses(kept):
 
     assert kept.runs() == [msgspec.structs.replace(whole, url=None)]
     assert kept.tries("a") == [msgspec.structs.replace(tried, log_url=None)]
+
+
+@pytest.mark.parametrize("run_id", ["scheduled__2027-01-02T03:00:00+00:00", "scheduled__2027-01-02T04:00:00+01:00"])
+def test_an_id_that_is_made_from_the_logical_date_comes_back_as_it_was(kept, run_id):
+    date = datetime.fromisoformat("2027-01-02T04:00:00+01:00")
+    one_by_one(
+        kept, run(run_id, None, "running", as_of=NOW - 60, run_type="scheduled", logical_date=date), run(run_id, NOW)
+    )
+
+    assert kept.listed() == [(run_id, "success")]
+    assert kept.ask(next_with_tries, "prod", "etl", (0, NOW), None)[0] == run_id
 
 
 def test_a_run_from_the_metrics_has_no_id_until_another_source_names_it(kept):

@@ -80,13 +80,13 @@ def next_with_tries(
 
     They come in the order that they were stored, since a run moves in the list when it ends or is cleared.
     """
-    query = """
-        SELECT run_id, at, number FROM runs INDEXED BY runs_by_dag
+    query = f"""
+        SELECT at, number, {rows.RUN_COLUMNS} FROM runs INDEXED BY runs_by_dag
         WHERE dag = ?1 AND number > ?2 AND run IS NOT NULL
         AND at >= ?3 AND min(coalesce(due, at), coalesce(started, at)) < ?4
         AND (state != 'success' OR number IN (SELECT number FROM runs WHERE dag = ?1 ORDER BY at DESC LIMIT ?5))
         ORDER BY number LIMIT 1
-    """
+    """  # noqa: S608 - our own names
     values = rows.key(deployment, dag_id), after[1] if after else 0, *span, RUNS_WITH_TRIES
     found = connection.execute(query, values).fetchone()
-    return (found[0], found[1:]) if found else None
+    return (rows.run_from(deployment, dag_id, found[2:]).run_id or "", found[:2]) if found else None

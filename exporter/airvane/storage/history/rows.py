@@ -29,7 +29,9 @@ def key(*ids: str) -> int:
 
 def run_row(run: Run) -> Row:
     """First comes the time by which it is listed: its end, or else the latest step that it has reached."""
-    values = (getattr(run, name) for name in _RUN_FIELDS)
+    values = [getattr(run, name) for name in _RUN_FIELDS]
+    if run.run_id == _usual_id(run.run_type, run.logical_date):
+        values[_RUN_FIELDS.index("run_id")] = ""
     at = run.ended or run.started or run.queued or run.as_of
     return at, *(value.timestamp() if isinstance(value, datetime) else value for value in values)
 
@@ -39,8 +41,15 @@ def run_from(deployment: str, dag_id: str, row: Row) -> Run:
     for name in _DATES:
         if fields[name] is not None:
             fields[name] = datetime.fromtimestamp(fields[name], UTC)
+    if fields["run_id"] == "":
+        fields["run_id"] = _usual_id(fields["run_type"], fields["logical_date"])
     fields["as_of"] = fields["as_of"] or fields["ended"] or 0.0
     return Run(deployment=deployment, dag_id=dag_id, **fields)
+
+
+def _usual_id(run_type: str | None, logical_date: datetime | None) -> str:
+    """The id that Airflow gives most runs. It is stored as empty, which saves a tenth of the file."""
+    return f"{run_type}__{logical_date.astimezone(UTC).isoformat()}" if logical_date else ""
 
 
 def unnamed_row(dag: int, end: RunEnd) -> Row:
