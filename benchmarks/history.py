@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
@@ -127,7 +127,7 @@ def _fill(folder: Path, dags: int, failing: float) -> None:
         file.commit()
 
 
-def _copy(file: sqlite3.Connection, target: str, source: str, values: dict[str, object]) -> None:
+def _copy(file: sqlite3.Connection, target: str, source: str, values: Mapping[str, object]) -> None:
     """Each hour, every row goes to another DAG, so that the failures are spread over all."""
     changed = {"number": "NULL", "dag": "taker.dag", "run": ":run"}
     columns = [
