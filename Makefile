@@ -29,6 +29,7 @@ lint: .venv/has-dev-tools
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+	$(BIN)/python -m checks
 
 test: lint
 	$(PYTEST) -m "not slow" $(ARGS)

@@ -10,7 +10,7 @@ import psutil
 
 from airvane.base.errors import UserError
 from airvane.base.locations import cache_dir
-from airvane.tools.demo.building import built_once, run_aloud
+from airvane.tools.demo.building import built_once, run_showing_output
 
 _VERSIONS = {"mailpit": "1.30.1", "redis-server": "8.8.0"}
 
@@ -31,7 +31,7 @@ def _locate(name: str) -> Path:
         if not shutil.which("micromamba"):
             raise UserError(f"The drill needs {name} on PATH, or micromamba to fetch it from conda-forge.")
         package = f"{name}={_VERSIONS[name]}"
-        run_aloud(["micromamba", "create", "-qy", "-p", folder / "env", "-c", "conda-forge", package], folder)
+        run_showing_output(["micromamba", "create", "-qy", "-p", folder / "env", "-c", "conda-forge", package], folder)
 
     if on_path := shutil.which(name):
         return Path(on_path)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from drill.script import Drill
-from drill.trial import Page, Trial
+from drill.trial import ReceivedPage, Trial
 from reference.writing import table
 
 _HEADING = ("Drill", "What happens", "Notifications, and how soon", "Resolved after", "Result")
@@ -40,5 +40,5 @@ def _cells(trial: Trial) -> list[str]:
     return [" ".join(cell.replace("|", "/").split()) for cell in cells]
 
 
-def _resolution(page: Page) -> str:
+def _resolution(page: ReceivedPage) -> str:
     return "" if page.resolved_after is None else f"{page.resolved_after:.0f} s"

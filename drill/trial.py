@@ -55,7 +55,7 @@ class Pager:
 
 
 @dataclass
-class Page:
+class ReceivedPage:
     notification: Notification
     after: float
     resolved_after: float | None = None
@@ -69,7 +69,7 @@ class Trial:
     began: float = field(default_factory=time.time)
     ended: float | None = None
     caused_at: float = field(default_factory=time.time)
-    pages: list[Page] = field(default_factory=list)
+    pages: list[ReceivedPage] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     note: str = ""
 
@@ -82,13 +82,13 @@ class Trial:
             self.faults.append(fault)
             self.say(f"FAULT: {fault}")
 
-    def expect(self, alert: str, *, says: str = "", links: str = "", **labels: str) -> Page | None:
+    def expect(self, alert: str, *, says: str = "", links: str = "", **labels: str) -> ReceivedPage | None:
         """`says` must stand in an annotation, and `links` names one that must be given."""
         found = self._wait("firing", {"alertname": alert} | labels, self.caused_at)
         self.check(found, f"no {alert}")
         if found is None:
             return None
-        page = Page(found, found.at - self.caused_at)
+        page = ReceivedPage(found, found.at - self.caused_at)
         self.pages.append(page)
         self.say(f"{found} after {page.after:.0f} s")
         self.check(any(says in text for text in found.annotations.values()), f"{alert} does not say {says!r}")
@@ -99,7 +99,7 @@ class Trial:
         self.check(all(page.after <= seconds for page in self.pages), f"the page took over {seconds} s")
 
     @contextlib.contextmanager
-    def repairing(self, *pages: Page | None) -> Iterator[None]:
+    def repairing(self, *pages: ReceivedPage | None) -> Iterator[None]:
         """The block runs even if a page never came. A resolution from before it does not count."""
         began = time.time()
         yield
@@ -110,7 +110,7 @@ class Trial:
                 page.resolved_after = found.at - began
                 self.say(f"{found} after {page.resolved_after:.0f} s")
 
-    def passes(self, page: Page | None) -> None:
+    def passes(self, page: ReceivedPage | None) -> None:
         """For an alert on a bare event, which needs no repair."""
         with self.repairing(page):
             pass

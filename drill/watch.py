@@ -30,14 +30,14 @@ class Watch:
         self.trials: list[Trial] = []
         self._pager = Pager(inboxes.webhook)
 
-    def wait_until_all_is_heard(self) -> None:
-        """What was never heard alerts nobody."""
+    def wait_until_all_is_seen(self) -> None:
+        """What was never seen alerts nobody."""
         facts = (
             "count(airflow_heartbeat_timestamp_seconds) == 3",
             "count(airflow_component_healthy == 1) == 5",
             "airflow_dag_paused",
         )
-        until(lambda: all(map(self.stack.query, facts)), "Airvane to hear all of Airflow", PATIENCE, 1)
+        until(lambda: all(map(self.stack.query, facts)), "Airvane to see all of Airflow", PATIENCE, 1)
 
     def perform(self, script: Script, chosen: Collection[str], stage: object) -> None:
         def play(drill: Drill) -> None:

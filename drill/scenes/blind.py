@@ -21,7 +21,7 @@ _STRICTER = {
 
 
 @dataclass
-class Stage:
+class MonitoringStage:
     cluster: Cluster
     watch: Watch
     tee: Tee
@@ -29,7 +29,7 @@ class Stage:
     sink: Any
 
 
-def bridge_stopped(trial: Trial, stage: Stage) -> None:
+def bridge_stopped(trial: Trial, stage: MonitoringStage) -> None:
     """With three alerts firing, the bridge is stopped for ten minutes."""
     cluster = stage.cluster
     cluster.trigger("approval")
@@ -49,21 +49,21 @@ def bridge_stopped(trial: Trial, stage: Stage) -> None:
         cluster.release("approval")
 
 
-def bridge_frozen(trial: Trial, stage: Stage) -> None:
+def bridge_frozen(trial: Trial, stage: MonitoringStage) -> None:
     """SIGSTOP for the bridge."""
     with frozen(stage.watch.process(BRIDGE)):
         page = trial.expect("AirvaneBridgeDown")
     trial.passes(page)
 
 
-def metrics_lost(trial: Trial, stage: Stage) -> None:
+def metrics_lost(trial: Trial, stage: MonitoringStage) -> None:
     """StatsD no longer reaches the bridge."""
     stage.tee.targets.remove(stage.watch.stack.statsd_port)
     with trial.repairing(trial.expect("AirvaneNoTelemetry")):
         stage.tee.targets.add(stage.watch.stack.statsd_port)
 
 
-def login_refused(trial: Trial, stage: Stage) -> None:
+def login_refused(trial: Trial, stage: MonitoringStage) -> None:
     """The API's token is replaced by a wrong one."""
     token = stage.token_file.read_text()
     stage.token_file.write_text("wrong")
@@ -71,7 +71,7 @@ def login_refused(trial: Trial, stage: Stage) -> None:
         stage.token_file.write_text(token)
 
 
-def sink_down(trial: Trial, stage: Stage) -> None:
+def sink_down(trial: Trial, stage: MonitoringStage) -> None:
     """The destination for events answers 503."""
     stage.sink.status = 503
     with trial.repairing(trial.expect("AirvaneSinkFailing")):
@@ -92,6 +92,6 @@ def perform(folder: Path, chosen: Collection[str], cluster: Cluster, tee: Tee) -
         }
         with watching(folder, settings) as watch:
             tee.targets.add(watch.stack.statsd_port)
-            watch.wait_until_all_is_heard()
-            watch.perform(SCRIPT, chosen, Stage(cluster, watch, tee, token_file, sink))
+            watch.wait_until_all_is_seen()
+            watch.perform(SCRIPT, chosen, MonitoringStage(cluster, watch, tee, token_file, sink))
             return watch.judge(after=45)

@@ -43,6 +43,6 @@ def perform(folder: Path, chosen: Collection[str]) -> list[Trial]:
             cluster.airflow.database.execute(dags.STALE_HISTORY)
         settings = {"deployments": {"prod": cluster.login | {"schedulers": 2}}, "thresholds": THRESHOLDS}
         with watching(folder / "stack", settings, ports) as watch:
-            watch.wait_until_all_is_heard()
+            watch.wait_until_all_is_seen()
             watch.perform(SCRIPT, chosen, cluster)
             return watch.judge(after=AFTERMATH)

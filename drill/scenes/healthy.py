@@ -70,7 +70,7 @@ def perform(folder: Path, chosen: Collection[str]) -> list[Trial]:
         ThreadPoolExecutor() as pool,
     ):
         tee.targets.add(ports["statsd"])
-        watch.wait_until_all_is_heard()
+        watch.wait_until_all_is_seen()
         quiet = pool.submit(watch.perform, _QUIET, chosen, cluster)
         trials = blind.perform(folder / "blind", chosen, cluster, tee) if blind.SCRIPT.includes(chosen) else []
         quiet.result()

@@ -25,7 +25,7 @@ _SURGE = 500
 _SWITCH_SILENT = 100
 
 
-class Stage:
+class ReplayStage:
     def __init__(self, watch: Watch, sender: socket.socket) -> None:
         self.watch = watch
         self.faults: dict[str, dict[str, str]] = {}
@@ -53,7 +53,7 @@ class Stage:
 
 
 def _replay(name: str, what: str, alert: str, lines: dict[str, str]) -> Drill:
-    def play(trial: Trial, stage: Stage) -> None:
+    def play(trial: Trial, stage: ReplayStage) -> None:
         stage.faults[name] = lines
         with trial.repairing(trial.expect(alert, deployment=name)):
             del stage.faults[name]
@@ -61,7 +61,7 @@ def _replay(name: str, what: str, alert: str, lines: dict[str, str]) -> Drill:
     return Drill(name, f"Replayed: {what}", play)
 
 
-def surge(trial: Trial, stage: Stage) -> None:
+def surge(trial: Trial, stage: ReplayStage) -> None:
     """Replayed: 500 DAGs fail in a minute, 50 of them critical. Only the surge's own end is sent at once."""
 
     def end_all(state: str, seconds: float) -> None:
@@ -77,13 +77,13 @@ def surge(trial: Trial, stage: Stage) -> None:
         end_all("success", 10)
 
 
-def unreadable_lines(trial: Trial, stage: Stage) -> None:
+def unreadable_lines(trial: Trial, stage: ReplayStage) -> None:
     """Lines that are not StatsD reach its port."""
     stage.watch.stack.send(*["GET / HTTP/1.1"] * 25)
     trial.passes(trial.expect("AirvaneDroppingData"))
 
 
-def receiver_down(trial: Trial, stage: Stage) -> None:
+def receiver_down(trial: Trial, stage: ReplayStage) -> None:
     """A receiver answers 503."""
     switch = stage.watch.inboxes.switch
     calls, switch.status = len(switch.pages), 503
@@ -93,7 +93,7 @@ def receiver_down(trial: Trial, stage: Stage) -> None:
         switch.status = 200
 
 
-def prometheus_stopped(trial: Trial, stage: Stage) -> None:
+def prometheus_stopped(trial: Trial, stage: ReplayStage) -> None:
     """Prometheus stops."""
     times = stage.watch.inboxes.switch.times
     until(lambda: times, "a call to the dead man's switch", PATIENCE)
@@ -130,7 +130,7 @@ def perform(folder: Path, chosen: Collection[str]) -> list[Trial]:
         "thresholds": _THRESHOLDS | {"quiet_period": "1m"},
     }
     with watching(folder, settings) as watch, socket.socket(type=socket.SOCK_DGRAM) as sender:
-        stage = Stage(watch, sender)
+        stage = ReplayStage(watch, sender)
         with stage.sending():
             watch.perform(SCRIPT, chosen, stage)
             return watch.judge(after=60)

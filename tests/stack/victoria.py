@@ -8,7 +8,7 @@ import requests
 
 from airvane.base.locations import cache_dir
 from airvane.stack.apt import private_options
-from airvane.tools.demo.building import built_once, run_aloud
+from airvane.tools.demo.building import built_once, run_showing_output
 from tests.support.needs import cannot_run
 from tests.support.ports import free_port
 from tests.support.waiting import until
@@ -17,8 +17,8 @@ from tests.support.waiting import until
 def _unpack(folder):
     options = private_options(folder / "apt")
     subprocess.run(["apt-get", "-qq", *options, "update"], check=False)
-    run_aloud(["apt-get", "-qq", *options, "download", "victoria-metrics"], folder)
-    run_aloud(["dpkg-deb", "--extract", *folder.glob("*.deb"), "root"], folder)
+    run_showing_output(["apt-get", "-qq", *options, "download", "victoria-metrics"], folder)
+    run_showing_output(["dpkg-deb", "--extract", *folder.glob("*.deb"), "root"], folder)
     shutil.rmtree(folder / "apt")
 
 

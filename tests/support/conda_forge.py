@@ -3,7 +3,7 @@
 import shutil
 
 from airvane.base.locations import cache_dir
-from airvane.tools.demo.building import built_once, run_aloud
+from airvane.tools.demo.building import built_once, run_showing_output
 from tests.support.needs import cannot_run
 
 
@@ -13,7 +13,7 @@ def from_conda_forge(name, version):
     def install(folder):
         if not shutil.which("micromamba"):
             cannot_run(f"{name} {version} comes from conda-forge, and micromamba is not installed")
-        run_aloud(
+        run_showing_output(
             ["micromamba", "create", "-qy", "-p", folder / "env", "-c", "conda-forge", f"{name}={version}"], folder
         )
 

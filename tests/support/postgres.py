@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from airvane.base.locations import cache_dir
-from airvane.tools.demo.building import built_once, run_aloud
+from airvane.tools.demo.building import built_once, run_showing_output
 from tests.support.needs import cannot_run
 from tests.support.ports import free_port
 from tests.support.waiting import until
@@ -38,9 +38,9 @@ def _unpack(folder):
     apt = ["apt-get", "-qq", f"-oDir::State::Lists={folder}/lists", f"-oDir::Cache={folder}", "-oDebug::NoLocking=1"]
     # One broken source fails an update that still lists PostgreSQL.
     subprocess.run([*apt, "update"], check=False)
-    run_aloud([*apt, "install", "--download-only", "--no-install-recommends", "postgresql"], folder)
+    run_showing_output([*apt, "install", "--download-only", "--no-install-recommends", "postgresql"], folder)
     for package in folder.glob("archives/*.deb"):
-        run_aloud(["dpkg-deb", "--extract", package, "root"], folder)
+        run_showing_output(["dpkg-deb", "--extract", package, "root"], folder)
 
 
 def _copy_of_unpacked(folder):

@@ -31,7 +31,7 @@ def test_an_environment_is_made_again_once_its_python_is_gone(tmp_path, monkeypa
             (folder / "bin").mkdir()
             (folder / "bin/python").symlink_to(pythons[-1])
 
-    monkeypatch.setattr(installation, "run_aloud", uv)
+    monkeypatch.setattr(installation, "run_showing_output", uv)
     install_airflow(NEWEST)
     assert (install_airflow(NEWEST).programs / "python").readlink() == pythons[0]
 

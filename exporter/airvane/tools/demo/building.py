@@ -42,7 +42,7 @@ def built_once(folder: Path, what: str, build: Callable[[Path], None], *, needs:
     return folder
 
 
-def run_aloud(argv: Sequence[str | Path], cwd: Path) -> None:
+def run_showing_output(argv: Sequence[str | Path], cwd: Path) -> None:
     """Runs a program whose own output is the progress report."""
     if status := subprocess.run(argv, cwd=cwd, stdin=subprocess.DEVNULL, check=False).returncode:
         raise UserError(f"`{_short(argv)}` ended with status {status}, for the reason above. Run again to retry.")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from airvane.base.errors import UserError
 from airvane.base.locations import cache_dir
-from airvane.tools.demo.building import built_once, run_aloud
+from airvane.tools.demo.building import built_once, run_showing_output
 
 _UV = "uv==0.14.1"
 
@@ -56,7 +56,9 @@ def install_airflow(version: str, packages: Sequence[str] = ()) -> DemoAirflow:
         uv = _uv()
         (folder / "requirements.txt").write_text("\n".join(requirements), encoding="utf-8")
         try:
-            run_aloud([uv, "venv", "--quiet", "--allow-existing", "--no-project", "--python", python, folder], folder)
+            run_showing_output(
+                [uv, "venv", "--quiet", "--allow-existing", "--no-project", "--python", python, folder], folder
+            )
         except UserError as error:
             raise UserError(
                 f"Airflow {version} needs Python 3.11 to 3.{release.newest_python[1]}, and uv could make no "
@@ -64,7 +66,7 @@ def install_airflow(version: str, packages: Sequence[str] = ()) -> DemoAirflow:
                 "UV_PYTHON_INSTALL_MIRROR to a place from which uv can download one."
             ) from error
         options = ["--python", str(folder), "--exclude-newer", release.packages_as_of]
-        run_aloud([uv, "pip", "install", *options, "--requirements", "requirements.txt"], folder)
+        run_showing_output([uv, "pip", "install", *options, "--requirements", "requirements.txt"], folder)
 
     recipe = hashlib.sha256(repr((requirements, release, python)).encode()).hexdigest()[:10]
     folder = cache_dir() / "airflow" / f"{version}-{recipe}"
@@ -76,8 +78,10 @@ def _uv() -> str | Path:
     """The installer, which only the demo needs and so is no dependency of Airvane."""
 
     def build(folder: Path) -> None:
-        run_aloud([sys.executable, "-m", "venv", folder], folder)
-        run_aloud([folder / "bin" / "python", "-m", "pip", "install", "--disable-pip-version-check", _UV], folder)
+        run_showing_output([sys.executable, "-m", "venv", folder], folder)
+        run_showing_output(
+            [folder / "bin" / "python", "-m", "pip", "install", "--disable-pip-version-check", _UV], folder
+        )
 
     return (
         shutil.which("uv", path=sysconfig.get_path("scripts"))

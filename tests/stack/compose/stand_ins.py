@@ -16,7 +16,7 @@ from airvane.base.locations import SHIPPED, cache_dir
 from airvane.stack.apt import private_options
 from airvane.tools.demo.building import built_once
 from airvane.tools.demo.installation import NEWEST, install_airflow
-from tests.compose.engine import run
+from tests.stack.compose.engine import run
 from tests.support.conda_forge import from_conda_forge
 
 SERVICES = yaml.safe_load((SHIPPED / "docker-compose.yml").read_text())["services"]

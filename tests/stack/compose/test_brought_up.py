@@ -15,8 +15,8 @@ import requests
 from prometheus_client.parser import text_string_to_metric_families
 
 from airvane.base.locations import SHIPPED
-from tests.compose import stand_ins
-from tests.compose.engine import Engine, install_tools, let_containers_reach, running_engine
+from tests.stack.compose import stand_ins
+from tests.stack.compose.engine import Engine, install_tools, let_containers_reach, running_engine
 from tests.support.other_site import assert_closed, other_site
 from tests.support.receivers import webhook_receiver
 from tests.support.waiting import until
@@ -174,13 +174,13 @@ def test_senders_on_the_host_and_in_another_project_still_reach_a_recreated_brid
     command = [project.engine.compose_program, "run", "--rm", "-T", "scheduler"]
     with subprocess.Popen(command, cwd=tmp_path, env=project.engine.env, stdin=subprocess.PIPE, bufsize=0) as neighbour:
 
-        def heard(when):
+        def received(when):
             # They send without pause, as Airflow does, which keeps the kernel's memory of their route alive.
             sender.sendto(failure_of(f"host_{when}"), PUBLISHED)
             neighbour.stdin.write(failure_of(f"neighbour_{when}") + b"\n")
             return all(exported("airflow_dag_runs_total", dag_id=f"{who}_{when}") for who in ("host", "neighbour"))
 
-        until(lambda: heard("before"), "both senders")
+        until(lambda: received("before"), "both senders")
         old_container = project.inspect("bridge")["Id"]
         project.compose("rm", "--stop", "--force", "bridge")
         # It would take the bridge's address if that were free for the taking.
@@ -188,7 +188,7 @@ def test_senders_on_the_host_and_in_another_project_still_reach_a_recreated_brid
         sender.sendto(failure_of("host_meanwhile"), PUBLISHED)
         project.up()
 
-        until(lambda: heard("after"), "both senders, after the bridge was recreated")
+        until(lambda: received("after"), "both senders, after the bridge was recreated")
     assert project.inspect("bridge")["Id"] != old_container
     assert exported("airflow_dag_runs_total", dag_id="neighbour_before") >= 1
 
@@ -283,12 +283,12 @@ def test_the_image_runs_as_airflows_chart_runs_statsd_exporter(project, sender, 
     project.engine.docker("run", *options, "airvane-bridge", *flags)
     try:
 
-        def heard():
+        def received():
             sender.sendto(b"airflow.dagrun.duration.failed.orders:9000|ms", ("127.0.0.1", 19125))
             names = ("old_failures_count", "airflow_dag_runs_total")
             return all(exported(name, port=19102, dag_id="orders") for name in names)
 
-        until(heard, "the old series and the new", interval=1)
+        until(received, "the old series and the new", interval=1)
         assert exported("airvane_state_durable", port=19102) == (not read_only)
         project.engine.docker("stop", "chart")
         assert json.loads(project.engine.docker("inspect", "chart"))[0]["State"]["ExitCode"] == 0
