@@ -11,7 +11,7 @@ import pytest
 from airvane.model.event import Event
 from airvane.model.recent_runs import RunEnd
 from airvane.model.run import Run
-from airvane.storage.history.reading import Selection, find_run, list_runs
+from airvane.storage.history.reading import RunFilter, find_run, list_runs
 from tests.support.core import START, SimulatedBridge
 
 DAGS = ("orders", "stock", "ledger")
@@ -119,7 +119,7 @@ def gauges(scrape):
 
 
 def stored(connection):
-    runs, _ = list_runs(connection, Selection(limit=1000))
+    runs, _ = list_runs(connection, RunFilter(limit=1000))
     # Tries are kept for each DAG's last 30 runs.
     latest = [find_run(connection, "default", run.dag_id, run.run_id) for run in runs[:30]]
     tries = [[(each.task_id, each.try_number, each.state, each.error) for each in run.tries] for run in latest]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.detectors.airflow import event, fact, finish, run_end, tell
+from tests.detectors.airflow import event, fact, finish, labels_of, run_end, tell
 from tests.support.fake_api_bridge import polled_bridge
 
 DAG, TASK = (f"airflow_{kind}_failing_since_timestamp_seconds" for kind in ("dag", "task"))
@@ -106,3 +106,55 @@ def test_a_task_failure_that_only_the_metrics_report_is_not_taken_for_one_that_w
     bridge.wait(70)
 
     assert fact(bridge, TASK)
+
+
+def test_mapped_indexes_that_are_cleared_and_succeed_end_their_failure(bridge):
+    for state, try_number in (("failed", 1), ("success", 2)):
+        assert bool(fact(bridge, TASK)) == (state == "success")
+        for index in range(5):
+            ids = {"task_id": "load", "run_id": "r1", "map_index": index, "try_number": try_number}
+            tell(bridge, event(bridge, "task", state=state, **ids))
+        bridge.send(*[finish(state)] * 5)
+        bridge.wait(70)
+
+    assert fact(bridge, TASK) is None
+
+
+def test_a_page_never_has_the_error_of_an_earlier_run_whose_own_page_told_of_it(bridge):
+    tell(bridge, event(bridge, "task", state="failed", task_id="load", run_id="r1", error="KeyError"))
+    bridge.send(run_end("failed"))
+    bridge.wait(100)
+
+    bridge.send(finish("failed"), run_end("success"))
+    bridge.wait(70)
+
+    assert labels_of(bridge, TASK).keys() == {"deployment", "dag_id", "impact", "task_id"}
+
+
+def test_the_time_until_a_person_marks_a_run_is_no_part_of_its_duration(bridge):
+    for number in range(5):
+        tell(bridge, event(bridge, "run", state="success", run_id=f"r{number}", duration=10))
+        bridge.wait(10)
+    tell(bridge, event(bridge, "run", state="failed", run_id="marked", duration=10))
+    bridge.wait(400)
+
+    tell(bridge, event(bridge, "run", state="success", run_id="marked", duration=410))
+
+    assert fact(bridge, DAG) is fact(bridge, "airflow_dag_run_slow_seconds") is None
+    assert bridge.scrape().value("airflow_dag_last_run_duration_seconds", state="success") == 10
+
+
+async def test_runs_from_before_those_that_the_api_lists_still_give_the_usual_duration(tmp_path):
+    async with polled_bridge(tmp_path) as (api, bridge):
+        for _ in range(5):
+            bridge.send("dagrun.duration.success,dag_id=orders:10000|ms")
+            bridge.wait(10)
+        bridge.wait(100)
+        api.dag("orders")
+        for number in range(27):
+            api.run("orders", f"r{number}", "failed", ago=number * 2)
+
+        await bridge.run_for(20)
+
+        assert bridge.core.tracker.dags.get("prod", "orders").confirmed_until
+        assert bridge.scrape().value("airflow_dag_usual_duration_seconds") == 10

@@ -74,7 +74,7 @@ class TaskFailures(Detector):
 
     def _details(self, task: FailingTask) -> dict[str, str]:
         results, overrides = task.results, self._tracker.overrides
-        ids, failure = (results.deployment, results.dag_id, results.task_id), task.latest_named or task.failures[-1]
+        ids, failure = (results.deployment, results.dag_id, results.task_id), task.best_known
         asked = overrides.of_run(ids, failure.run_id, failure.at) if failure.run_id else overrides.of_running_task(ids)
         return {"task_id": results.task_id} | asked | failure.details
 

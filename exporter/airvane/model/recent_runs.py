@@ -3,6 +3,7 @@
 The list is a set of facts, and the summary is a function of that set. So no order of reports can change the summary.
 """
 
+import itertools
 import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -86,6 +87,16 @@ def add(ends: list[RunEnd], new: RunEnd) -> None:
     else:
         ends.append(new)
     ends.sort(key=lambda end: (end.ended, not end.failed, end.run_id or ""))
+    if new.run_id:
+        _undo_time_until_marks([end for end in ends if end.run_id == new.run_id])
+
+
+def without_denied(ends: list[RunEnd], confirmed_until: float) -> list[RunEnd]:
+    """Without the runs that only the metrics reported, from the time for which the API has named them all."""
+    named = [end.ended for end in ends if end.run_id]
+    # The API was asked only for the latest runs.
+    since = named[-RECENT_RUNS] - METRICS_MARGIN if len(named) >= RECENT_RUNS else -math.inf
+    return [end for end in ends if end.run_id or not since <= end.ended <= confirmed_until]
 
 
 def distinct(ends: Sequence[RunEnd]) -> Sequence[RunEnd]:
@@ -191,6 +202,16 @@ def _merged(known: RunEnd, new: RunEnd) -> RunEnd:
         duration=earliest(known.duration, new.duration),
         marked=known.marked or new.marked or known.failed != new.failed,
     )
+
+
+def _undo_time_until_marks(of_one_run: list[RunEnd]) -> None:
+    """A mark may move a run's end to now. Unlike a clear it keeps the start, and the run took no longer for it."""
+    for first, later in itertools.combinations(of_one_run, 2):
+        starts = (
+            end.ended_in_airflow and end.duration and end.ended_in_airflow - end.duration for end in (first, later)
+        )
+        if is_same_end(*starts):
+            later.duration = first.duration
 
 
 def _durations_differ(one: RunEnd, other: RunEnd) -> bool:

@@ -22,11 +22,6 @@ class Result(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
         same_try = (self.run_id, self.map_index, self.try_number) == (other.run_id, other.map_index, other.try_number)
         return same_try and abs(self.at - other.at) <= (_SOURCES_DIFFER_BY if self.try_number else 0)
 
-    def mends(self, failure: Result) -> bool:
-        """In one run, a mapped task's success mends only that index's failure."""
-        in_its_run = failure.run_id in {None, self.run_id}
-        return self.at > failure.at and (not in_its_run or self.map_index in {None, failure.map_index})
-
 
 class TaskResults(msgspec.Struct, omit_defaults=True, gc=False):
     deployment: str
@@ -50,50 +45,58 @@ class TaskResults(msgspec.Struct, omit_defaults=True, gc=False):
 
     def add(self, new: Result, *, failed: bool) -> None:
         results = self.failures if failed else self.successes
-        for known in results:
-            if known.is_same(new):
-                known.at, known.details = min(known.at, new.at), _richer(known.details, new.details)
-                break
+        if known := next((each for each in results if each.is_same(new)), None):
+            known.at, known.details = min(known.at, new.at), _richer(known.details, new.details)
         else:
             results.append(new)
         results.sort(key=lambda result: (result.at, result.run_id or "", result.map_index or 0))
+        if failed:
+            self.failures = [each for each in self.failures if each.run_id or not self._is_named(each)]
 
     def open_failures(self) -> list[Result]:
-        return [
-            failure
-            for failure in self.failures
-            if not any(success.mends(failure) for success in reversed(self.successes)) and not self._is_named(failure)
-        ]
+        """A later success mends a failure, but in one run a mapped task's success mends only its own index."""
+        latest = {(each.run_id, each.map_index): each.at for each in self.successes}
+        last_two_runs = self._last_of_two_runs()
+        whole = max((each.at for each in self.successes if each.map_index is None), default=0.0)
+
+        def last_mending(failure: Result) -> float:
+            if failure.run_id is None:
+                return whole
+            elsewhere = next((each.at for each in last_two_runs if each.run_id != failure.run_id), 0.0)
+            return max(elsewhere, *(latest.get((failure.run_id, index), 0.0) for index in (None, failure.map_index)))
+
+        return [failure for failure in self.failures if failure.at >= last_mending(failure)]
 
     def trim(self, standing: list[Result]) -> None:
         """Of a long row of failures, the first and the latest are enough."""
-        is_mapped = any(failure.map_index is not None for failure in standing)
-        kept = _MOST_KEPT if is_mapped else _FEW_KEPT
+        kept = _MOST_KEPT if self.failures and self.failures[-1].map_index is not None else _FEW_KEPT
         # A success that is reported late may fall within the row, which then began later.
         in_a_row = max(kept, min(sum(bool(failure.run_id) for failure in standing), _LONGEST_ROW))
         if len(self.failures) > in_a_row + 1:
             first = [each for each in self.failures[:-in_a_row] if each in standing[:1]]
             self.failures = first + self.failures[-in_a_row:]
-        for failure in self.failures[:-kept]:
+        for failure in self.failures[:-kept] if standing else self.failures:
             failure.details = {}
-        if len(self.successes) > kept:
-            self.successes = [each for each in self.successes[:-kept] if self._is_needed(each)] + self.successes[-kept:]
+        if len(self.successes) > _FEW_KEPT:
+            failed = {(each.run_id, each.map_index) for each in self.failures}
+            latest = {(each.run_id, each.map_index): each for each in self.successes}
+            needed = [*(latest[key] for key in failed & latest.keys()), *self._last_of_two_runs()]
+            needed += [each for each in self.successes if each.map_index is None][-1:]
+            ids = {*map(id, needed), *map(id, self.successes[-_FEW_KEPT:])}
+            self.successes = [each for each in self.successes if id(each) in ids]
+
+    def _last_of_two_runs(self) -> list[Result]:
+        """The latest success, and the latest of any other run."""
+        last = self.successes[-1:]
+        return last + [each for each in self.successes if each.run_id != last[0].run_id][-1:]
 
     def _is_named(self, failure: Result) -> bool:
         """The metrics reported it, and so did a source that knows its run."""
-        return failure.run_id is None and any(
+        return any(
             other.run_id
             and abs(other.at - failure.at) <= _SOURCES_DIFFER_BY
-            and not any(other.at < success.at < failure.at and success.mends(other) for success in self.successes)
+            and not any(other.at < each.at < failure.at and each.map_index is None for each in self.successes)
             for other in self.failures
-        )
-
-    def _is_needed(self, success: Result) -> bool:
-        """It is the last success that mends some failure."""
-        return any(
-            next((each for each in reversed(self.successes) if each.mends(failure)), None) is success
-            for failure in self.failures
-            if success.mends(failure)
         )
 
 

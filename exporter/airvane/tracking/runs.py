@@ -77,7 +77,7 @@ class Runs:
                 del dags[dag.dag_id]
             elif dag.history_read and not (dag.failure and dag.failure.latest.run_id is None):
                 self.confirm(dag, since, until)
-                if all(end.run_id for end in dag.recent_runs()):
+                if all(end.run_id or end.ended <= dag.confirmed_until for end in dag.recent_runs()):
                     del dags[dag.dag_id]
 
     def believe(self, dag: Dag) -> None:
@@ -113,7 +113,7 @@ class Runs:
 
     def _update(self, dag: Dag, ends: list[RunEnd]) -> None:
         if dag.confirmed_until:
-            ends = [end for end in ends if end.run_id or end.ended > dag.confirmed_until]
+            ends = recent_runs.without_denied(ends, dag.confirmed_until)
         counted = apart = recent_runs.distinct(ends)
         if dag.unconfirmed:
             unnamed = {end.ended for end in apart if end.run_id is None}

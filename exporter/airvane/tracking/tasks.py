@@ -31,8 +31,9 @@ class FailingTask(NamedTuple):
         return [failure for failure in self.failures if failure.at > self.results.covered_until]
 
     @property
-    def latest_named(self) -> Result | None:
-        return next((failure for failure in reversed(self.failures) if failure.run_id), None)
+    def best_known(self) -> Result:
+        """The latest failure that has a run's id, unless an earlier page has told of that one."""
+        return next((failure for failure in reversed(self.uncovered) if failure.run_id), self.failures[-1])
 
 
 class Tasks:
@@ -120,8 +121,10 @@ class Tasks:
         self._records.put(key, results)
 
     def _sort(self, key: str, results: TaskResults) -> None:
-        results.trim(results.open_failures())
-        task = FailingTask(results, results.open_failures())
+        standing = results.open_failures()
+        results.trim(standing)
+        kept = set(map(id, results.failures))
+        task = FailingTask(results, [failure for failure in standing if id(failure) in kept])
         for tasks, belongs in (
             (self.failing_checks, results.check and task.failures),
             (self.failing, not results.check and task.failures),
