@@ -158,3 +158,21 @@ async def test_runs_from_before_those_that_the_api_lists_still_give_the_usual_du
 
         assert bridge.core.tracker.dags.get("prod", "orders").confirmed_until
         assert bridge.scrape().value("airflow_dag_usual_duration_seconds") == 10
+
+
+def test_a_mapped_task_is_failing_until_the_last_of_many_indexes_has_succeeded(bridge):
+    def report(state, index):
+        tell(bridge, event(bridge, "task", state=state, task_id="load", run_id="r1", map_index=index))
+        bridge.send(finish(state))
+
+    for index in range(150):
+        report("failed", index)
+    bridge.wait(70)
+    for index in (*range(10), *range(11, 150)):
+        report("success", index)
+    bridge.wait(5)
+    assert fact(bridge, TASK)
+
+    report("success", 10)
+
+    assert fact(bridge, TASK) is None

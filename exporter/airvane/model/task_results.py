@@ -4,7 +4,8 @@ import msgspec
 
 # The metrics, the plugin and the database each time one failure a little differently.
 _SOURCES_DIFFER_BY = 30.0
-_MOST_KEPT = 100
+# Airflow's own limit on a mapped task, unless it is raised.
+_MOST_INDEXES = 1024
 _FEW_KEPT = 3
 _LONGEST_ROW = 20
 
@@ -69,14 +70,18 @@ class TaskResults(msgspec.Struct, omit_defaults=True, gc=False):
 
     def trim(self, standing: list[Result]) -> None:
         """Of a long row of failures, the first and the latest are enough."""
-        kept = _MOST_KEPT if self.failures and self.failures[-1].map_index is not None else _FEW_KEPT
+        named = [failure for failure in self.failures if failure.run_id]
+        if is_mapped := any(failure.map_index is not None for failure in named):
+            ids = set(map(id, standing))
+            self.failures = [each for each in self.failures if id(each) in ids or each.run_id == named[-1].run_id]
         # A success that is reported late may fall within the row, which then began later.
-        in_a_row = max(kept, min(sum(bool(failure.run_id) for failure in standing), _LONGEST_ROW))
-        if len(self.failures) > in_a_row + 1:
-            first = [each for each in self.failures[:-in_a_row] if each in standing[:1]]
-            self.failures = first + self.failures[-in_a_row:]
-        for failure in self.failures[:-kept] if standing else self.failures:
-            failure.details = {}
+        kept = _MOST_INDEXES if is_mapped else _LONGEST_ROW if named and standing else _FEW_KEPT
+        if len(self.failures) > kept + 1:
+            self.failures = [each for each in self.failures[:-kept] if each in standing[:1]] + self.failures[-kept:]
+        with_details = set(map(id, standing[-(_LONGEST_ROW if is_mapped else _FEW_KEPT) :]))
+        for failure in named:
+            if failure.details and id(failure) not in with_details:
+                failure.details = {}
         if len(self.successes) > _FEW_KEPT:
             failed = {(each.run_id, each.map_index) for each in self.failures}
             latest = {(each.run_id, each.map_index): each for each in self.successes}

@@ -22,6 +22,7 @@ def read(events, settings=""):
         (run(kind="dataset"), "$.kind"),
         (run(at="2027-03-01T12:00:00"), "timezone"),
         (run(at="0001-01-01T00:00:00+05:00"), "`at` is not between"),
+        (run(data_interval_start="0001-01-01T00:00:00+01:00"), "`data_interval_start` is in the year 1"),
         (task(try_number="one"), "$.try_number"),
         (task(task_id=None), "needs task_id"),
         (run(dag_id="d" * 251), "dag_id is longer"),

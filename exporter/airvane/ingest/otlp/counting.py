@@ -203,7 +203,7 @@ class Counting:
         if ended:
             # The run ended at some time since the export before.
             since = self.times.time - (self.times.previous or self.times.time)
-            margin = min(max(since, self.times.interval, _USUAL_MARGIN), _A_FEW_EXPORTS)
+            margin = min(max(since, self.times.interval, _USUAL_MARGIN), REMEMBERED_FOR)
             here = ended + sender.clock_error
             target = dated(target, here if here < self.clock.wall else self.clock.stamp(), margin)
         for value, count in observed:

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime
+from datetime import MAXYEAR, MINYEAR, UTC, datetime
 
 import msgspec
 
@@ -81,6 +81,9 @@ class BatchReader:
             return BadEvent(Reason.MALFORMED, f"an event of kind {event.kind} needs {' and '.join(missing)}")
         if not _EARLIEST <= event.at <= _LATEST:
             return BadEvent(Reason.BAD_VALUE, f"`at` is not between {_EARLIEST.year} and {_LATEST.year}")
+        for name, given in msgspec.structs.asdict(event).items():
+            if isinstance(given, datetime) and given.year in {MINYEAR, MAXYEAR}:  # In UTC it may be no date at all.
+                return BadEvent(Reason.BAD_VALUE, f"`{name}` is in the year {given.year}")
         for name in ("dag_id", "run_id", "task_id", "check"):
             if len(getattr(event, name) or "") > self._id_characters:
                 return BadEvent(Reason.ID_TOO_LONG, f"{name} is longer than limits.id_characters")
