@@ -80,7 +80,10 @@ async def test_the_first_scrape_after_an_upgrade_has_every_verdict(tmp_path):
     async with two_deployments(unpack(1, tmp_path), REOPENED_AT) as (_, bridge):
         scrape = bridge.scrape()
 
-    assert scrape.by(DOWN, "component", deployment="prod") == {DB: 0, API: 0, S: 90}
-    assert scrape.by(UP, "component", deployment="prod") == {DB: 1, API: 1, S: 0}
-    assert scrape.by(UP, "component", deployment="default") == {S: 1, P: 1, T: 0}
+    def by_component(name, deployment):
+        return {sample.labels["component"]: sample.value for sample in scrape.select(name, deployment=deployment)}
+
+    assert by_component(DOWN, "prod") == {DB: 0, API: 0, S: 90}
+    assert by_component(UP, "prod") == {DB: 1, API: 1, S: 0}
+    assert by_component(UP, "default") == {S: 1, P: 1, T: 0}
     assert scrape.by("airflow_dag_last_run_failed", "dag_id").keys() == {"orders", "x", "ledger"}

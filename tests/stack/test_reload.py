@@ -231,7 +231,7 @@ def test_the_bridge_moves_to_another_address_at_the_same_port_and_back_with_no_l
     ("settings", "cause"),
     [
         ("thresholds: {queued_fro: 2m}", "line 1: thresholds: unknown key 'queued_fro'"),
-        ('events: {lookup: "a\\0b", destinations: {json_lines: {}}}', "null byte"),
+        ('events: {lookup: "a\\0b", destinations: {json_lines: {}}}', "embedded null"),
         ("events: {lookup: gone.csv, destinations: {json_lines: {}}}", "gone.csv"),
         ("notify: {alertmanager: {webhook_configs: [{adress: x}]}}", "field adress not found"),
     ],

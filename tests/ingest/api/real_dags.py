@@ -92,12 +92,15 @@ DAGS = {
 
 
 def make_late(airflow, *, is_airflow_2):
-    """Gives by_asset hourly successes until six hours ago, and has the scheduler pass over passed_over."""
+    """Gives by_asset hourly successes until six hours ago, and has the scheduler pass over passed_over.
+
+    They go back eight days. With under a week, a silence on a weekend would be excused.
+    """
     own, kind = (
         ("execution_date, external_trigger", "dataset") if is_airflow_2 else ("run_after, clear_number", "asset")
     )
     airflow.database.execute(f"""
-        WITH RECURSIVE past(age) AS (SELECT 6 UNION ALL SELECT age + 1 FROM past WHERE age < 40)
+        WITH RECURSIVE past(age) AS (SELECT 6 UNION ALL SELECT age + 1 FROM past WHERE age < 198)
         INSERT INTO dag_run (dag_id, run_id, run_type, state, {own}, start_date, end_date, updated_at)
         SELECT 'by_asset', 'past_' || age, '{kind}_triggered', 'success', at, 0, at, at, at
         FROM (SELECT age, datetime('now', -age || ' hours') || '.000000' AS at FROM past);

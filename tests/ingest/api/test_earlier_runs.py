@@ -7,7 +7,7 @@ from aiohttp import web
 
 from airvane.settings.values import Duration
 from airvane.storage.history.file import FILE_NAME
-from airvane.storage.history.reading import Selection, find_run, list_runs
+from airvane.storage.history.reading import RunFilter, find_run, list_runs
 
 HOUR, DAY = 3600, 86400
 
@@ -24,7 +24,7 @@ def past(api, dag_id, count, *, every=HOUR, failed=(), **dag):
 async def stored(bridge, dag_id="etl"):
     """The tries of each run, newest run first."""
     history = bridge.core.history
-    runs, _ = await history.read(partial(list_runs, selection=Selection(dag_id=dag_id, limit=1000)))
+    runs, _ = await history.read(partial(list_runs, selection=RunFilter(dag_id=dag_id, limit=1000)))
     find = partial(find_run, deployment="prod", dag_id=dag_id)
     return {run.run_id: run.run_id and (await history.read(partial(find, run_id=run.run_id))).tries for run in runs}
 
