@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from reference.commands import commands_page
 from reference.metrics import metrics_page
 from reference.schema import settings_schema
 
@@ -7,4 +8,8 @@ _ROOT = Path(__file__).parents[1]
 
 
 def generated() -> dict[Path, str]:
-    return {_ROOT / "docs/metrics.md": metrics_page(), _ROOT / "config/airvane.schema.json": settings_schema()}
+    return {
+        _ROOT / "docs/commands.md": commands_page(),
+        _ROOT / "docs/metrics.md": metrics_page(),
+        _ROOT / "config/airvane.schema.json": settings_schema(),
+    }

@@ -76,7 +76,12 @@ class _Files:
     help="The UDP buffer to ask the kernel for.  [default: 8 MiB]",
 )
 @click.option(
-    "--log.level", "log_level", type=click.Choice(["debug", "info", "warn", "error"]), default="info", show_default=True
+    "--log.level",
+    "log_level",
+    type=click.Choice(["debug", "info", "warn", "error"]),
+    default="info",
+    show_default=True,
+    help="The least severe messages to log.",
 )
 @click.option("--check-config", is_flag=True, help="Check the settings and the mapping file, and exit.")
 @click.option("--in-stack", is_flag=True, hidden=True)

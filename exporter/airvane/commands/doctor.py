@@ -15,7 +15,7 @@ def _url(_context: click.Context, _option: click.Parameter, text: str | None) ->
         raise click.BadParameter(str(error)) from None
 
 
-_url_option = functools.partial(click.option, callback=_url, metavar="URL", help="[default: by `listen`, or `links`]")
+_url_option = functools.partial(click.option, callback=_url, metavar="URL")
 
 
 @click.command()
@@ -26,9 +26,19 @@ _url_option = functools.partial(click.option, callback=_url, metavar="URL", help
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Airflow's file.  [default: where Airflow would look]",
 )
-@_url_option("--bridge.url", "bridge", envvar="AIRVANE_BRIDGE_URL", help="[default: by `listen`]")
-@_url_option("--prometheus.url", "prometheus", envvar="AIRVANE_PROMETHEUS_URL")
-@_url_option("--alertmanager.url", "alertmanager", envvar="AIRVANE_ALERTMANAGER_URL")
+@_url_option("--bridge.url", "bridge", envvar="AIRVANE_BRIDGE_URL", help="The running bridge.  [default: by `listen`]")
+@_url_option(
+    "--prometheus.url",
+    "prometheus",
+    envvar="AIRVANE_PROMETHEUS_URL",
+    help="The running Prometheus.  [default: by `listen`, or `links`]",
+)
+@_url_option(
+    "--alertmanager.url",
+    "alertmanager",
+    envvar="AIRVANE_ALERTMANAGER_URL",
+    help="The running Alertmanager.  [default: by `listen`, or `links`]",
+)
 @click.option(
     "--wait",
     type=click.FloatRange(0),

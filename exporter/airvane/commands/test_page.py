@@ -20,7 +20,7 @@ from airvane.commands import config_option
 def command(config_path: Path | None, url: str | None, labels: tuple[str, ...]) -> None:
     """Send a test page, and report who got it.
 
-    The running Alertmanager routes it as it would a real alert with these labels. It is resolved a few seconds later.
+    The running Alertmanager routes it as it would a real alert with these labels. It is resolved within 30 seconds.
     Left out, severity is critical and deployment is the first one.
 
     \b
