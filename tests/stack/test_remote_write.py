@@ -52,7 +52,10 @@ def test_each_store_gets_its_login_over_tls_and_nobody_else_can_read_it(tmp_path
     assert "/bearer" in status_page
     assert "the-token" not in status_page + stack.output()
     holders = [path for path in stack.state_dir.rglob("*") if path.is_file() and b"the-token" in path.read_bytes()]
-    assert [(path.name, path.stat().st_mode & 0o777) for path in holders] == [("prometheus.yml", 0o600)]
+    assert {path.name: path.stat().st_mode & 0o777 for path in holders} == {
+        "prometheus.yml": 0o600,
+        "airvane.yml": 0o600,
+    }
 
 
 @pytest.mark.parametrize(
