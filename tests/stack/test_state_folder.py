@@ -33,9 +33,15 @@ def sent(pager, status):
 
 
 def fill(disk, leaving=0):
-    with (disk / "filler").open("ab") as filler:
+    def take_the_room():
         room = os.statvfs(disk)
-        os.posix_fallocate(filler.fileno(), filler.tell(), room.f_bavail * room.f_frsize - leaving)
+        if (size := room.f_bavail * room.f_frsize - leaving) > 0:
+            os.posix_fallocate(filler.fileno(), filler.tell(), size)
+        return True
+
+    with (disk / "filler").open("ab") as filler:
+        # The stack may write between the two calls, and then the room is too small.
+        until(take_the_room, "the disk to fill")
 
 
 @pytest.mark.timeout(1200)
