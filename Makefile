@@ -4,6 +4,9 @@ PYTHON ?= python3
 # Tests mostly wait for real servers, so more workers than cores pay off.
 JOBS ?= 4
 
+# Tests start hundreds of processes, and without bytecode each one would compile every module again.
+unexport PYTHONDONTWRITEBYTECODE
+
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --python .venv --constraints constraints.txt --build-constraints constraints.txt
 # A file's tests stay on one worker, so that they start the servers that they share only once.
@@ -42,7 +45,7 @@ drill: .venv/has-dev-tools
 
 bench: .venv/has-dev-tools
 	@# An installed package has its bytecode, and compiling would add to the time and the memory.
-	@env -u PYTHONDONTWRITEBYTECODE $(BIN)/python -c "import airvane.__main__, airvane.bridge.service"
+	@$(BIN)/python -c "import airvane.__main__, airvane.bridge.service"
 	$(BIN)/python -m benchmarks.bridge $(if $(PEER),--peer $(PEER)) $(ARGS)
 
 generate: .venv/has-dev-tools
