@@ -13,8 +13,9 @@ from tests.support.needs import cannot_run
 
 NOBODY = 65534
 # Root is given up after the imports, since others may be unable to read this Python.
+# Python may lie where only root can read it, so what is imported late is imported first.
 LOCATE_WITHOUT_ROOT = f"""
-import os, sys
+import glob, os, sys
 from airvane.stack.programs import cache_dir, locate
 cache_dir()
 if os.geteuid() == 0:

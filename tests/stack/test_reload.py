@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -91,7 +92,11 @@ def programs(stack):
 
 
 def program(stack, name):
-    return until(lambda: next((each for each in programs(stack) if name in each.cmdline()), None), name)
+    def running():
+        with suppress(psutil.NoSuchProcess):  # One that was just killed is listed until its wrapper has seen that.
+            return next((each for each in programs(stack) if name in each.cmdline()), None)
+
+    return until(running, name)
 
 
 def end(process, how=signal.SIGKILL):
