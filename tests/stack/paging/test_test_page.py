@@ -30,7 +30,7 @@ def test_it_tells_receivers_of_one_kind_apart_and_resolves_its_page(tmp_path, re
             stale = run(tmp_path, "", alertmanager.url)
             until(lambda: len(finance.pages) > 1, "the resolution")
 
-    assert result.output.splitlines() == [
+    assert result.stdout.splitlines() == [
         "Test page for severity=critical deployment=default team=finance dag_id=orders",
         "  slack     NOT delivered. Alertmanager's log has the reason",
         "  finance   delivered",
@@ -53,7 +53,7 @@ def test_slow_receivers_get_the_test_page_once_and_a_failing_one_is_still_told_a
             result = run(tmp_path, settings, alertmanager.url)
             until(lambda: len(slow.pages) > 1 and len(slower.pages) > 1, "the resolutions")
 
-    assert [line.endswith("  delivered") for line in result.output.splitlines()[1:]] == [True, False, True, True]
+    assert [line.endswith("  delivered") for line in result.stdout.splitlines()[1:]] == [True, False, True, True]
     for each in (slow, slower):
         assert [page["status"] for page in each.pages] == ["firing", "resolved"]
 
