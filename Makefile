@@ -10,7 +10,8 @@ unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --python .venv --constraints constraints.txt --build-constraints constraints.txt
 # A file's tests stay on one worker, so that they start the servers that they share only once.
-PYTEST := $(BIN)/pytest --numprocesses $(JOBS) --dist loadfile
+# By default the files with the fewest tests would start last, and those are the longest.
+PYTEST := $(BIN)/pytest --numprocesses $(JOBS) --dist loadfile --no-loadscope-reorder
 
 .PHONY: help demo lint test test-all drill bench generate constraints
 
