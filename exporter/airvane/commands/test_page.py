@@ -51,9 +51,10 @@ def _label(typed: str) -> tuple[str, str]:
     if not (pair := re.fullmatch(r"(\w+)=(.+)", typed)):
         raise UserError(f"{typed!r} is not a label: give it as team=finance")
     name, value = pair.groups()
-    routed_by, severities = ("severity", "team", "dag", "dag_id", "deployment"), ("critical", "warning")
+    routed_by = ("severity", "team", "dag", "dag_id", "deployment", "alert", "queue", "pool")
+    severities = ("critical", "warning")
     if name not in routed_by:
         raise UserError(f"no route reads the label {name!r}. {suggestion(name, routed_by)}")
     if name == "severity" and value not in severities:
         raise UserError(f"no page has the severity {value!r}. {suggestion(value, severities)}")
-    return "dag_id" if name == "dag" else name, value
+    return {"dag": "dag_id", "alert": "alertname"}.get(name, name), value

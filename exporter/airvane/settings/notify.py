@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
+from airvane.settings.alerts import AlertName
 from airvane.settings.suggestions import suggestion
 from airvane.settings.values import Name, Secret, Section, Url, check_login
 from airvane.settings.verbatim import Verbatim
@@ -111,6 +112,9 @@ class Only(Section, frozen=True):
     team: tuple[Name, ...] = ()
     dag: tuple[Name, ...] = ()
     deployment: tuple[Name, ...] = ()
+    alert: tuple[AlertName, ...] = ()
+    queue: tuple[Name, ...] = ()
+    pool: tuple[Name, ...] = ()
 
 
 class Receiver(Section, frozen=True):

@@ -22,6 +22,7 @@ from airvane.stack.paging.routing import NOBODY, PAGE_LOG, TEST_LABEL
 _PATIENCE_SECONDS = 40
 _POLL_SECONDS = 0.1
 _DELIVERED = "delivered"
+_NAME = "AirvaneTestPage"
 
 
 async def send_test_page(settings: Settings, url: str, labels: dict[str, str]) -> bool:
@@ -58,7 +59,7 @@ class _TestPage:
         self._alertmanager = alertmanager
         self._url = alertmanager.url
         self._delivered: list[dict[str, str]] = []
-        self._labels = {"alertname": "AirvaneTestPage", **labels, "test": uuid.uuid4().hex[:8]}
+        self._labels = {"alertname": _NAME, **labels, "test": uuid.uuid4().hex[:8]}
         self._annotations = {
             "summary": "Test page",
             "description": "Somebody ran `airvane test-page`. Nothing is wrong, and this resolves by itself.",
@@ -88,7 +89,7 @@ class _TestPage:
         # Earlier pages go on firing, or their resolutions would be counted as this page.
         await self.end_delivered(in_seconds=2 * _PATIENCE_SECONDS)
         before = await self._counts(integrations)
-        labels = self._labels | {TEST_LABEL: name}
+        labels = self._labels | {"alertname": _NAME, TEST_LABEL: name}
         # It ends before Alertmanager's next try, whose failure would be counted as the next receiver's.
         await self._alertmanager.fire(labels, self._annotations, seconds=3)
         try:

@@ -22,6 +22,8 @@ notify:
   - {{name: finance, {HOOK}, only: {{team: [finance, 'R&D (é) "x" \\.']}}}}
   - {{name: loads, {HOOK}, only: {{dag: ["load.*", "t[!0-4]?"], severity: warning}}}}
   - {{name: any dag, {HOOK}, only: {{dag: "*", deployment: test}}}}
+  - {{name: ml, {HOOK}, only: {{alert: AirflowTasksStuckQueued, queue: gpu}}}}
+  - {{name: dba, {HOOK}, only: {{pool: [db.eu, db.us]}}}}
 """
 
 
@@ -39,6 +41,9 @@ notify:
         ("severity=warning deployment=test dag_id=t4x", {"any dag"}),
         ("severity=warning deployment=test dag_id=load_eu", {"any dag"}),
         ("severity=critical", {"on call"}),
+        ("severity=critical deployment=dev alertname=AirflowTasksStuckQueued queue=gpu", {"ml"}),
+        ("severity=critical deployment=prod alertname=AirflowTasksStuckQueued queue=gpu2", {"on call"}),
+        ("severity=warning deployment=prod alertname=AirflowPoolExhausted pool=db.eu queue=gpu", {"dba"}),
         # Those that fit nobody go to the first who takes their severity.
         ("severity=critical deployment=dev team=sales", {"on call"}),
         ("severity=warning deployment=test", {"finance"}),

@@ -98,6 +98,9 @@ def _people(receivers: dict[str, Receiver], severity: Severity) -> Route:
 def _matchers(only: Only) -> list[str]:
     patterns = {
         "team": [_literal(team) for team in only.team],
+        "alertname": [_literal(alert) for alert in only.alert],
+        "queue": [_literal(queue) for queue in only.queue],
+        "pool": [_literal(pool) for pool in only.pool],
         "dag_id": [_glob(dag) for dag in only.dag],
         # An alert with no deployment, such as a dead bridge, concerns them all.
         "deployment": [*map(_literal, only.deployment), ""] if only.deployment else [],
