@@ -8,6 +8,7 @@ import msgspec
 
 from airvane.settings import Settings
 from airvane.settings.alerts import AlertName
+from airvane.settings.deadline import Deadline
 from airvane.settings.values import Duration, Section
 from airvane.settings.verbatim import Verbatim
 from airvane.stack.paging.coverage import coverage
@@ -61,6 +62,8 @@ def _value(kind: object) -> Schema:
         return {"type": "object"}
     if kind is Duration:
         return {"type": ["string", "null"], "examples": ["90s", "10m", "1h30m"]}
+    if kind is Deadline:
+        return {"type": ["string", "null"], "examples": ["2h", "07:00 Europe/Berlin", "07:00 UTC mon-fri"]}
     if kind is bool or get_origin(kind) is Literal:
         return _VALUE | {"examples": list(get_args(kind)) or [True, False]}
     return _VALUE

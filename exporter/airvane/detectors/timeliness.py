@@ -11,6 +11,7 @@ from airvane.model.api import OVERDUE_FROM, ApiState, OpenRuns
 from airvane.model.dag import Dag, Listing
 from airvane.model.profile import PROFILE
 from airvane.model.run import Run
+from airvane.settings.deadline import AfterDue
 from airvane.tracking.tracker import Tracker
 
 OVERDUE = gauge("airflow_dag_run_overdue_seconds", "How long a scheduled run has been due and not created.", *PROFILE)
@@ -115,8 +116,9 @@ class Timeliness(Detector):
         return [Found({"dag_id": dag.dag_id, "state": state}, age) for state, age in ages.items()]
 
     def _missed_deadline(self, dag: Dag, listing: Listing, runs: list[Run], *, is_overdue: bool) -> list[Found]:
-        if not (deadline := self._dags.profile(dag.deployment, dag.dag_id).deadline):
+        if not isinstance(given := self._dags.profile(dag.deployment, dag.dag_id).deadline, AfterDue):
             return []
+        deadline = given.seconds
         awaited = [run for run in runs if not (self._catches_up(dag, run) or _is_redone(dag, run))]
         late = [(self._age(run.wanted_from), {"run_id": run.run_id or "", "run_url": run.url or ""}) for run in awaited]
         if is_overdue and listing.next_due and listing.next_due >= dag.resumed_at:

@@ -7,6 +7,7 @@ from airvane.base.families import Derived, Family, Kind
 from airvane.model.dag import Dag
 from airvane.model.profile import PROFILE, Profile
 from airvane.model.recent_runs import RECENT_RUNS, RunEnd
+from airvane.settings.deadline import AfterDue
 from airvane.storage.store import Store
 from airvane.tracking.dags import Dags
 
@@ -29,7 +30,7 @@ _OF_EACH: dict[Family, Callable[[Dag, Profile], float | None]] = {
         lambda dag, _: dag.listing.next_due if dag.listing and dag.active else None
     ),
     _gauge("deadline_seconds", "How soon after it is due a run must have succeeded."): (
-        lambda _, profile: profile.deadline
+        lambda _, profile: profile.deadline.seconds if isinstance(profile.deadline, AfterDue) else None
     ),
     _gauge("last_run_failed", "1 if a run has failed and no success has mended that. Absent otherwise."): (
         lambda dag, _: 1 if dag.summary.failure else None

@@ -27,7 +27,6 @@ class Listing(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     driven_by: Literal["time", "assets", "people"] = "people"
     next_due: float | None = None
-    deadline: float | None = None
     max_active_runs: int | None = None
     max_active_tasks: int | None = None
     pauses_after: int = 0
@@ -56,6 +55,8 @@ class Dag(msgspec.Struct, omit_defaults=True, gc=False):
     ownership: Ownership = Ownership()
     next_ownership: Ownership | None = None
     """It waits until the DAG's alerts have ended."""
+    plugin_tags: tuple[str, ...] = ()
+    """Only those that set something."""
 
     listing: Listing | None = None
     history_read: bool = False
@@ -81,6 +82,10 @@ class Dag(msgspec.Struct, omit_defaults=True, gc=False):
     def key(self) -> str:
         """Also the labels of its series."""
         return label_text(deployment=self.deployment, dag_id=self.dag_id)
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return self.listing.tags if self.listing else self.plugin_tags
 
     @property
     def active(self) -> bool:

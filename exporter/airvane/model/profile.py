@@ -1,75 +1,88 @@
-"""Whose each DAG is and how much it matters: by its tags, then by airvane.yml, then by its owner."""
+"""Whose each DAG is, how much it matters and what is expected of it: by its tags, and then by airvane.yml."""
 
-import functools
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple
+
+import msgspec
 
 from airvane.base.labels import label_text
-from airvane.model.dag import Dag, Ownership
-from airvane.settings.deployments import DagRule, Impact
-from airvane.settings.values import Duration
+from airvane.model.dag import Dag
+from airvane.model.tags import read_tags
+from airvane.settings import Settings
+from airvane.settings.deadline import Deadline
+from airvane.settings.deployments import DagRule, DagThresholds
+from airvane.settings.thresholds import Thresholds
 
 PROFILE = ("dag_id", "team", "impact")
 """The labels of every series that raises an alert about a DAG."""
 
-_TAG = re.compile(r"\s*(team|impact|deadline)\s*:\s*(\S.*?)\s*", re.IGNORECASE)
-# Airflow's owner for a task that names none.
-_NOBODY = "airflow"
+
+class TaskLimits(NamedTuple):
+    task_id: str
+    deadline: Deadline | None
+    max_duration: float | None
 
 
 class Profile(NamedTuple):
     team: str | None
     impact: str
-    deadline: float | None
     labels: str
     """Deployment, dag_id, team and impact, as a series has them."""
+    thresholds: Thresholds
+    """Those of airvane.yml, with the DAG's own in their places."""
+    deadline: Deadline | None = None
+    fresh: float | None = None
+    max_duration: float | None = None
+    alert_after: int = 1
+    """So many runs must fail in a row before anyone is told."""
+    runbook: str | None = None
+    tasks: tuple[TaskLimits, ...] = ()
 
     @property
     def critical(self) -> bool:
         return self.impact == "critical"
 
+    @property
+    def deadlines(self) -> dict[str | None, Deadline]:
+        """By task id, with None for the whole DAG."""
+        given = [(None, self.deadline), *((task.task_id, task.deadline) for task in self.tasks)]
+        return {task_id: deadline for task_id, deadline in given if deadline}
 
-class DagTags(NamedTuple):
-    ownership: Ownership
-    deadline: float | None
-    unreadable: list[str]
-
-
-def read_tags(tags: Iterable[str], owners: Iterable[str]) -> DagTags:
-    return _read_tags(tuple(tags), tuple(owners))
-
-
-@functools.lru_cache(maxsize=256)
-def _read_tags(tags: tuple[str, ...], owners: tuple[str, ...]) -> DagTags:
-    values: dict[str, str] = {}
-    deadline, unreadable = None, []
-    # Sorted, since Airflow gives tags and owners in no steady order.
-    for found in filter(None, map(_TAG.fullmatch, sorted(tags))):
-        key, value = found[1].lower(), found[2].lower()
-        if key == "deadline":
-            try:
-                deadline = deadline or float(Duration.parse(value))
-            except ValueError:
-                unreadable.append(found.string)
-        elif key == "impact" and value not in get_args(Impact):
-            unreadable.append(found.string)
-        else:
-            values.setdefault(key, value)
-    owner = min({name.strip().lower() for name in owners} - {_NOBODY, ""}, default=None)
-    return DagTags(Ownership(values.get("team"), values.get("impact"), owner), deadline, unreadable)
+    @property
+    def is_awaited(self) -> bool:
+        """Somebody has said that they depend on it."""
+        return bool(self.critical or self.fresh or self.deadlines)
 
 
-def profile_of(dag: Dag, all_rules: Sequence[DagRule], spellings: dict[str, str]) -> Profile:
+def profile_of(dag: Dag, settings: Settings, spellings: dict[str, str]) -> Profile:
     """`spellings` gives each team of airvane.yml by its name in lower case, so that routes match a tag in any case."""
-    rules = [
-        rule for rule in all_rules if rule.deployment in {None, dag.deployment} and fnmatchcase(dag.dag_id, rule.match)
+    matching = [
+        rule
+        for rule in settings.dags
+        if rule.deployment in {None, dag.deployment} and fnmatchcase(dag.dag_id, rule.match)
     ]
-    ownership = dag.ownership
-    team = ownership.team or next((rule.team for rule in rules if rule.team), ownership.owner)
-    impact = ownership.impact or next((rule.impact for rule in rules if rule.impact), "normal")
-    deadline = (dag.listing and dag.listing.deadline) or next((rule.deadline for rule in rules if rule.deadline), None)
+    rules, tagged = [rule for rule in matching if not rule.task], read_tags(dag.tags).values
+    team = dag.ownership.team or _first("team", rules) or dag.ownership.owner
     team = spellings.get(team, team) if team else None
+    impact = dag.ownership.impact or _first("impact", rules) or "normal"
     labels = label_text(deployment=dag.deployment, dag_id=dag.dag_id, team=team, impact=impact)
-    return Profile(team, impact, deadline, labels)
+
+    def given(keys: Iterable[str], sections: list[DagRule] | list[DagThresholds]) -> dict[str, Any]:
+        return {key: value for key in keys if (value := tagged.get(key) or _first(key, sections))}
+
+    own = given(DagThresholds.__struct_fields__, [rule.thresholds for rule in rules])
+    thresholds = msgspec.structs.replace(settings.thresholds, **own) if own else settings.thresholds
+    limits = given(("deadline", "fresh", "max_duration", "alert_after", "runbook"), rules)
+    return Profile(team, impact, labels, thresholds, **limits, tasks=_tasks(matching))
+
+
+def _tasks(rules: list[DagRule]) -> tuple[TaskLimits, ...]:
+    by_task = {rule.task: [each for each in rules if each.task == rule.task] for rule in rules if rule.task}
+    return tuple(
+        TaskLimits(task, _first("deadline", own), _first("max_duration", own)) for task, own in by_task.items()
+    )
+
+
+def _first(key: str, sections: Iterable[object]) -> Any:  # noqa: ANN401
+    return next(filter(None, (getattr(section, key) for section in sections)), None)

@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from airvane.settings.values import Duration, Name, Positive, Secret, Section, Url, check_login
+from airvane.settings.deadline import Deadline
+from airvane.settings.thresholds import SlowRunFactor, StaleFactor
+from airvane.settings.values import Duration, Link, Name, Positive, Secret, Section, Url, check_login
 
 DEFAULT_DEPLOYMENT = "default"
 DEMO_DEPLOYMENT = "demo"
@@ -45,12 +47,43 @@ class Deployment(Section, frozen=True):
         return str(self.public_url or self.url or "") or None
 
 
+class DagThresholds(Section, frozen=True):
+    """Those of `Thresholds` that judge one DAG."""
+
+    task_failed_for: Duration | None = None
+    run_overdue_for: Duration | None = None
+    stale_factor: StaleFactor | None = None
+    slow_run_factor: SlowRunFactor | None = None
+    slow_run_margin: Duration | None = None
+
+
 class DagRule(Section, frozen=True):
     match: Name
     deployment: Name | None = None
+    task: Name | None = None
+    """The id of the task that `deadline` and `max_duration` are for. Left out, they are for the whole run."""
     team: Name | None = None
     impact: Impact | None = None
-    deadline: Duration | None = None
+    deadline: Deadline | None = None
+    """Such as "07:00 Europe/Berlin mon-fri", or a duration from when each run is due."""
+    fresh: Duration | None = None
+    """A run must succeed at least this often."""
+    max_duration: Duration | None = None
+    alert_after: Positive | None = None
+    """So many runs must fail in a row before anyone is told."""
+    runbook: Link | None = None
+    thresholds: DagThresholds = DagThresholds()
+
+    def __post_init__(self) -> None:
+        if not self.task:
+            return
+        if set(self.task) & set("*?["):
+            raise ValueError(f"`task` takes one task's whole id, and {self.task!r} is a pattern")
+        for key in ("team", "impact", "fresh", "alert_after", "runbook", "thresholds"):
+            if getattr(self, key) not in (None, DagThresholds()):
+                raise ValueError(f"`{key}` is for a whole DAG: give it in an item that has no `task`")
+        if not (self.deadline or self.max_duration):
+            raise ValueError("`task` needs a `deadline` or a `max_duration`")
 
 
 def deployment_names(deployments: Mapping[str, Deployment]) -> Collection[str]:

@@ -189,17 +189,7 @@ class _Reader:
                 raise ValueError("is empty")
             self.paths[node] = (self._path.parent / os.path.expanduser(text.strip())).absolute()  # noqa: PTH111 - Path's raises for an unknown user
             return self.paths[node]
-        if hasattr(kind, "parse"):
-            return kind.parse(text)
-        if kind is bool or get_origin(kind) is Literal:
-            choices = _TRUTHS if kind is bool else {choice: choice for choice in get_args(kind)}
-            if text.strip().lower() not in choices:
-                raise ValueError(f"unknown value {text!r}. {suggestion(text, choices)}")
-            return choices[text.strip().lower()]
-        try:
-            return msgspec.convert(text, kind, strict=False)
-        except msgspec.ValidationError as error:
-            raise ValueError(f"{text!r} is not valid: {_plain_words(str(error))}") from None
+        return parse_value(text, kind)
 
     def _expand(self, reference: re.Match[str]) -> str:
         from_file, name = reference.groups()
@@ -217,6 +207,23 @@ class _Reader:
 
     def _error(self, node: yaml.Node, key: str, problem: str) -> SettingsError:
         return SettingsError(f"{self._path}, line {node.start_mark.line + 1}: {key + ': ' if key else ''}{problem}")
+
+
+def parse_value(text: str, kind: Any) -> Any:  # noqa: ANN401
+    """One setting, as it is typed in the file or in a DAG's tag. Raises `ValueError`."""
+    if get_origin(kind) in {Union, UnionType}:
+        return parse_value(text, get_args(kind)[0])
+    if hasattr(kind, "parse"):
+        return kind.parse(text)
+    if kind is bool or get_origin(kind) is Literal:
+        choices = _TRUTHS if kind is bool else {choice: choice for choice in get_args(kind)}
+        if text.strip().lower() not in choices:
+            raise ValueError(f"unknown value {text!r}. {suggestion(text, choices)}")
+        return choices[text.strip().lower()]
+    try:
+        return msgspec.convert(text, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise ValueError(f"{text!r} is not valid: {_plain_words(str(error))}") from None
 
 
 def _join(key: str, name: str) -> str:

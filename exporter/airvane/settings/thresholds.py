@@ -9,6 +9,9 @@ from airvane.settings.values import Duration, Section
 # Runs closer than this to their usual duration are not exported as overruns, which keeps the fast scrape small.
 LEAST_SLOW_RUN_FACTOR = 1.5
 
+StaleFactor = Annotated[float, Meta(ge=1.1, le=1e6)]
+SlowRunFactor = Annotated[float, Meta(ge=LEAST_SLOW_RUN_FACTOR, le=1e6)]
+
 _time = Duration.parse
 
 
@@ -61,13 +64,13 @@ class Thresholds(Section, frozen=True):
     """... and at least this many"""
     run_overdue_for: Duration = _time("5m")
     """Time since a scheduled run was due to be created"""
-    stale_factor: Annotated[float, Meta(ge=1.1, le=1e6)] = 2.0
+    stale_factor: StaleFactor = 2.0
     """A stale DAG has gone this many times its usual gap with no success"""
     late_run: Duration = _time("5m")
     """A run is late when it starts this long after it was due ..."""
     runs_late_for: Duration = _time("5m")
     """... and half the DAGs that start runs, and at least three, are late for this long"""
-    slow_run_factor: Annotated[float, Meta(ge=LEAST_SLOW_RUN_FACTOR, le=1e6)] = 2.0
+    slow_run_factor: SlowRunFactor = 2.0
     """A slow run takes this many times its usual duration (at least 1.5) ..."""
     slow_run_margin: Duration = _time("5m")
     """... and this much longer"""

@@ -2,7 +2,7 @@
 
 import re
 from typing import Annotated, Self
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import msgspec
 
@@ -56,6 +56,22 @@ class Url(str):
         if parts.query or parts.fragment or re.search(r"\s", parts.geturl()):
             raise ValueError(f"{text!r} is a base address, so it cannot hold a space, a `?` or a `#`")
         return cls(parts.geturl().rstrip("/"))
+
+
+class Link(str):
+    """The address of a page for people to open."""
+
+    __slots__ = ()
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        parts = urlsplit(text.strip())
+        if "@" in parts.netloc:
+            raise ValueError("this address is shown in pages and logs, so it cannot hold a login")
+        if parts.scheme not in {"http", "https"} or not parts.hostname:
+            raise ValueError(f"{text!r} is not an address that starts with http:// or https://")
+        # A space, a bracket or a bar would end the link in a message.
+        return cls(quote(parts.geturl(), safe="%/:?#@!$&*+,;="))
 
 
 class Secret:

@@ -1,12 +1,13 @@
 """The hours during which a receiver takes tickets."""
 
+import functools
 import re
 from typing import Self
 
 from airvane.settings.suggestions import suggestion
 from airvane.settings.values import Section
 
-_WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _TO = r"\s*(?:-|\N{EN DASH}|\bto\b)\s*"
 _CLOCK = r"([01]?\d|2[0-4])(?::([0-5]\d))?"
 
@@ -21,15 +22,15 @@ class Days(str):
         days: list[str] = []
         for span in text.lower().split(","):
             ends = [_weekday(name.strip()) for name in re.split(_TO, span, maxsplit=1)]
-            days += (_WEEK * 2)[ends[0] :][: (ends[-1] - ends[0]) % len(_WEEK) + 1]
+            days += (WEEK * 2)[ends[0] :][: (ends[-1] - ends[0]) % len(WEEK) + 1]
         return cls(",".join(days))
 
 
 def _weekday(typed: str) -> int:
-    for place, day in enumerate(_WEEK):
+    for place, day in enumerate(WEEK):
         if day.startswith(typed) and typed.startswith(day[:3]):
             return place
-    raise ValueError(f"unknown day {typed!r}. {suggestion(typed, _WEEK)}")
+    raise ValueError(f"unknown day {typed!r}. {suggestion(typed, WEEK)}")
 
 
 class Hours(str):
@@ -51,12 +52,17 @@ class TimeZone(str):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        import zoneinfo
-
-        zones = {zone.lower(): zone for zone in zoneinfo.available_timezones() | {"UTC"}}
+        zones = _zones()
         if text.strip().lower() not in zones:
             raise ValueError(f"unknown time zone {text!r}: give a name such as Europe/Berlin, America/New_York or UTC")
         return cls(zones[text.strip().lower()])
+
+
+@functools.cache
+def _zones() -> dict[str, str]:
+    import zoneinfo
+
+    return {zone.lower(): zone for zone in zoneinfo.available_timezones() | {"UTC"}}
 
 
 class WorkingHours(Section, frozen=True):

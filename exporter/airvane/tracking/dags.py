@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from airvane.base.families import Family, Kind
 from airvane.base.labels import label_text
 from airvane.model.dag import Dag, Listing, Ownership
-from airvane.model.profile import Profile, profile_of, read_tags
+from airvane.model.profile import Profile, profile_of
 from airvane.model.recent_runs import RunEnd
+from airvane.model.tags import our_tags, ownership_of
 from airvane.settings import Settings
 from airvane.settings.deployments import deployment_names
 from airvane.storage.database import Records
@@ -75,7 +76,7 @@ class Dags:
         key = label_text(deployment=deployment, dag_id=dag_id)
         if (profile := self._profiles.get(key)) is None:
             dag = self._records.by_key.get(key)
-            profile = profile_of(dag or Dag(deployment, dag_id), self.settings.dags, self._team_spellings)
+            profile = profile_of(dag or Dag(deployment, dag_id), self.settings, self._team_spellings)
             if dag:
                 self._profiles[key] = profile
         return profile
@@ -118,12 +119,13 @@ class Dags:
         was_listed = dag.listing is not None
         dag.listing, dag.paused, dag.removed = listing, paused, False
         self.just_removed.discard(dag.key)
-        self._set_owner(dag, read_tags(listing.tags, (listing.owner or "").split(",")).ownership, is_change=was_listed)
+        self._set_owner(dag, ownership_of(listing.tags, (listing.owner or "").split(",")), is_change=was_listed)
         self.save(dag)
 
     def mark_hidden(self, dag: Dag) -> None:
         dag.listing = dag.paused_at = None
         dag.paused = dag.removed = dag.history_read = False
+        self._profiles.pop(dag.key, None)
         self.save(dag)
 
     def mark_removed(self, dag: Dag) -> None:
@@ -144,7 +146,10 @@ class Dags:
     def take_tags(self, dag: Dag, tags: Iterable[str], owners: Iterable[str]) -> None:
         """From the plugin, which the API's list overrules."""
         if dag.listing is None:
-            self._set_owner(dag, read_tags(tags, owners).ownership)
+            before, dag.plugin_tags = dag.plugin_tags, our_tags(tags)
+            self._set_owner(dag, ownership_of(dag.plugin_tags, owners))
+            if dag.plugin_tags != before:
+                self.save(dag)
 
     def tick(self) -> None:
         now = self._clock.uptime

@@ -54,7 +54,7 @@ class Eviction:
         return (
             not self._is_over(_CROWDED_FROM)
             or _is_scheduled(dag)
-            or profile_of(dag, self._dags.settings.dags, {}).critical
+            or profile_of(dag, self._dags.settings, {}).is_awaited
         )
 
     def _is_over(self, share: float) -> bool:
@@ -140,7 +140,7 @@ class Eviction:
             or _is_scheduled(dag)
             or (dag.deployment, dag.dag_id) in in_use
             or self._clock.uptime - self._active_at(dag) < _LEAST_IDLE
-            or self._dags.profile(dag.deployment, dag.dag_id).critical
+            or self._dags.profile(dag.deployment, dag.dag_id).is_awaited
             or quiet_for < _next_run_within(dag)
         )
 

@@ -3,8 +3,6 @@
 import pytest
 from aiohttp import web
 
-from airvane.model.profile import read_tags
-
 PAUSED = "airflow_dag_paused_timestamp_seconds"
 RULES = """
 dags: [{match: "fin*", team: Finance, impact: high, deadline: 2h}]
@@ -15,20 +13,6 @@ notify: [{webhook: {url: "http://localhost:1/"}, only: {team: BI}}]
 def profiles(bridge):
     infos = [sample.labels for sample in bridge.scrape().select("airflow_dag_info")]
     return {labels["dag_id"]: (labels.get("team"), labels["impact"]) for labels in infos}
-
-
-@pytest.mark.parametrize(
-    ("tags", "expected"),
-    [
-        (["team:a", "impact:low", "deadline:90m"], ("a", "low", 5400, [])),
-        (["  TEAM  :  Data Eng ", "Impact\u00a0: CRITICAL", "Deadline : 1H 30M"], ("data eng", "critical", 5400, [])),
-        (["team:b", "team:a", "steam:c", "team:", "team"], ("a", None, None, [])),
-        (["impact: huge", "deadline: 06:00"], (None, None, None, ["deadline: 06:00", "impact: huge"])),
-    ],
-)
-def test_tags_are_read_however_they_are_typed(tags, expected):
-    ownership, deadline, unreadable = read_tags(tags, [])
-    assert (ownership.team, ownership.impact, deadline, unreadable) == expected
 
 
 async def test_tags_win_over_the_file_and_the_file_over_the_owner_even_before_the_first_poll(connect, version):

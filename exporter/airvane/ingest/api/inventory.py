@@ -14,7 +14,7 @@ from airvane.ingest.api.requests import Shifted
 from airvane.ingest.api.rows import DagRow
 from airvane.model.api import PastDue
 from airvane.model.dag import Dag, Listing
-from airvane.model.profile import DagTags, read_tags
+from airvane.model.tags import ownership_of, read_tags
 
 _ASKED_AT_ONCE = 5
 _WAITS_FOR_ASSETS = re.compile(r"(Partitioned )?(Asset|Dataset)( and .*)?")
@@ -75,22 +75,20 @@ class DagInventory:
             self._take(row)
 
     def _has_place_for(self, row: DagRow) -> bool:
-        listing, tagged = self._listing(row)
-        dag = Dag(
-            self._polled.name, row.dag_id, ownership=tagged.ownership, listing=listing, paused=bool(row.is_paused)
-        )
+        listing = self._listing(row)
+        ownership = ownership_of(listing.tags, row.owners)
+        dag = Dag(self._polled.name, row.dag_id, ownership=ownership, listing=listing, paused=bool(row.is_paused))
         return self._polled.account.has_place_for(dag)
 
-    def _listing(self, row: DagRow) -> tuple[Listing, DagTags]:
+    def _listing(self, row: DagRow) -> Listing:
         polled = self._polled
         tags = tuple(sorted(sys.intern(tag.name) for tag in row.tags or ()))
-        tagged, schedule = read_tags(tags, row.owners), _schedule(row)
+        schedule = _schedule(row)
         due = row.next_dagrun_run_after or row.next_dagrun_create_after
         by_assets = bool(schedule and _WAITS_FOR_ASSETS.fullmatch(schedule))
-        listing = Listing(
+        return Listing(
             driven_by="assets" if by_assets else "time" if schedule and schedule != "@once" else "people",
             next_due=polled.ours(due) if due and row.scheduling_state != "draining" else None,
-            deadline=tagged.deadline,
             max_active_runs=row.max_active_runs,
             max_active_tasks=row.max_active_tasks,
             pauses_after=row.max_consecutive_failed_dag_runs or 0,
@@ -99,24 +97,19 @@ class DagInventory:
             file=row.fileloc,
             schedule=schedule and sys.intern(schedule),
         )
-        return listing, tagged
 
     def _take(self, row: DagRow) -> Dag:
         polled = self._polled
         dag = self._dags.see(polled.name, row.dag_id, spelt_exactly=True)
-        (listing, tagged), paused = self._listing(row), bool(row.is_paused)
+        listing, paused = self._listing(row), bool(row.is_paused)
         past_due, now = polled.state.past_due, polled.clock.wall
         if not paused and listing.driven_by != "assets" and listing.next_due and listing.next_due < now:
             past_due[dag.dag_id] = PastDue(past_due[dag.dag_id].first_read if dag.dag_id in past_due else now, now)
         else:
             past_due.pop(dag.dag_id, None)
-        if tagged.unreadable and (dag.listing is None or dag.listing.tags != listing.tags):
-            _log.warning(
-                "The DAG %s has the tag %r, which is ignored. An impact is critical, high, normal or low, "
-                "and a deadline is like 90m or 2h.",
-                dag.dag_id,
-                tagged.unreadable[0],
-            )
+        if dag.tags != listing.tags:
+            for tag, problem in read_tags(listing.tags).unreadable.items():
+                _log.warning("The DAG %s has the tag %r, which is ignored: %s", dag.dag_id, tag, problem)
         self._dags.mark_listed(dag, listing, paused=paused, is_new=self.was_read)
         return dag
 
