@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from airvane.__main__ import main
+from airvane.base.words import span
 from airvane.catalog import METRICS
 from airvane.clients.prometheus import RuleAlert
 from airvane.clients.server import series_in
@@ -19,7 +20,6 @@ from airvane.tools.status.commands import clear_command
 from airvane.tools.status.facts import Facts
 from airvane.tools.status.text import text_of
 from airvane.tools.status.triage import report_of
-from airvane.tools.status.words import span
 from tests.support.bridge import running_bridge
 from tests.support.core import SimulatedBridge
 from tests.support.fake_api_bridge import polled_bridge

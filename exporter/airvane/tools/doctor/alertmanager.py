@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from airvane.base.words import counted
 from airvane.clients.alertmanager import Alertmanager, Silence, SilenceMatcher
 from airvane.clients.prometheus import Prometheus
 from airvane.settings import Settings
@@ -15,7 +16,6 @@ from airvane.settings.notify import by_name
 from airvane.stack.paging.routing import NOBODY, PAGE_LOG, WATCHDOG
 from airvane.tools.doctor.findings import Finding, broken, note, ok, warning
 from airvane.tools.doctor.routes import GoPattern, Labels, fits, receivers_of
-from airvane.tools.status.words import counted
 
 # Alerts about no DAG in particular: a set-up that routes these routes the rest at least as far.
 _SAMPLES = {"critical": "AirflowSchedulerDown", "warning": "AirflowDagImportErrors"}

@@ -8,6 +8,7 @@ from prometheus_client.samples import Sample
 from airvane.base.clock import Clock
 from airvane.base.components import API, DATABASE
 from airvane.base.families import Family
+from airvane.base.words import span
 from airvane.detectors import components, health
 from airvane.detectors.components import COMPONENT_NAMES
 from airvane.ingest.api.client import Client, PollError
@@ -17,7 +18,6 @@ from airvane.settings import Settings
 from airvane.tools.doctor.findings import Finding, Level, broken, note, warning
 from airvane.tools.doctor.installation import Installation
 from airvane.tools.enable.options import Options
-from airvane.tools.status.words import span
 
 Series = dict[str, list[Sample]]
 

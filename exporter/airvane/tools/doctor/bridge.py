@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from airvane.base.words import counted, span
 from airvane.model.diagnosis import Loss, Report
 from airvane.tools.doctor.airflow import listening, prefix_fix
 from airvane.tools.doctor.api import Series
 from airvane.tools.doctor.findings import Finding, broken, ok, warning
-from airvane.tools.status.words import counted, span
 
 _STILL_HAPPENING = 60.0
 _LIMITS = {"series_limit": "series", "custom_series_limit": "custom_series", "body_too_large": "body_bytes"}

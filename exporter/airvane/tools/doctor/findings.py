@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import click
 
 from airvane.base.printable import printable
-from airvane.tools.status.words import counted
+from airvane.base.words import counted
 
 _WIDTH = 100
 _MARGIN = " " * 10

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from airvane.base.components import DAG_PROCESSOR, SCHEDULER, TRIGGERER
+from airvane.base.words import span
 from airvane.detectors.components import COMPONENT_NAMES
 from airvane.model.diagnosis import DeploymentInput, Report
 from airvane.tools.doctor.airflow import is_closed, listening
 from airvane.tools.doctor.api import Polled
 from airvane.tools.doctor.findings import Finding, broken, note, ok, warning
 from airvane.tools.enable.filters import some
-from airvane.tools.status.words import span
 
 # Heartbeats and tagged lines come every 5 s.
 _ALL_SEEN_WITHIN = 12.0

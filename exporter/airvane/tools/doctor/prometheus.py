@@ -3,12 +3,12 @@
 import time
 from collections.abc import AsyncIterator, Collection, Iterator
 
+from airvane.base.words import counted
 from airvane.clients.prometheus import LoadedRule, Prometheus, ScrapeTarget
 from airvane.settings.values import Duration
 from airvane.stack.paging.coverage import coverage
 from airvane.tools.doctor.findings import Finding, broken, ok, warning
 from airvane.tools.enable.filters import some
-from airvane.tools.status.words import counted
 
 # A series that each tier always has, and what is blind without that tier.
 _TIERS = {

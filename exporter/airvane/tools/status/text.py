@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 import click
 
 from airvane.base.printable import printable
+from airvane.base.words import counted, span
 from airvane.model.triage import Change
 from airvane.tools.status.model import OtherAlert, StatusReport, Triage, Trouble, Wait
-from airvane.tools.status.words import counted, span
 
 _IN_FULL, _IN_BRIEF, _CHANGES, _EARLIER = 3, 10, 8, 5
 _UNNAMED = "A DAG that the metric does not name"

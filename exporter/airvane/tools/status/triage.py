@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from prometheus_client.samples import Sample
 
 from airvane.base.components import API, SCHEDULER, TRIGGERER
+from airvane.base.words import counted, span
 from airvane.clients.prometheus import RuleAlert
 from airvane.detectors.components import COMPONENT_NAMES, HEALTH_NOTICES_WITHIN
 from airvane.model.triage import Change
 from airvane.tools.status.commands import clear_command, pause_command
 from airvane.tools.status.facts import Facts
 from airvane.tools.status.model import OtherAlert, StatusReport, Triage, Trouble, Verdict, Wait
-from airvane.tools.status.words import counted, span
 
 # Each series that holds when a DAG's trouble began, and how that is said.
 _SINCE = {
