@@ -65,6 +65,7 @@ def fill_api(api):
     api.fail("ledger")
     api.dag("hung", tags=["deadline:1h"], schedule="@daily", due_in=3600)
     api.run("hung", "r1", "running", ago=7200, run_type="manual")
+    api.asset("s3://ledger", ["ledger.extract"], ["hung"])
     api.note({"event": "trigger_dag_run", "owner": "kim", "dag_id": "ledger", "task_id": None})
     api.clock = clock
 

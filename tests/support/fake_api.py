@@ -13,6 +13,7 @@ from tests.support.ports import free_port
 
 _TESTS = Path(__file__).parent.parent
 PASSWORD = "pä55:word"
+_FIVE_MINUTES = {"__type": "TimeDelta", "days": 0, "seconds": 300, "microseconds": 0}
 
 
 def recorded(version):
@@ -34,6 +35,7 @@ class FakeApi:
         self.dags, self.runs, self.tasks, self.earlier_tries, self.logs = {}, {}, {}, {}, {}
         self.pools = {"default_pool": dict(self.real["pool"])}
         self.import_errors, self.audit = [], []
+        self.assets, self.asset_sources, self.expressions, self.definitions = {}, {}, {}, {}
         self.bundles = None if self.version < "3.4" else 0
         """How many import errors the bundles count besides those listed. None where there is no such list."""
         self.tokens = set()
@@ -121,6 +123,37 @@ class FakeApi:
         self.task(dag_id, run_id, "extract", "failed", ago=ago + 2, log=log)
         self.run(dag_id, run_id, "failed", ago=ago, **run)
 
+    def asset(self, uri, producers=(), consumers=(), *, alias=None):
+        """Each producer is `dag_id.task_id`. Airflow lists none for an asset that is updated through an alias."""
+        tasks = [dict(zip(("dag_id", "task_id"), each.split("."), strict=True)) for each in producers]
+        number = self.assets[uri]["id"] if uri in self.assets else len(self.assets) + 1
+        self.assets[uri] = {
+            "id": number,
+            "uri": uri,
+            "producing_tasks": [] if alias else tasks,
+            "consuming_dags" if self.is_airflow_2 else "scheduled_dags": [{"dag_id": each} for each in consumers],
+            "aliases": [{"name": alias}] if alias else [],
+        } | ({} if self.is_airflow_2 else {"name": uri})
+        self.asset_sources[number] = [{f"source_{name}": value for name, value in each.items()} for each in tasks]
+
+    def wait_for(self, dag_id, expression):
+        """`expression` is as 2.11 gives it, such as {"all": ["s3://a", {"alias": "b"}]}."""
+
+        def as_airflow_3(part):
+            if isinstance(part, str):
+                return {"asset": {"uri": part, "name": part, "group": "asset"}}
+            ((key, value),) = part.items()
+            return {key: {"name": value, "group": "asset"} if key == "alias" else list(map(as_airflow_3, value))}
+
+        self.expressions[dag_id] = expression if self.is_airflow_2 else as_airflow_3(expression)
+
+    def define(self, dag_id, *task_ids):
+        """Its tasks run one after another."""
+        self.definitions[dag_id] = [
+            {"task_id": task_id, "downstream_task_ids": task_ids[place + 1 : place + 2], "retry_delay": _FIVE_MINUTES}
+            for place, task_id in enumerate(task_ids)
+        ]
+
     def note(self, entry):
         self.audit.append(entry | {"event_log_id": len(self.audit) + 1, "when": self.ago(0), "_changed": self.clock()})
 
@@ -161,7 +194,21 @@ class FakeApi:
             return web.json_response({"detail": None if self.is_airflow_2 else "Invalid JWT token"}, status=403)
         if parts[0] == "dags" and parts[1:2] and parts[1] in self.hidden_dags:
             return web.json_response({"detail": "Forbidden"}, status=403)
-        return self._resource(parts, request.query)
+        return self._dependencies(parts, request.query) or self._resource(parts, request.query)
+
+    def _dependencies(self, parts, query):
+        asset = "dataset" if self.is_airflow_2 else "asset"
+        match parts:
+            case ["dags", dag_id, "details"]:
+                return self.dags[dag_id] | {f"{asset}_expression": self.expressions.get(dag_id)}
+            case ["dags", dag_id, "tasks"]:
+                return {"tasks": self.definitions[dag_id], "total_entries": len(self.definitions[dag_id])}
+            case [name] if name == f"{asset}s":
+                return _page(name, self.assets.values(), query)
+            case [name, "events"] if name == f"{asset}s":
+                events = [source | {"id": 1} for source in self.asset_sources[int(query[f"{asset}_id"])]]
+                return _page(f"{asset}_events", events, query)
+        return None
 
     def _resource(self, parts, query):  # noqa: PLR0911
         match parts:

@@ -1,10 +1,11 @@
 """The tracker, as the sources see it. They tell it what they find, and read from it what is worth asking about."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from typing import Protocol
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from typing import Any, Protocol
 
 from airvane.model.api import ApiState
 from airvane.model.dag import Dag, Listing
+from airvane.model.dependencies import DagDependencies, Graph, Reference
 from airvane.model.observation import Observation
 from airvane.model.profile import Profile
 from airvane.model.recent_runs import RunEnd
@@ -63,6 +64,19 @@ class CauseAccount(Protocol):
     def explain(self, dag: Dag, end: RunEnd, first: TaskTry | None, *, was_read: bool) -> None: ...
 
 
+class DependencyAccount(Protocol):
+    def graph(self, deployment: str) -> Graph: ...
+
+    def of(self, deployment: str, dag_id: str) -> DagDependencies: ...
+
+    def followed(self, deployment: str) -> Collection[str]:
+        """The DAGs whose tasks are worth reading."""
+
+    def change(self, deployment: str, dag_id: str, **fields: Any) -> None: ...  # noqa: ANN401
+
+    def observe_reference(self, deployment: str, dag_id: str, task_id: str, new: Reference) -> None: ...
+
+
 class ComponentAccount(Protocol):
     def on_sign_of_life(self, deployment: str, component: str, *, beat: bool) -> Callable[[Sender], None]: ...
 
@@ -80,6 +94,9 @@ class Account(Protocol):
 
     @property
     def causes(self) -> CauseAccount: ...
+
+    @property
+    def dependencies(self) -> DependencyAccount: ...
 
     @property
     def components(self) -> ComponentAccount: ...

@@ -15,6 +15,7 @@ from airvane.storage.store import Store
 from airvane.tracking.causes import Causes
 from airvane.tracking.components import Components
 from airvane.tracking.dags import Dags
+from airvane.tracking.dependencies import Dependencies
 from airvane.tracking.eviction import Eviction
 from airvane.tracking.overrides import NotifierOverrides
 from airvane.tracking.runs import Runs
@@ -29,6 +30,7 @@ class Tracker:
         self.dags = Dags(store)
         self.runs = Runs(store.clock, self.dags, history, self._api_answers)
         self.causes = Causes(store.database, store.clock, self.dags)
+        self.dependencies = Dependencies(store.database, store.clock, self.dags)
         self.tasks = Tasks(store, self.dags, self.api)
         self.overrides = NotifierOverrides(store.database, store.clock, self._is_failing)
         self.components = Components(store)
@@ -101,6 +103,7 @@ class Tracker:
         for task_try in tries:
             self._history.add_try(task_try)
             self.causes.observe_try(task_try)
+            self.dependencies.observe_try(task_try)
 
     def observe_run_end(self, deployment: str, dag_id: str, end: RunEnd) -> None:
         self._follow_clock()
@@ -117,6 +120,7 @@ class Tracker:
             part.tick()
             yield
         yield from self.tasks.tick()
+        yield from self.dependencies.tick()
         yield from self._eviction.tick()
 
     def _follow_clock(self) -> None:

@@ -16,6 +16,7 @@ _MEANWHILE = {
     "import_errors": "only the metrics and the plugin report import errors",
     "audit_log": "changes that people make are not shown",
     "dags": "missing, stale and hung runs, and paused and removed DAGs, may go unnoticed",
+    "dependencies": "pages may not say what a DAG blocks or waits for",
     "history": "some DAGs have no usual duration, so their slow runs go unnoticed",
 }
 

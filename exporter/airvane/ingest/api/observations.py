@@ -7,6 +7,7 @@ import msgspec
 from airvane.ingest.api.deployment import PolledDeployment
 from airvane.ingest.api.logs import Cause
 from airvane.ingest.api.rows import RunRow, TaskRow
+from airvane.model.dependencies import Reference, Target
 from airvane.model.event import Event
 from airvane.model.observation import Observation
 from airvane.model.run import ENDED_RUN, OPEN_TRY, Run, TaskTry
@@ -42,7 +43,9 @@ def run_of(polled: PolledDeployment, row: RunRow) -> Run:
 
 
 def try_of(polled: PolledDeployment, row: TaskRow, state: str) -> TaskTry:
-    """It has no error, and no link to its log."""
+    """It has no error, and no link to its log. Any DAG that the row names is noted on the way."""
+    if reference := _reference(row):
+        polled.account.dependencies.observe_reference(polled.name, row.dag_id, row.task_id, reference)
     end = None if state in OPEN_TRY else row.end_date
     queued, shift = polled.past(row.queued_when), 0.0
     # A worker's clock may be off. Its try cannot end in the future, or before the scheduler queued it.
@@ -72,6 +75,21 @@ def try_of(polled: PolledDeployment, row: TaskRow, state: str) -> TaskTry:
     if state == "deferred":
         task_try.deferred = polled.past(row.trigger.created_date if row.trigger else None) or polled.clock.wall
     return task_try
+
+
+def _reference(row: TaskRow) -> Reference | None:
+    named, operator = row.rendered_fields, row.operator_name or row.operator or ""
+    # A marker names a DAG that waits for this one. MWAA's operators name a DAG of another Airflow.
+    if not (named and row.start_date) or "Marker" in operator or operator.startswith("Mwaa"):
+        return None
+    when = row.dag_run_id, row.start_date.timestamp()
+    if isinstance(named.trigger_dag_id, str):
+        return Reference("trigger", (Target(named.trigger_dag_id),), *when)
+    if isinstance(named.external_dag_id, str):
+        listed = named.external_task_ids if isinstance(named.external_task_ids, list) else [named.external_task_id]
+        task_ids: list[str | None] = [each for each in listed if isinstance(each, str)] or [None]
+        return Reference("sensor", tuple(Target(named.external_dag_id, each) for each in task_ids), *when)
+    return None
 
 
 def run_observation(polled: PolledDeployment, row: RunRow) -> Observation:

@@ -3,6 +3,7 @@
 import asyncio
 import math
 
+from airvane.ingest.api import dependencies
 from airvane.ingest.api.audit import AuditLog
 from airvane.ingest.api.causes import CauseReader
 from airvane.ingest.api.client import Busy, Denied
@@ -39,6 +40,7 @@ class Poller:
         causes = CauseReader(polled)
         tries = Tries(polled, database, inventory, causes, counts)
         open_tasks = OpenTasks(polled, tries)
+        read_dependencies = dependencies.DependencyReader(polled, inventory).poll
         self._gauges_written_at = -math.inf
         self._failures_begun = 0
 
@@ -66,6 +68,7 @@ class Poller:
                     Job("dags", inventory.poll, every=15, rate=0.3),
                     Job("history", runs.read_latest_of_new_dags, every=4, rate=2.5, is_regular=False),
                 ],
+                [Job(dependencies.RESOURCE, read_dependencies, every=4, is_regular=False)],
             ]
         self.jobs = [job for lane in self.lanes for job in lane]
         if polled.state.has_login:

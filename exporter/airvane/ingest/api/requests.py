@@ -15,14 +15,18 @@ import msgspec
 from airvane.base.pacing import Pace
 from airvane.ingest.api.client import Client, Denied, NotFound, PollError, Query, ServerError, TooLarge, Unreadable
 from airvane.ingest.api.rows import (
+    AssetEventRow,
+    AssetRow,
     AuditRow,
     BundleRow,
+    DagDetails,
     DagRow,
     HealthReport,
     ImportErrorRow,
     Page,
     PoolRow,
     RunRow,
+    TaskDefinition,
     TaskRow,
     Version,
     decode_row,
@@ -151,6 +155,22 @@ class Api:
             seconds=_LOG_TIMEOUT,
         )
 
+    def assets(self, resource: str) -> AsyncIterator[AssetRow]:
+        return self._all(resource, self._path(f"{self._asset}s"), AssetRow, {"order_by": "id"})
+
+    async def asset_source(self, resource: str, asset_id: int) -> tuple[str, str] | None:
+        """The DAG and the task that last updated it."""
+        query: Query = {f"{self._asset}_id": asset_id, "order_by": "-timestamp", "limit": 5}
+        events = await self._one_page(resource, self._path(f"{self._asset}s", "events"), AssetEventRow, query)
+        return next(((each.source_dag_id, each.source_task_id or "") for each in events if each.source_dag_id), None)
+
+    async def asset_expression(self, resource: str, dag_id: str) -> object:
+        details = await self.client.get(resource, self._path("dags", dag_id, "details"), DagDetails)
+        return details.asset_expression or details.dataset_expression
+
+    async def task_definitions(self, resource: str, dag_id: str) -> list[TaskDefinition]:
+        return await self._one_page(resource, self._path("dags", dag_id, "tasks"), TaskDefinition, {})
+
     def pools(self) -> AsyncIterator[PoolRow]:
         return self._all("pools", self._path("pools"), PoolRow, {})
 
@@ -175,6 +195,10 @@ class Api:
             **self._events(events),
         }
         return await self._one_page("audit_log", self._path("eventLogs"), AuditRow, query)
+
+    @property
+    def _asset(self) -> str:
+        return "dataset" if self.client.is_airflow_2 else "asset"
 
     def _events(self, events: Sequence[str]) -> Query:
         return {"included_events": ",".join(events) if self.client.is_airflow_2 else events}

@@ -17,11 +17,15 @@ class Page(msgspec.Struct):
     import_errors: list[msgspec.Raw] = []
     event_logs: list[msgspec.Raw] = []
     dag_bundles: list[msgspec.Raw] = []
+    tasks: list[msgspec.Raw] = []
+    assets: list[msgspec.Raw] = []
+    datasets: list[msgspec.Raw] = []
+    asset_events: list[msgspec.Raw] = []
+    dataset_events: list[msgspec.Raw] = []
 
     @property
     def rows(self) -> list[msgspec.Raw]:
-        lists = self.dags, self.dag_runs, self.task_instances, self.pools, self.import_errors, self.event_logs
-        return next(filter(None, lists), self.dag_bundles)
+        return next(filter(None, msgspec.structs.astuple(self)[1:]), [])
 
 
 def decode_row[Row](raw: msgspec.Raw, kind: type[Row]) -> Row:
@@ -117,6 +121,15 @@ class Trigger(msgspec.Struct, gc=False):
     created_date: datetime | None = None
 
 
+class RenderedIds(msgspec.Struct, gc=False):
+    """A task's other rendered fields may hold secrets. Anyone's operator may give these names to any value."""
+
+    external_dag_id: object = None
+    external_task_id: object = None
+    external_task_ids: object = None
+    trigger_dag_id: object = None
+
+
 class TaskRow(msgspec.Struct, gc=False):
     dag_id: str
     dag_run_id: str
@@ -142,6 +155,7 @@ class TaskRow(msgspec.Struct, gc=False):
     pool_slots: int = 1
     queue: str | None = None
     trigger: Trigger | None = None
+    rendered_fields: RenderedIds | None = None
 
     @property
     def key(self) -> tuple[str, str, str, int, int | None]:
@@ -155,6 +169,54 @@ class TaskRow(msgspec.Struct, gc=False):
     def region(self) -> dict[str, str | int]:
         """What tells the iterations of a loop apart in an address."""
         return {"region_id": self.region_id, "region_index": self.region_index or 0} if self.region_id else {}
+
+
+class TaskDefinition(msgspec.Struct, gc=False):
+    task_id: str
+    downstream_task_ids: list[str] = []
+    retry_delay: Interval | None = None
+
+    @property
+    def key(self) -> str:
+        return self.task_id
+
+    @property
+    def delay(self) -> float:
+        return self.retry_delay.days * 86400.0 + self.retry_delay.seconds if self.retry_delay else 0.0
+
+
+class DagDetails(msgspec.Struct, gc=False):
+    asset_expression: object = None
+    dataset_expression: object = None
+
+
+class AssetUser(msgspec.Struct, gc=False):
+    dag_id: str
+    task_id: str = ""
+
+
+class AssetRow(msgspec.Struct, gc=False):
+    id: int
+    uri: str
+    name: str | None = None
+    producing_tasks: list[AssetUser] = []
+    scheduled_dags: list[AssetUser] = []
+    consuming_dags: list[AssetUser] = []
+    aliases: list[Tag] = []
+
+    @property
+    def key(self) -> int:
+        return self.id
+
+
+class AssetEventRow(msgspec.Struct, gc=False):
+    id: int
+    source_dag_id: str | None = None
+    source_task_id: str | None = None
+
+    @property
+    def key(self) -> int:
+        return self.id
 
 
 class PoolRow(msgspec.Struct, gc=False):
