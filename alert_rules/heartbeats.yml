@@ -43,7 +43,7 @@ groups:
       severity: critical
     annotations:
       summary: Scheduler down
-      description: No scheduler has sent a heartbeat for {{ $value | humanizeDuration | reReplaceAll "[.][0-9]+" "" }}, so no task is being started. {{ if printf "airflow_component_healthy{component='scheduler', deployment=%q} == 0" $labels.deployment | query -}} Airflow's health endpoint confirms it.{{ else }}If the scheduler is running, its metrics are not reaching Airvane.{{ end }}
+      description: 'No scheduler has sent a heartbeat for {{ $value | humanizeDuration | reReplaceAll "[.][0-9]+" "" }}, so no task is being started. {{ if printf "airflow_executor_blocks_scheduler{deployment=%q}" $labels.deployment | query -}} Its executor is the likely cause: SequentialExecutor and DebugExecutor stop the scheduler for as long as a task runs. {{- else if printf "airflow_component_healthy{component=''scheduler'', deployment=%q} == 0" $labels.deployment | query -}} Airflow''s health endpoint confirms it.{{ else }}If the scheduler is running, its metrics are not reaching Airvane.{{ end }}'
       dashboard_url: http://localhost:9103/d/airvane-scheduler?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowSchedulerDown
       silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowSchedulerDown%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%7D

@@ -6,7 +6,7 @@ groups:
   - record: airvane:airflow_tasks_stuck_queued:condition
     expr: |-
       topk by (deployment, queue) (1,
-        max by (deployment, queue) (
+        max by (deployment, queue, waiting) (
           airflow_queue_unserved_seconds >= scalar(max(airvane_threshold{threshold="queued_for"}))
           or (airflow_queue_stalled_seconds >= scalar(max(airvane_threshold{threshold="queued_for"})) unless on (deployment) airflow_queue_unserved_seconds)
         )
@@ -18,12 +18,13 @@ groups:
       (airvane:airflow_tasks_stuck_queued:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown|AirflowApiDown", alertstate="firing", severity!="info"}[2m]))
       or (airvane:airflow_tasks_stuck_queued:condition and on (deployment, queue) ALERTS{alertname="AirflowTasksStuckQueued", alertstate="firing"})
   - alert: AirflowTasksStuckQueued
-    expr: airvane:airflow_tasks_stuck_queued:unexplained
+    expr: topk by (deployment, queue) (1, airvane:airflow_tasks_stuck_queued:unexplained)
     labels:
       severity: critical
+      waiting: ''
     annotations:
       summary: Tasks stuck in the queue
-      description: Tasks are queued{{ with $labels.queue }} on {{ . }}{{ end }}, and none has started for {{ $value | humanizeDuration | reReplaceAll "[.][0-9]+" "" }}. No worker is taking them.
+      description: 'Tasks are queued{{ with $labels.queue }} on {{ . }}{{ end }}, and none has started for {{ $value | humanizeDuration | reReplaceAll "[.][0-9]+" "" }}. No worker is taking them.{{ with $labels.waiting }} Waiting: {{ . }}.{{ end }}'
       dashboard_url: http://localhost:9103/d/airvane-capacity?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowTasksStuckQueued
       silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowTasksStuckQueued%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cqueue%3D{{ printf "%q" $labels.queue | urlquery | reReplaceAll "[+]" "%20" }}%7D

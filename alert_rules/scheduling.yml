@@ -26,6 +26,33 @@ groups:
       dashboard_url: http://localhost:9103/d/airvane-scheduler?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowSchedulerLost
       silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowSchedulerLost%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - record: airvane:airflow_scheduler_restarting:condition
+    expr: |-
+      topk by (deployment) (1,
+        max by (deployment) (
+          airflow_scheduler_restarts_recent >= on (deployment) airflow_schedulers_expected * scalar(max(airvane_threshold{threshold="scheduler_restarts"}))
+        )
+        or (airvane:airflow_scheduler_restarting:condition unless on () airvane_threshold)
+        or on (deployment) (airvane:airflow_scheduler_restarting:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
+      )
+  - record: airvane:airflow_scheduler_restarting:explained
+    expr: |-
+      max by (deployment) (airvane:airflow_scheduler_restarting:condition unless (airvane:airflow_scheduler_restarting:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown", alertstate="firing", severity!="info"}[2m])))
+      or (airvane:airflow_scheduler_restarting:explained == on (deployment) max by (deployment) (airvane:airflow_scheduler_restarting:condition))
+  - record: airvane:airflow_scheduler_restarting:unexplained
+    expr: |-
+      (airvane:airflow_scheduler_restarting:condition unless on (deployment) airvane:airflow_scheduler_restarting:explained)
+      or (airvane:airflow_scheduler_restarting:condition and on (deployment) ALERTS{alertname="AirflowSchedulerRestarting", alertstate="firing"})
+  - alert: AirflowSchedulerRestarting
+    expr: airvane:airflow_scheduler_restarting:unexplained
+    labels:
+      severity: warning
+    annotations:
+      summary: Scheduler keeps restarting
+      description: A scheduler has stopped and come back {{ $value | printf "%.0f" }} times lately. Tasks start late each time, and running ones may be lost.
+      dashboard_url: http://localhost:9103/d/airvane-scheduler?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: http://localhost:9103/runbooks/AirflowSchedulerRestarting
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowSchedulerRestarting%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%7D
   - record: airvane:airflow_scheduler_slow:condition
     expr: |-
       topk by (deployment) (1,

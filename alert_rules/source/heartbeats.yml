@@ -46,7 +46,9 @@
   summary: Scheduler down
   description: >-
     No scheduler has sent a heartbeat for $age, so no task is being started.
-    {{ if printf "airflow_component_healthy{component='scheduler', deployment=%q} == 0" $labels.deployment | query -}}
+    {{ if printf "airflow_executor_blocks_scheduler{deployment=%q}" $labels.deployment | query -}}
+    Its executor is the likely cause: SequentialExecutor and DebugExecutor stop the scheduler for as long as a task runs.
+    {{- else if printf "airflow_component_healthy{component='scheduler', deployment=%q} == 0" $labels.deployment | query -}}
     Airflow's health endpoint confirms it.{{ else }}If the scheduler is running, its metrics are not reaching Airvane.{{ end }}
   dashboard: scheduler
   means: No scheduler sends a heartbeat
@@ -70,6 +72,14 @@
       quiet_at: [0]
       firing_at: [5]
       says: No scheduler has sent a heartbeat for 1m 0s, so no task is being started. Airflow's health endpoint confirms it.
+    - name: fires, and names an executor that runs tasks in the scheduler
+      series:
+        airflow_component_down_seconds{deployment="prod", component="scheduler"}: 60x1
+        airflow_executor_blocks_scheduler{deployment="prod", executor="SequentialExecutor"}: 1x1
+      firing_at: [0]
+      says: >-
+        No scheduler has sent a heartbeat for 1m 0s, so no task is being started.
+        Its executor is the likely cause: SequentialExecutor and DebugExecutor stop the scheduler for as long as a task runs.
     - name: fires at the user's threshold
       thresholds: {scheduler_silent: 120}
       series:

@@ -1,6 +1,7 @@
 - alert: AirflowTasksStuckQueued
   severity: critical
   each: [deployment, queue]
+  details: [waiting]
   # Where the API names the queues, each is an alert of its own, so that one long dead hides no other.
   when: |
     airflow_queue_unserved_seconds >= $queued_for
@@ -9,12 +10,13 @@
   caused_by: [AirflowDatabaseDown, AirflowSchedulerDown, AirflowApiDown]
   summary: Tasks stuck in the queue
   description: >-
-    Tasks are queued{{ with $labels.queue }} on {{ . }}{{ end }}, and none has started for $age. No worker is taking them.
+    Tasks are queued{{ with $labels.queue }} on {{ . }}{{ end }}, and none has started for $age. No worker is taking them.{{ with $labels.waiting }}
+    Waiting: {{ . }}.{{ end }}
   dashboard: capacity
   means: Tasks are queued, and none starts
   ends: when a task starts, or none is queued
   needs: [preset, url]
-  note: One dead queue among live ones needs the REST API
+  note: One dead queue among live ones needs the REST API. Before 3.4, so do the names of the DAGs that wait
   tests:
     - name: fires when no task has started for five minutes
       series:
@@ -26,11 +28,11 @@
     - name: fires once, by the queue's name, when the API shows it
       series:
         airflow_queue_stalled_seconds{deployment="prod"}: 300+5x1
-        airflow_queue_unserved_seconds{deployment="prod", queue="gpu"}: 295+5x1
+        airflow_queue_unserved_seconds{deployment="prod", queue="gpu", waiting="train (team ml)"}: 295+5x1
       quiet_at: [0]
       firing_at: [5]
       labels: {deployment: prod, queue: gpu, severity: critical}
-      says: Tasks are queued on gpu, and none has started for 5m 0s. No worker is taking them.
+      says: "Tasks are queued on gpu, and none has started for 5m 0s. No worker is taking them. Waiting: train (team ml)."
     - name: stays quiet for a long queue that is moving
       series:
         airflow_queue_stalled_seconds{deployment="prod"}: 200 205 0 200 205 0

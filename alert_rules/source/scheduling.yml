@@ -25,6 +25,34 @@
         airflow_schedulers_missing_seconds{deployment="prod"}: 85 90 stale 85 90 stale
       quiet_at: [25]
 
+- alert: AirflowSchedulerRestarting
+  severity: warning
+  each: [deployment]
+  when: airflow_scheduler_restarts_recent >= on (deployment) airflow_schedulers_expected * $scheduler_restarts
+  on_events: true
+  caused_by: *dead
+  summary: Scheduler keeps restarting
+  description: A scheduler has stopped and come back $count times lately. Tasks start late each time, and running ones may be lost.
+  dashboard: scheduler
+  means: Schedulers keep stopping and coming back, each time too briefly for `AirflowSchedulerDown`
+  ends: after `quiet_period` with no restart
+  needs: [preset]
+  note: Behind a StatsD relay, it sees only restarts that leave 15 s of silence
+  tests:
+    - name: fires at the third restart
+      series:
+        airflow_schedulers_expected{deployment="prod"}: 1x1
+        airflow_scheduler_restarts_recent{deployment="prod"}: 2 3
+      quiet_at: [0]
+      firing_at: [5]
+      labels: *warning
+      says: A scheduler has stopped and come back 3 times lately. Tasks start late each time, and running ones may be lost.
+    - name: stays quiet for a rolling restart of three schedulers
+      series:
+        airflow_schedulers_expected{deployment="prod"}: 3x3
+        airflow_scheduler_restarts_recent{deployment="prod"}: 1 2 3 3
+      quiet_at: [15]
+
 - alert: AirflowSchedulerSlow
   severity: warning
   each: [deployment]

@@ -218,6 +218,36 @@ tests:
         dashboard_url: http://localhost:9103/d/airvane-scheduler?var-deployment=prod
         runbook_url: http://localhost:9103/runbooks/AirflowSchedulerDown
         silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowSchedulerDown%22%2Cdeployment%3D%22prod%22%7D
+- name: AirflowSchedulerDown fires, and names an executor that runs tasks in the scheduler
+  interval: 5s
+  input_series:
+  - series: airflow_component_down_seconds{deployment="prod", component="scheduler"}
+    values: 60x1
+  - series: airflow_executor_blocks_scheduler{deployment="prod", executor="SequentialExecutor"}
+    values: 1x1
+  - series: airvane_threshold{threshold="scheduler_silent"}
+    values: 60x0
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x0
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowSchedulerDown", alertstate="firing"}
+    eval_time: 0s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowSchedulerDown",alertstate="firing",deployment="prod",severity="critical"}
+      value: 1
+  alert_rule_test:
+  - eval_time: 0s
+    alertname: AirflowSchedulerDown
+    exp_alerts:
+    - exp_labels:
+        deployment: prod
+        severity: critical
+      exp_annotations:
+        summary: Scheduler down
+        description: 'No scheduler has sent a heartbeat for 1m 0s, so no task is being started. Its executor is the likely cause: SequentialExecutor and DebugExecutor stop the scheduler for as long as a task runs.'
+        dashboard_url: http://localhost:9103/d/airvane-scheduler?var-deployment=prod
+        runbook_url: http://localhost:9103/runbooks/AirflowSchedulerDown
+        silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowSchedulerDown%22%2Cdeployment%3D%22prod%22%7D
 - name: AirflowSchedulerDown fires at the user's threshold
   interval: 5s
   input_series:

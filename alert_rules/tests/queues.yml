@@ -39,7 +39,7 @@ tests:
   input_series:
   - series: airflow_queue_stalled_seconds{deployment="prod"}
     values: 300+5x1
-  - series: airflow_queue_unserved_seconds{deployment="prod", queue="gpu"}
+  - series: airflow_queue_unserved_seconds{deployment="prod", queue="gpu", waiting="train (team ml)"}
     values: 295+5x1
   - series: airvane_threshold{threshold="queued_for"}
     values: 300x1
@@ -64,7 +64,7 @@ tests:
         severity: critical
       exp_annotations:
         summary: Tasks stuck in the queue
-        description: Tasks are queued on gpu, and none has started for 5m 0s. No worker is taking them.
+        description: 'Tasks are queued on gpu, and none has started for 5m 0s. No worker is taking them. Waiting: train (team ml).'
         dashboard_url: http://localhost:9103/d/airvane-capacity?var-deployment=prod
         runbook_url: http://localhost:9103/runbooks/AirflowTasksStuckQueued
         silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowTasksStuckQueued%22%2Cdeployment%3D%22prod%22%2Cqueue%3D%22gpu%22%7D
@@ -246,6 +246,23 @@ tests:
   - expr: count_over_time(ALERTS{alertname="AirflowTasksStuckQueued", alertstate="firing"}[1d])
     eval_time: 5s
     exp_samples: []
+- name: AirflowTasksStuckQueued fires when a restart of Prometheus leaves its record with other details
+  interval: 5s
+  input_series:
+  - series: airflow_queue_stalled_seconds{deployment="prod"}
+    values: 295+5x1
+  - series: airvane:airflow_tasks_stuck_queued:condition{deployment="prod",waiting="before"}
+    values: '1'
+  - series: airvane_threshold{threshold="queued_for"}
+    values: 300x1
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x1
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowTasksStuckQueued", alertstate="firing"}
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowTasksStuckQueued",alertstate="firing",deployment="prod",severity="critical"}
+      value: 1
 - name: AirflowExecutorFailing fires at the third failed launch
   interval: 5s
   input_series:

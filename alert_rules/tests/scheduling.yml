@@ -149,6 +149,152 @@ tests:
   - expr: count_over_time(ALERTS{alertname="AirflowSchedulerLost", alertstate="firing"}[1d])
     eval_time: 5s
     exp_samples: []
+- name: AirflowSchedulerRestarting fires at the third restart
+  interval: 5s
+  input_series:
+  - series: airflow_schedulers_expected{deployment="prod"}
+    values: 1x1
+  - series: airflow_scheduler_restarts_recent{deployment="prod"}
+    values: 2 3
+  - series: airvane_threshold{threshold="scheduler_restarts"}
+    values: 3x1
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x1
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirflowSchedulerRestarting", alertstate="firing"}[1d])
+    eval_time: 0s
+    exp_samples: []
+  - expr: ALERTS{alertname="AirflowSchedulerRestarting", alertstate="firing"}
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowSchedulerRestarting",alertstate="firing",deployment="prod",severity="warning"}
+      value: 1
+  alert_rule_test:
+  - eval_time: 5s
+    alertname: AirflowSchedulerRestarting
+    exp_alerts:
+    - exp_labels:
+        deployment: prod
+        severity: warning
+      exp_annotations:
+        summary: Scheduler keeps restarting
+        description: A scheduler has stopped and come back 3 times lately. Tasks start late each time, and running ones may be lost.
+        dashboard_url: http://localhost:9103/d/airvane-scheduler?var-deployment=prod
+        runbook_url: http://localhost:9103/runbooks/AirflowSchedulerRestarting
+        silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowSchedulerRestarting%22%2Cdeployment%3D%22prod%22%7D
+- name: AirflowSchedulerRestarting stays quiet for a rolling restart of three schedulers
+  interval: 5s
+  input_series:
+  - series: airflow_schedulers_expected{deployment="prod"}
+    values: 3x3
+  - series: airflow_scheduler_restarts_recent{deployment="prod"}
+    values: 1 2 3 3
+  - series: airvane_threshold{threshold="scheduler_restarts"}
+    values: 3x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirflowSchedulerRestarting", alertstate="firing"}[1d])
+    eval_time: 15s
+    exp_samples: []
+- name: AirflowSchedulerRestarting resolves after `quiet_period` with no restart
+  interval: 5s
+  input_series:
+  - series: airflow_schedulers_expected{deployment="prod"}
+    values: 1x1 stale
+  - series: airflow_scheduler_restarts_recent{deployment="prod"}
+    values: 2 3 stale
+  - series: airvane_threshold{threshold="scheduler_restarts"}
+    values: 3x2
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x2
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowSchedulerRestarting", alertstate="firing"}
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowSchedulerRestarting",alertstate="firing",deployment="prod",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowSchedulerRestarting", alertstate="firing"}
+    eval_time: 10s
+    exp_samples: []
+- name: AirflowSchedulerRestarting holds while the bridge is down
+  interval: 5s
+  input_series:
+  - series: airflow_schedulers_expected{deployment="prod"}
+    values: 1x1 stale
+  - series: airflow_scheduler_restarts_recent{deployment="prod"}
+    values: 2 3 stale
+  - series: airvane_threshold{threshold="scheduler_restarts"}
+    values: 3x1 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x1 stale
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowSchedulerRestarting", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowSchedulerRestarting",alertstate="firing",deployment="prod",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowSchedulerRestarting", alertstate="firing"}
+    eval_time: 25s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowSchedulerRestarting",alertstate="firing",deployment="prod",severity="warning"}
+      value: 1
+- name: AirflowSchedulerRestarting holds for half an hour after a loss of values
+  interval: 5s
+  input_series:
+  - series: airflow_schedulers_expected{deployment="prod"}
+    values: 1x1 stale
+  - series: airflow_scheduler_restarts_recent{deployment="prod"}
+    values: 2 3 stale
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _x2 1 1800 1800
+  - series: airvane_threshold{threshold="scheduler_restarts"}
+    values: 3x3
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x3
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirflowSchedulerRestarting", alertstate="firing"}
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowSchedulerRestarting",alertstate="firing",deployment="prod",severity="warning"}
+      value: 1
+  - expr: ALERTS{alertname="AirflowSchedulerRestarting", alertstate="firing"}
+    eval_time: 15s
+    exp_samples: []
+- name: AirflowSchedulerRestarting stays quiet during AirflowDatabaseDown
+  interval: 5s
+  input_series:
+  - series: airflow_schedulers_expected{deployment="prod"}
+    values: 1x1
+  - series: airflow_scheduler_restarts_recent{deployment="prod"}
+    values: 2 3
+  - series: ALERTS{alertname="AirflowDatabaseDown",alertstate="firing",severity="critical",deployment="prod"}
+    values: 1x2
+  - series: airvane_threshold{threshold="scheduler_restarts"}
+    values: 3x1
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x1
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirflowSchedulerRestarting", alertstate="firing"}[1d])
+    eval_time: 5s
+    exp_samples: []
+- name: AirflowSchedulerRestarting stays quiet during AirflowSchedulerDown
+  interval: 5s
+  input_series:
+  - series: airflow_schedulers_expected{deployment="prod"}
+    values: 1x1
+  - series: airflow_scheduler_restarts_recent{deployment="prod"}
+    values: 2 3
+  - series: ALERTS{alertname="AirflowSchedulerDown",alertstate="firing",severity="critical",deployment="prod"}
+    values: 1x2
+  - series: airvane_threshold{threshold="scheduler_restarts"}
+    values: 3x1
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 10x1
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirflowSchedulerRestarting", alertstate="firing"}[1d])
+    eval_time: 5s
+    exp_samples: []
 - name: AirflowSchedulerSlow fires after five minutes of slow loops
   interval: 5s
   input_series:

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.detectors.airflow import BEAT, fact
 
 MISSING, EXPECTED = "airflow_schedulers_missing_seconds", "airflow_schedulers_expected"
@@ -90,3 +92,43 @@ def test_a_block_now_and_then_and_one_full_triggerer_of_two_are_no_overload(brid
 
     bridge.keep_sending(TRIGGERER_BEAT, full, seconds=100)
     assert fact(bridge, OVERLOADED, cause="full") >= 60
+
+
+RESTARTS, BLOCKS = "airflow_scheduler_restarts_recent", "airflow_executor_blocks_scheduler"
+
+
+@pytest.mark.parametrize(("gap", "senders"), [(35, (1, 2, 3, 4)), (35, (1, 1, 1, 1)), (5, (1, 2, 3, 4))])
+@pytest.mark.parametrize("steady", [(), (9,)])
+def test_restarts_every_five_minutes_add_up_and_end_after_the_quiet_period(bridge, gap, senders, steady):
+    for sender in senders:
+        schedule(bridge, *steady, seconds=gap)
+        schedule(bridge, sender, *steady, seconds=265)
+    assert fact(bridge, RESTARTS) == 3
+
+    bridge.restart()
+    schedule(bridge, senders[-1], *steady, seconds=30)
+    assert fact(bridge, RESTARTS) == 3
+    schedule(bridge, senders[-1], *steady, seconds=640)
+    assert fact(bridge, RESTARTS) is None
+
+
+def test_more_schedulers_and_slow_loops_are_no_restarts(bridge):
+    schedule(bridge, 1, seconds=60)
+    for _ in range(3):
+        bridge.wait(35)
+        bridge.send(BEAT, loop(40_000))
+        schedule(bridge, 1, seconds=60)
+    schedule(bridge, 1, 2, 3, 4, seconds=60)
+
+    assert fact(bridge, RESTARTS) is None
+
+
+def test_an_executor_that_blocks_the_scheduler_is_remembered_until_another_takes_its_place(bridge):
+    sequential, local = (f"executor.open_slots,status=open,name={name}Executor:1|g" for name in ("Sequential", "Local"))
+    bridge.keep_sending(BEAT, sequential, seconds=10)
+    bridge.restart()
+    bridge.wait(120)
+    assert fact(bridge, BLOCKS, executor="SequentialExecutor") == 1
+
+    bridge.keep_sending(BEAT, local, seconds=5)
+    assert fact(bridge, BLOCKS) is None

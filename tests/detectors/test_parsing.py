@@ -145,3 +145,14 @@ def test_a_time_out_counts_until_passes_have_gone_by_without_one(bridge):
 
     parse(bridge, passes=2)
     assert fact(bridge, SLOW) is None
+
+
+def test_a_long_parse_interval_is_no_empty_folder_though_a_new_file_makes_two_passes_close_together(bridge):
+    parse(bridge, passes=2, dags=5)
+    for age in range(0, 900, 30):
+        bridge.send(f"dag_processing.last_run.seconds_ago,file_name=orders:{age}|g")
+        bridge.keep_sending(*LOOP, seconds=30)
+        assert fact(bridge, VANISHED) is None
+
+    bridge.keep_sending(*LOOP, seconds=200)
+    assert fact(bridge, VANISHED) == 5

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.detectors.airflow import BEAT, WITH_URL, fact, slots, start
+from tests.detectors.airflow import BEAT, WITH_URL, fact, labels_of, slots, start
 
 EXHAUSTED, STALLED = "airflow_pool_exhausted_seconds", "airflow_queue_stalled_seconds"
 NOT_QUEUING, FULL = "airflow_pool_not_queuing_seconds", "airflow_executor_full_seconds"
@@ -69,3 +69,12 @@ def test_the_pollers_figures_alone_show_no_stalled_queue(bridge):
     bridge.keep_sending(*slots(queued=2, running=3), seconds=60)
 
     assert fact(bridge, STALLED) is None
+
+
+def test_a_stalled_queue_names_the_dags_that_airflow_reports_as_queued(bridge):
+    bridge.reload("dags: [{match: train, team: ml}]")
+    train, report = (f"ti.queued,queue=gpu,dag_id={dag},task_id=work:1|g" for dag in ("train", "report"))
+    bridge.send(report)
+    bridge.keep_sending(BEAT, *slots(queued=1), train, seconds=305)
+
+    assert labels_of(bridge, STALLED)["waiting"] == "train (team ml)"

@@ -17,6 +17,7 @@ from airvane.detectors.late_starts import LateStarts
 from airvane.detectors.parsing import Parsing
 from airvane.detectors.queues import Queues
 from airvane.detectors.retries import Retries
+from airvane.detectors.scheduler_gaps import SchedulerGaps
 from airvane.detectors.schedulers import Schedulers
 from airvane.detectors.slow_runs import SlowRuns
 from airvane.detectors.task_failures import DataChecks, TaskFailures
@@ -41,9 +42,10 @@ class Detectors:
             health,
             ComponentVerdicts(components, health),
             Schedulers(store, components, registry),
+            SchedulerGaps(clock, writer, components, registry),
             Triggerers(store, components, registry),
             Imports(store, writer, tracker, registry),
-            Parsing(store, writer, registry),
+            Parsing(store, writer, tracker, registry),
             Queues(store, writer, tracker, registry),
             Waiting(store, tracker, registry),
             timeliness,

@@ -58,6 +58,9 @@ class Health(Detector):
             self._judge_lists(api, seconds)
 
     def _judge(self, deployment: str, check: HealthCheck, seconds: float) -> None:
+        for component in check.not_run:
+            self.healthy.end(deployment, component=component)
+            self.unhealthy.end(deployment, component=component)
         for component, said in check.healthy.items():
             known = self.healthy.get(deployment, component=component)
             if component in {TRIGGERER, DAG_PROCESSOR} and not (said or known):

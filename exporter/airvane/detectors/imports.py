@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from airvane.base.labels import label_text
-from airvane.catalog.parsing import IMPORT_ERRORS
+from airvane.catalog.parsing import DAGS, IMPORT_ERRORS
 from airvane.detectors.conditions import Condition, ConditionRegistry, Found, gauge
 from airvane.detectors.detector import Detector
 from airvane.detectors.trends import Repeats
@@ -50,10 +50,7 @@ class Imports(Detector):
 
     def tick(self, seconds: float) -> None:
         for deployment in self.deployments:
-            counted, broken = (
-                self._store.value(IMPORT_ERRORS, label_text(deployment=deployment)),
-                self._broken.value(deployment),
-            )
+            counted, broken = self._count(deployment), self._broken.value(deployment)
             is_fewer = counted is not None and counted < broken
             has_fallen = self._fewer[deployment].confirm(self._clock.uptime, holds=is_fewer, after=_SLOWEST_FILE)
             if counted is not None and (counted or broken):
@@ -67,6 +64,14 @@ class Imports(Detector):
                 errors, api.import_errors = api.import_errors, None
                 found = (Found({"file": file, "error": error}, 1) for file, error in errors)
                 yield from self._listed.replace(deployment, found)
+
+    def _count(self, deployment: str) -> float | None:
+        """Airflow's gauge can go on counting a file that is gone, so an API that sees every DAG has the last word."""
+        own, api = label_text(deployment=deployment), self._tracker.api(deployment)
+        counted = self._store.value(IMPORT_ERRORS, own)
+        if not (counted and api and api.answers) or api.broken_files is None or api.dag_count is None:
+            return counted
+        return min(counted, api.broken_files) if api.dag_count >= (self._store.value(DAGS, own) or 0) else counted
 
     def _fall_to(self, deployment: str, counted: int) -> None:
         self._broken.end(deployment)

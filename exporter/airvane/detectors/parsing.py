@@ -15,6 +15,7 @@ from airvane.ingest.samples import SampleWriter, SeriesIds
 from airvane.model.sender import SILENT_AFTER
 from airvane.storage.database import Records
 from airvane.storage.store import Store
+from airvane.tracking.tracker import Tracker
 
 VANISHED_FOR = gauge(
     "airflow_dags_vanished_seconds", "How long `vanished_share` of the DAGs have been gone.", grace=FLICKER
@@ -28,6 +29,7 @@ SLOW = gauge(
 )
 
 _SCANS = family_named("airflow_dag_file_scans_total")
+_PARSE_AGES = family_named("airflow_dag_file_parse_age_seconds")
 _TRIES = family_named("airflow_operator_tries_total")
 _FEWEST_VANISHED = 3
 # DAGs may go in steps, as their files are parsed again. After this long, a small loss is the new normal.
@@ -59,7 +61,8 @@ class _Passes:
 
 
 class Parsing(Detector):
-    def __init__(self, store: Store, writer: SampleWriter, registry: ConditionRegistry) -> None:
+    def __init__(self, store: Store, writer: SampleWriter, tracker: Tracker, registry: ConditionRegistry) -> None:
+        self._tracker = tracker
         self._store = store
         self._clock = store.clock
         self._vanished_for = registry.add(VANISHED_FOR)
@@ -121,7 +124,14 @@ class Parsing(Detector):
         if passes.idle < patience and tries != passes.tries:
             passes.idle = 0.0
         passes.tries = tries
+        if passes.idle >= patience and self._has_files(deployment):
+            passes.idle = 0.0
         return passes.longest_gap > 0 and passes.idle >= patience
+
+    def _has_files(self, deployment: str) -> bool:
+        """Nor does it make a pass while every file is within its `min_file_process_interval`."""
+        api = self._tracker.api(deployment)
+        return bool((api and api.answers and api.dag_count) or self._store.values(_PARSE_AGES, deployment))
 
     def _judge_speed(self, deployment: str, seconds: float) -> None:
         now, passes = self._clock.uptime, self._passes[deployment]

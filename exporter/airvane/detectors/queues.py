@@ -4,11 +4,14 @@ from collections import defaultdict
 
 from airvane.base.components import SCHEDULER
 from airvane.base.labels import label_text
+from airvane.catalog import family_named
+from airvane.catalog.metric import EVERY_HALF_MINUTE
 from airvane.catalog.scheduling import EXECUTOR_OPEN, POOL_SLOTS, STARVING
 from airvane.catalog.tasks import STARTS
+from airvane.detectors.affected import dags_and_teams
 from airvane.detectors.conditions import FLICKER, ConditionRegistry, gauge
 from airvane.detectors.detector import Detector
-from airvane.ingest.samples import SampleWriter
+from airvane.ingest.samples import SampleWriter, SeriesIds
 from airvane.model.sender import SILENT_AFTER
 from airvane.storage.store import Store
 from airvane.tracking.tracker import Tracker
@@ -17,7 +20,10 @@ POOL_EXHAUSTED = gauge(
     "airflow_pool_exhausted_seconds", "How long the pool has had no room while tasks wait.", "pool", grace=FLICKER
 )
 QUEUE_STALLED = gauge(
-    "airflow_queue_stalled_seconds", "How long tasks have been queued with none starting.", grace=FLICKER
+    "airflow_queue_stalled_seconds",
+    "How long tasks have been queued with none starting. From `queued_for` on, `waiting` says whose they are.",
+    "waiting",
+    grace=FLICKER,
 )
 NOT_QUEUING = gauge(
     "airflow_pool_not_queuing_seconds",
@@ -31,6 +37,8 @@ EXECUTOR_FULL = gauge(
     grace=FLICKER,
 )
 DEFERRED = gauge("airflow_tasks_deferred_seconds", "How long some task has been deferred.", grace=60)
+
+_INSTANCES = family_named("airflow_task_instances")
 
 _Slots = dict[str, float]
 """By state."""
@@ -50,6 +58,9 @@ class Queues(Detector):
         self._before: dict[str, tuple[float, float, int]] = {}
         self._fewest_scheduled: dict[tuple[str, str], float] = {}
         writer.watch(POOL_SLOTS, self._note_series)
+        self._queued_at: dict[str, dict[str, float]] = defaultdict(dict)
+        """By deployment and DAG: when Airflow 3.4 last reported a queued task of it."""
+        writer.follow(_INSTANCES, self._note_queued, lambda labels: labels["state"] == "queued")
 
     def tick(self, seconds: float) -> None:
         pools = self._pools()
@@ -67,6 +78,10 @@ class Queues(Detector):
     def _note_series(self, deployment: str, labels: dict[str, str]) -> None:
         pool, state = labels.get("pool", ""), labels["state"]
         self._series[label_text(deployment=deployment, pool=pool, state=state)] = deployment, pool, state
+
+    def _note_queued(self, ids: SeriesIds, count: float) -> None:
+        if count and ids[1]:
+            self._queued_at[ids[0]][ids[1]] = self._store.clock.uptime
 
     def _pools(self) -> dict[str, dict[str, _Slots]]:
         """By deployment and pool."""
@@ -113,5 +128,13 @@ class Queues(Detector):
         if starts > starts_before or running > was_running or is_shorter:
             self._stalled.end(deployment)
         elif queued > 0:
-            self._stalled.lasts(deployment, seconds)
+            self._stalled.lasts(deployment, seconds, {"waiting": self._waiting(deployment, seconds)})
         self._before[deployment] = running, queued, starts
+
+    def _waiting(self, deployment: str, seconds: float) -> str:
+        since = self._store.clock.uptime - EVERY_HALF_MINUTE
+        queued = self._queued_at[deployment] = {
+            dag: at for dag, at in self._queued_at[deployment].items() if at > since
+        }
+        is_stuck = self._stalled.value(deployment) + seconds >= self.thresholds.queued_for
+        return dags_and_teams(self._tracker.dags, deployment, queued if is_stuck else ())

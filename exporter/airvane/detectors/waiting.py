@@ -1,12 +1,13 @@
 """The open tasks that the API lists: how many wait where, for how long, and whether anything explains the wait."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from airvane.base.labels import label_text
 from airvane.catalog.scheduling import EXECUTOR_OPEN
+from airvane.detectors.affected import dags_and_teams
 from airvane.detectors.conditions import ConditionRegistry, Found, gauge
 from airvane.detectors.detector import Detector
 from airvane.model.api import ApiState, OpenRuns, Pool
@@ -19,7 +20,12 @@ TASKS = gauge("airflow_tasks", "Tasks that are scheduled, queued, running or def
 LONGEST_WAIT = gauge(
     "airflow_task_longest_wait_seconds", "The longest that a task has been scheduled, or queued.", *_WHERE
 )
-UNSERVED = gauge("airflow_queue_unserved_seconds", "How long tasks have been queued there with none starting.", "queue")
+UNSERVED = gauge(
+    "airflow_queue_unserved_seconds",
+    "How long tasks have been queued there with none starting. From `queued_for` on, `waiting` says whose they are.",
+    "queue",
+    "waiting",
+)
 NOT_QUEUED = gauge(
     "airflow_tasks_not_queued_seconds",
     "The longest that a task has stayed scheduled with no pool, executor or limit of its DAG to hold it.",
@@ -101,6 +107,7 @@ class Waiting(Detector):
         now, before, last_start = self._uptime, since.queued, api.last_start
         carried = self._unserved.by(api.deployment, "queue") if before is None else {}
         queued_since, ages = dict[object, float](), dict[str, float]()
+        dags = defaultdict[str, set[str]](set)
         for task in tasks:
             yield
             queue, began = task.queue or "", (before or {}).get(task.task_instance)
@@ -115,11 +122,13 @@ class Waiting(Detector):
                 began = now - max(self._age(task.requeued or task.queued), carried.get(queue, 0))
             queued_since[task.task_instance] = began
             ages[queue] = max(ages.get(queue, 0), now - began)
-        since.queued = queued_since
-        found = (
-            Found({"queue": queue}, max(0.0, min(age, self._wall - last_start.get(queue, 0))))
-            for queue, age in ages.items()
-        )
+            dags[queue].add(task.dag_id)
+        since.queued, found = queued_since, []
+        for queue, oldest in ages.items():
+            age = max(0.0, min(oldest, self._wall - last_start.get(queue, 0)))
+            stuck = dags[queue] if age >= self.thresholds.queued_for else ()
+            waiting = dags_and_teams(self._tracker.dags, api.deployment, stuck)
+            found.append(Found({"queue": queue}, age, {"waiting": waiting}))
         yield from self._unserved.replace(api.deployment, found)
 
     def _judge_scheduled(

@@ -23,6 +23,8 @@ class HealthCheck(NamedTuple):
     healthy: dict[str, bool]
     """By component, for those that this answer tells of. Empty if something refused the request."""
     scheduler_heartbeat: str | None = None
+    not_run: tuple[str, ...] = ()
+    """The components that this Airflow does not run, or no longer does."""
 
 
 class OpenRuns(NamedTuple):
@@ -105,6 +107,8 @@ class ApiState:
     """None again while they cannot be read."""
     import_errors: list[tuple[str, str]] | None = None
     """Each file and its error."""
+    broken_files: int | None = None
+    """How many files fail to import. None while the API may be hiding some, or cannot be read."""
 
     @property
     def links(self) -> AirflowLinks | None:

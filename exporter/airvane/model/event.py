@@ -40,6 +40,8 @@ class Event(msgspec.Struct, kw_only=True, omit_defaults=True):
     operator: str | None = None
     pool: str | None = None
     queue: str | None = None
+    host: str | None = None
+    """The worker, as the plugin names it. Documents leave it out."""
 
     queued_at: Moment | None = None
     started_at: Moment | None = None

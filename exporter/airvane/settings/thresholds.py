@@ -22,6 +22,8 @@ class Thresholds(Section, frozen=True):
     """Time with no scheduler heartbeat"""
     scheduler_lost_for: Duration = _time("5m")
     """Time with too few schedulers. One that has run this long is expected from then on"""
+    scheduler_restarts: Annotated[int, Meta(ge=1)] = 3
+    """Restarts for each scheduler, each within `quiet_period` of the last"""
     slow_loop: Duration = _time("5s")
     """The scheduler's loops are slow when they take this long on average ..."""
     scheduler_slow_for: Duration = _time("5m")

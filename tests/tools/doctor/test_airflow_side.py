@@ -102,6 +102,12 @@ def test_the_advice_keeps_the_address_and_prefix_that_are_in_use(bridge, tmp_pat
     assert f"airvane enable {cfg} --port {bridge.statsd_port} --prefix acme" in said
 
 
+def test_an_executor_that_stops_the_scheduler_is_named(bridge, tmp_path):
+    write_cfg(tmp_path, bridge.statsd_port, "[core]\nexecutor = SequentialExecutor\n")
+
+    assert "The executor is SequentialExecutor" in visit_bridge(bridge, tmp_path).hop("Airflow")
+
+
 def test_pods_with_remote_logging_are_fine(bridge, tmp_path):
     write_cfg(tmp_path, bridge.statsd_port, "[core]\nexecutor = KubernetesExecutor\n")
 

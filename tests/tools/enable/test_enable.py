@@ -353,3 +353,18 @@ def test_airflow_reads_what_was_written_into_its_own_file(cfg, version):
 
     assert {key: value(key) for key in PRESET} == PRESET | {"statsd_prefix": "acme", "statsd_port": str(port)}
     assert [line for line in cfg.read_text(encoding="utf-8").splitlines() if line.startswith("#")] == comments
+
+
+@pytest.mark.parametrize(
+    ("text", "is_named"),
+    [
+        ("[core]\nexecutor = SequentialExecutor\n", True),
+        ("[metrics]\nmetrics_use_pattern_match = False\n", True),
+        ("[core]\nexecutor = LocalExecutor\n[metrics]\nmetrics_use_pattern_match = False\n", False),
+        ("[metrics]\n", False),
+    ],
+)
+def test_an_executor_that_stops_the_scheduler_is_named(tmp_path, text, is_named):
+    (path := tmp_path / "airflow.cfg").write_text(text)
+
+    assert ("SequentialExecutor" in CliRunner().invoke(main, ["enable", str(path)]).output) == is_named

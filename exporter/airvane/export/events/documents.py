@@ -70,6 +70,7 @@ class Documents:
         own = msgspec.to_builtins(event)
         del own["at"]
         own.pop("severity", None)
+        own.pop("host", None)
         if event.measured:
             named = ((field_name(name), value) for name, value in event.measured.items())
             own["measured"] = {name: value for name, value in named if name and self._admits(f"measured.{name}")}

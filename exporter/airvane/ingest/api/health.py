@@ -69,5 +69,7 @@ def _check_of(report: HealthReport) -> HealthCheck:
     if report.metadatabase.status != "healthy":
         return HealthCheck({API: True, DATABASE: False})  # It knows of the others only through the database.
     said = {SCHEDULER: report.scheduler, TRIGGERER: report.triggerer, DAG_PROCESSOR: report.dag_processor}
-    healthy = {name: each is not None and each.status == "healthy" for name, each in said.items()}
-    return HealthCheck({API: True, DATABASE: True} | healthy, report.scheduler.latest_scheduler_heartbeat)
+    statuses = {name: each and each.status for name, each in said.items()}
+    not_run = tuple(name for name in (TRIGGERER, DAG_PROCESSOR) if statuses[name] is None)
+    healthy = {name: status == "healthy" for name, status in statuses.items() if name not in not_run}
+    return HealthCheck({API: True, DATABASE: True} | healthy, report.scheduler.latest_scheduler_heartbeat, not_run)

@@ -1,6 +1,6 @@
 """DAG files that fail to import."""
 
-from airvane.ingest.api.client import Forbidden, NotFound
+from airvane.ingest.api.client import Forbidden, NotFound, PollError
 from airvane.ingest.api.counts import ApiCounts
 from airvane.ingest.api.deployment import PolledDeployment
 from airvane.model.error_text import error_line
@@ -35,6 +35,13 @@ class ImportErrors:
             self._counts.set_gauge("dag_processing.import_errors", count)
 
     async def poll(self) -> None:
+        try:
+            await self._read()
+        except PollError:
+            self._polled.state.broken_files = None
+            raise
+
+    async def _read(self) -> None:
         polled = self._polled
         errors = {
             (row.filename, error_line(row.stack_trace)): row.timestamp async for row in polled.api.import_errors()
@@ -57,7 +64,8 @@ class ImportErrors:
         async for key in polled.pace.each(mended):
             self._listed.delete(key)
         polled.state.import_errors = list(errors)
-        self._total = await self._count_all(len(errors)) if self._counts.is_needed else None
+        polled.state.broken_files = await self._count_all(len(errors))
+        self._total = polled.state.broken_files if self._counts.is_needed else None
 
     async def _count_all(self, listed: int) -> int | None:
         """3.4 lists a file that never held a DAG only to an admin. Its bundles, which are as new, count them all."""

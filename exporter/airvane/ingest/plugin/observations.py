@@ -65,6 +65,7 @@ def observation_of(event: Event, clock: Clock, ahead: float, links: AirflowLinks
         operator=event.operator,
         pool=event.pool,
         queue=event.queue,
+        host=event.host,
         error=error,
         error_from_plugin=bool(error),
         killed=event.killed,

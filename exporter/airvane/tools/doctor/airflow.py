@@ -11,7 +11,7 @@ from airvane.tools.doctor.findings import Finding, broken, note, ok, warning
 from airvane.tools.doctor.installation import Installation
 from airvane.tools.doctor.probe import ProbeResult
 from airvane.tools.enable.filters import OPEN_VALUES, held_back, some
-from airvane.tools.enable.options import Options, truth, variable
+from airvane.tools.enable.options import OTHER_EXECUTOR, Options, blocking_executor, truth, variable
 from airvane.tools.enable.plan import THIS_MACHINE
 
 _SWITCHES = ("statsd_datadog_enabled", "statsd_on", "otel_on")
@@ -97,7 +97,10 @@ def what_is_sent(airflow: Installation, report: Report | None) -> Iterator[Findi
         )
 
 
-def task_logs(options: Options) -> Iterator[Finding]:
+def executor(airflow: Installation) -> Iterator[Finding]:
+    options = airflow.options
+    if blocks := blocking_executor(options, is_airflow_2=airflow.is_airflow_2):
+        yield warning(blocks, OTHER_EXECUTOR)
     if "kubernetes" in options.get("executor", "core").lower() and not options.is_on("remote_logging", "logging"):
         yield warning(
             "Tasks run in pods, and remote logging is off. A task's log goes with its pod, so the link in a page "

@@ -172,7 +172,7 @@ class _Examination:
         if found.is_here and not found.packages and not arrives:
             text = "No `airflow` with a working Python is on PATH, so it is not known if it has the statsd package."
             findings.append(note(text))
-        return Hop(f"{title} ({found.source})", [*findings, *airflow.task_logs(found.options)])
+        return Hop(f"{title} ({found.source})", [*findings, *airflow.executor(found)])
 
     async def _remote(self, name: str, polled: Polled) -> Installation | None:
         if polled.is_read and name not in self.remote:

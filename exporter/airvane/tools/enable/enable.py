@@ -16,7 +16,16 @@ from airvane.settings.deployments import statsd_prefixes
 from airvane.stack.folders import as_bytes
 from airvane.stack.preset import helm_values
 from airvane.tools.enable.editing import replace_file, with_options
-from airvane.tools.enable.options import BYTE_ORDER_MARK, Options, parse_cfg, read_cfg, variable
+from airvane.tools.enable.filters import is_of_airflow_2
+from airvane.tools.enable.options import (
+    BYTE_ORDER_MARK,
+    OTHER_EXECUTOR,
+    Options,
+    blocking_executor,
+    parse_cfg,
+    read_cfg,
+    variable,
+)
 from airvane.tools.enable.plan import EnableArguments, plan, same, wanted_options
 
 # Where `airvane render --kubernetes` puts the bridge by default.
@@ -81,6 +90,8 @@ def _obstacles(text: str, present: Options, wanted: Mapping[str, str]) -> Iterat
     if text.startswith(BYTE_ORDER_MARK):
         yield "The file starts with a byte-order mark, which Airflow cannot read. Save it as plain UTF-8."
     with_variables = Options(present.sections, os.environ)
+    if blocks := blocking_executor(with_variables, is_airflow_2=is_of_airflow_2(present)):
+        yield f"{blocks} {OTHER_EXECUTOR}"
     wanted = {"statsd_datadog_enabled": "False", **wanted}
     for key, value in wanted.items():
         if (name := with_variables.variable_of(key)) and not same(with_variables.get(key), value):

@@ -6,10 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from airvane.base.components import BLOCKING_EXECUTORS
 from airvane.base.errors import UserError
 from airvane.stack.folders import read_as_it_is
 
 BYTE_ORDER_MARK = "\ufeff"
+OTHER_EXECUTOR = "In [core], set executor = LocalExecutor, which needs PostgreSQL or MySQL."
 
 Sections = Mapping[str, Mapping[str, str]]
 
@@ -57,6 +59,17 @@ class Options:
         """The variable that wins over the file, if one does."""
         names = (variable(name, place) for place, name in _names(key, section))
         return next((name for name in names if name in self.environ), None)
+
+
+def blocking_executor(options: Options, *, is_airflow_2: bool) -> str | None:
+    """A sentence on an executor that stops the scheduler's heartbeats. Airflow 3 has none."""
+    executor = options.get("executor", "core").rpartition(".")[2].strip()
+    if executor in BLOCKING_EXECUTORS or (is_airflow_2 and not executor):
+        return (
+            f"The executor is {executor or 'SequentialExecutor, by default'}. It stops the scheduler for as long as a "
+            "task runs, so a long task raises AirflowSchedulerDown."
+        )
+    return None
 
 
 def read_cfg(path: Path) -> str:
