@@ -120,7 +120,8 @@ RUNS = graph(
     empty="No finished run seen",
 )
 SLOW_FROM = (
-    f"{USUAL} * {threshold('slow_run_factor')} > {USUAL} + {threshold('slow_run_margin')}"
+    f"min({own('dag_slow_from_seconds')})"
+    f" or {USUAL} * {threshold('slow_run_factor')} > {USUAL} + {threshold('slow_run_margin')}"
     f" or {USUAL} + {threshold('slow_run_margin')}"
 )
 DURATION = graph(
@@ -203,6 +204,20 @@ CHECKS = table(
     empty="No check seen (a task reports one with the plugin's check_data)",
 )
 
+UNREADABLE = once(own("dag_unreadable_tag_info"), "dag_id, tag, problem")
+ALL_READABLE = f'label_replace({once(INFO, "dag_id")}, "tag", "None is known", "", "")'
+TAGS = table(
+    "Tags that cannot be read",
+    "Tags such as `deadline: 07:00` that are meant to set something, and do not. Correct them in the DAG's file.",
+    [
+        Column("Tag", label="tag"),
+        Column("Why", label="problem"),
+        Column("", query=f"{UNREADABLE} or on (deployment, dag_id) {ALL_READABLE}"),
+    ],
+    sort_by="Tag",
+    empty="No such DAG is known",
+)
+
 DASHBOARD = dashboard(
     "dag",
     "One DAG",
@@ -214,6 +229,6 @@ DASHBOARD = dashboard(
         PanelRow([ABOUT, WHY], height=4, widths=[8, 16]),
         PanelRow([RUNS, DURATION], height=7),
         PanelRow([TASKS, TASK_TIME], height=8),
-        PanelRow([CHECKS], height=5),
+        PanelRow([CHECKS, TAGS], height=5, widths=[15, 9]),
     ],
 )

@@ -20,11 +20,12 @@ from airvane.ingest.statsd.lines import Line, parse_line
 from airvane.ingest.statsd.receiver import StatsdReceiver
 from airvane.ingest.statsd.senders import MIXED, PLAIN, TAGGED
 from airvane.ingest.statsd.values import TYPES
-from airvane.model.diagnosis import PATH, DeploymentInput, Loss, Report
+from airvane.model.diagnosis import PATH, DeploymentInput, Loss, Report, UnreadableTag
 from airvane.model.observation import Observation
 from airvane.model.run import ENDED_RUN
 from airvane.model.sender import SILENT_AFTER
 from airvane.settings import Settings
+from airvane.settings.deadline import AfterDue
 from airvane.settings.deployments import deployment_names, statsd_prefixes
 from airvane.storage.database import Records
 from airvane.storage.scans import times_written
@@ -94,7 +95,21 @@ class Diagnosis:
         await self._add_senders(report)
         if not brief:
             await self._add_silent_tasks(report.inputs)
+            await self._add_unused_limits(report)
         return report
+
+    async def _add_unused_limits(self, report: Report) -> None:
+        dags = self._tracker.dags
+        unmatched = [rule for rule in self._settings.dags if rule.deadline or rule.fresh or rule.max_duration]
+        async for dag in Pace().each(list(filter(dags.is_shown, dags))):
+            profile = dags.profile(dag.deployment, dag.dag_id)
+            report.unreadable_tags += [
+                UnreadableTag(dag.deployment, dag.dag_id, *each) for each in profile.unreadable_tags.items()
+            ]
+            unmatched = [rule for rule in unmatched if not rule.fits(dag.deployment, dag.dag_id)]
+            if dag.listing is None and (profile.tasks or isinstance(profile.deadline, AfterDue)):
+                report.limits_needing_api.append(dag.dag_id)
+        report.unmatched_rules = list(dict.fromkeys(rule.match for rule in unmatched))
 
     def _input(self, name: str) -> DeploymentInput:
         deployments = self._settings.deployments

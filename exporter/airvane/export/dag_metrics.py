@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Iterable, Sequence
 
 from airvane.base.families import Derived, Family, Kind
+from airvane.base.labels import label_text
 from airvane.model.dag import Dag
 from airvane.model.profile import PROFILE, Profile
 from airvane.model.recent_runs import RECENT_RUNS, RunEnd
@@ -23,6 +24,9 @@ LAST_RUN = _gauge("last_run_timestamp_seconds", "When a run last ended in that s
 LAST_DURATION = _gauge("last_run_duration_seconds", "How long that run took.", "dag_id", "state")
 USUAL_DURATION = _gauge("usual_duration_seconds", "The median duration of recent successful runs.")
 USUAL_GAP = _gauge("usual_gap_seconds", "The median time between recent successes.")
+UNREADABLE_TAG = _gauge(
+    "unreadable_tag_info", "1 for each tag that should set something and cannot.", "dag_id", "tag", "problem"
+)
 
 _OF_EACH: dict[Family, Callable[[Dag, Profile], float | None]] = {
     _gauge("paused", "1 if the DAG is paused, else 0."): lambda dag, _: dag.paused if dag.listing else None,
@@ -31,6 +35,9 @@ _OF_EACH: dict[Family, Callable[[Dag, Profile], float | None]] = {
     ),
     _gauge("deadline_seconds", "How soon after it is due a run must have succeeded."): (
         lambda _, profile: profile.deadline.seconds if isinstance(profile.deadline, AfterDue) else None
+    ),
+    _gauge("slow_from_seconds", "The duration from which a run is slow, where the DAG has limits of its own."): (
+        lambda dag, profile: profile.slow_from(dag.summary.usual_duration) if profile.has_own_slow_limit else None
     ),
     _gauge("last_run_failed", "1 if a run has failed and no success has mended that. Absent otherwise."): (
         lambda dag, _: 1 if dag.summary.failure else None
@@ -52,15 +59,18 @@ class DagMetrics:
         self._store = store
         self._dags = dags
         self._infos: dict[str, str] = {}
+        self._unreadable: dict[str, dict[str, str]] = {}
         self._values: dict[Family, dict[str, float]] = {family: {} for family in _OF_EACH}
         self.derived = [
             Derived(INFO, lambda: ((labels, 1) for labels in list(self._infos.values()))),
+            Derived(UNREADABLE_TAG, self._unreadable_tags),
             *(Derived(family, functools.partial(self._samples, family)) for family in _OF_EACH),
         ]
         dags.on_change.append(self._follow)
 
     def _follow(self, dag: Dag, runs: Sequence[RunEnd]) -> None:
         key = dag.key
+        self._unreadable.pop(key, None)
         if not self._dags.is_shown(dag):
             self._infos.pop(key, None)
             for by_key in self._values.values():
@@ -68,6 +78,8 @@ class DagMetrics:
             return
         profile = self._dags.profile(dag.deployment, dag.dag_id)
         self._infos[key] = profile.labels
+        if profile.unreadable_tags:
+            self._unreadable[key] = profile.unreadable_tags
         for family, value_of in _OF_EACH.items():
             if (value := value_of(dag, profile)) is None:
                 self._values[family].pop(key, None)
@@ -93,6 +105,11 @@ class DagMetrics:
                 store.set(family, key, value, past_limit=True)
             elif key in store.labels(family):
                 store.forget([(store.table(family), key)])
+
+    def _unreadable_tags(self) -> Iterable[tuple[str, float]]:
+        for key, problems in list(self._unreadable.items()):
+            for tag, problem in problems.items():
+                yield f"{key},{label_text(tag=tag, problem=problem)}", 1
 
     def _samples(self, family: Family) -> Iterable[tuple[str, float]]:
         return self._values[family].copy().items()

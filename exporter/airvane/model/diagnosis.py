@@ -32,6 +32,13 @@ class Loss(msgspec.Struct):
     age: float
 
 
+class UnreadableTag(msgspec.Struct):
+    deployment: str
+    dag_id: str
+    tag: str
+    problem: str
+
+
 class Report(msgspec.Struct):
     running_for: float
     udp: list[tuple[str, int]]
@@ -45,3 +52,8 @@ class Report(msgspec.Struct):
     has_mapping: bool
     alerts_off: list[str]
     thresholds: dict[str, float]
+    unreadable_tags: list[UnreadableTag] = []
+    unmatched_rules: list[str] = []
+    """The `match` of each rule that sets a time limit, and fits no DAG."""
+    limits_needing_api: list[str] = []
+    """DAGs with a limit that only the API can judge, and that it does not list."""

@@ -1,7 +1,6 @@
 """Whose each DAG is, how much it matters and what is expected of it: by its tags, and then by airvane.yml."""
 
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 import msgspec
@@ -38,6 +37,14 @@ class Profile(NamedTuple):
     """So many runs must fail in a row before anyone is told."""
     runbook: str | None = None
     tasks: tuple[TaskLimits, ...] = ()
+    has_own_slow_limit: bool = False
+    unreadable_tags: dict[str, str] = {}  # noqa: RUF012 - it is never changed
+    """Each, and why."""
+
+    def slow_from(self, usual: float | None) -> float | None:
+        """A `max_duration` takes the place of what is usual."""
+        factor, margin = self.thresholds.slow_run_factor, self.thresholds.slow_run_margin
+        return self.max_duration or (max(usual * factor, usual + margin) if usual else None)
 
     @property
     def critical(self) -> bool:
@@ -57,12 +64,8 @@ class Profile(NamedTuple):
 
 def profile_of(dag: Dag, settings: Settings, spellings: dict[str, str]) -> Profile:
     """`spellings` gives each team of airvane.yml by its name in lower case, so that routes match a tag in any case."""
-    matching = [
-        rule
-        for rule in settings.dags
-        if rule.deployment in {None, dag.deployment} and fnmatchcase(dag.dag_id, rule.match)
-    ]
-    rules, tagged = [rule for rule in matching if not rule.task], read_tags(dag.tags).values
+    matching = [rule for rule in settings.dags if rule.fits(dag.deployment, dag.dag_id)]
+    rules, (tagged, unreadable) = [rule for rule in matching if not rule.task], read_tags(dag.tags)
     team = dag.ownership.team or _first("team", rules) or dag.ownership.owner
     team = spellings.get(team, team) if team else None
     impact = dag.ownership.impact or _first("impact", rules) or "normal"
@@ -74,7 +77,8 @@ def profile_of(dag: Dag, settings: Settings, spellings: dict[str, str]) -> Profi
     own = given(DagThresholds.__struct_fields__, [rule.thresholds for rule in rules])
     thresholds = msgspec.structs.replace(settings.thresholds, **own) if own else settings.thresholds
     limits = given(("deadline", "fresh", "max_duration", "alert_after", "runbook"), rules)
-    return Profile(team, impact, labels, thresholds, **limits, tasks=_tasks(matching))
+    limits["has_own_slow_limit"] = bool({*own, *limits} & {"max_duration", "slow_run_factor", "slow_run_margin"})
+    return Profile(team, impact, labels, thresholds, **limits, tasks=_tasks(matching), unreadable_tags=unreadable)
 
 
 def _tasks(rules: list[DagRule]) -> tuple[TaskLimits, ...]:

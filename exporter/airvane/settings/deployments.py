@@ -1,6 +1,7 @@
 """The Airflows that one bridge watches, and what the user says of their DAGs."""
 
 from collections.abc import Collection, Mapping
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -73,6 +74,9 @@ class DagRule(Section, frozen=True):
     """So many runs must fail in a row before anyone is told."""
     runbook: Link | None = None
     thresholds: DagThresholds = DagThresholds()
+
+    def fits(self, deployment: str, dag_id: str) -> bool:
+        return self.deployment in {None, deployment} and fnmatchcase(dag_id, self.match)
 
     def __post_init__(self) -> None:
         if not self.task:

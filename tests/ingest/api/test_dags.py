@@ -3,6 +3,8 @@
 import pytest
 from aiohttp import web
 
+from airvane.tools.doctor.dags import dag_findings
+
 PAUSED = "airflow_dag_paused_timestamp_seconds"
 RULES = """
 dags: [{match: "fin*", team: Finance, impact: high, deadline: 2h}]
@@ -13,6 +15,24 @@ notify: [{webhook: {url: "http://localhost:1/"}, only: {team: BI}}]
 def profiles(bridge):
     infos = [sample.labels for sample in bridge.scrape().select("airflow_dag_info")]
     return {labels["dag_id"]: (labels.get("team"), labels["impact"]) for labels in infos}
+
+
+async def test_a_limit_that_cannot_be_applied_is_shown_until_it_is_put_right(connect):
+    api, bridge = await connect(more="dags: [{match: reprot, fresh: 1h}, {match: 'r*', task: t, max_duration: 1h}]")
+    api.dag("report", tags=["deadline: 07:00", "max_duration: 20m"])
+    await bridge.run_for(2)
+    bridge.send("dagrun.duration.success,dag_id=refunds:5|ms")
+
+    tag, rule, unlisted = (each.text for each in dag_findings(await bridge.core.diagnosis.report()))
+    assert tag.startswith("The DAG report has the tag 'deadline: 07:00', which sets nothing: '07:00' has no time zone")
+    assert "fits `match: reprot`" in rule
+    assert "It does not list refunds." in unlisted
+    assert bridge.scrape().by("airflow_dag_unreadable_tag_info", "tag") == {"deadline: 07:00": 1}
+    assert bridge.scrape().by("airflow_dag_slow_from_seconds", "dag_id") == {"report": 1200}
+
+    api.dag("report", tags=["deadline: 07:00 UTC"])
+    await bridge.run_for(16)
+    assert not bridge.scrape().select("airflow_dag_unreadable_tag_info")
 
 
 async def test_tags_win_over_the_file_and_the_file_over_the_owner_even_before_the_first_poll(connect, version):

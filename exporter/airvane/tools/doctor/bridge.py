@@ -6,6 +6,7 @@ from airvane.base.words import counted, span
 from airvane.model.diagnosis import Loss, Report
 from airvane.tools.doctor.airflow import listening, prefix_fix
 from airvane.tools.doctor.api import Series
+from airvane.tools.doctor.dags import dag_findings
 from airvane.tools.doctor.findings import Finding, broken, ok, warning
 
 _STILL_HAPPENING = 60.0
@@ -32,6 +33,7 @@ def bridge_findings(report: Report, series: Series, *, explained_prefix: str | N
         is_explained = loss.reason == "unknown_deployment" and report.refused_prefixes
         if loss.age <= report.thresholds["quiet_period"] and not is_explained:
             yield _lost(loss)
+    yield from dag_findings(report)
     if _is_zero(series, "airvane_state_durable"):
         yield warning(
             "It cannot save its state, so a restart would forget which DAGs are failing.",
