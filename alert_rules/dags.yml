@@ -1,180 +1,638 @@
-# Generated from alert_rules/source/dags.yml by `python -m alert_rules.generate`.
+# Generated from exporter/airvane/detectors/alerts.py by `python -m alert_rules.generate`.
 groups:
 - name: airvane-dags
-  interval: 5s
+  interval: 2s
   rules:
-  - record: airvane:airflow_dag_failed:condition
+  - record: airvane:incident
     expr: |-
-      topk by (deployment, dag_id, team, impact) (1,
-        max by (deployment, dag_id, team, impact, run_id, task_id, try_number, error, data_interval, run_url, log_url, notice_severity, notice_summary) (
-          airflow_dag_failing_since_timestamp_seconds
-        )
-        or (airvane:airflow_dag_failed:condition unless on () airvane_threshold)
-        or on (deployment, dag_id, team, impact) (airvane:airflow_dag_failed:condition and on () (airvane_state_lost_seconds{part=~"values|records"} < 1800 or airvane_state_lost_seconds{part="records"}) unless on (deployment, dag_id) time() - airflow_dag_last_run_timestamp_seconds{state="success"} < scalar(min(airvane_state_lost_seconds{part=~"values|records"})))
+      max by (deployment, alertname, dag_id, team, impact, check, severity, surge, summary, description, ended, recovered, runbook, task_id, run_id, try_number, error, data_interval, run_url, log_url) (airflow_incident)
+      or (airvane:incident unless on () airvane_threshold)
+      or on (alertname, deployment, dag_id) (airvane:incident{alertname!~"AirflowDagFailed|AirflowBackfillFailed|AirflowTaskFailed|AirflowDataCheckFailed"} and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
+      or on (alertname, deployment, dag_id) (
+        airvane:incident{alertname=~"AirflowDagFailed|AirflowBackfillFailed|AirflowTaskFailed|AirflowDataCheckFailed"} and on () (airvane_state_lost_seconds{part=~"values|records"} < 1800 or airvane_state_lost_seconds{part="records"})
+        unless on (deployment, dag_id) time() - airflow_dag_last_run_timestamp_seconds{state="success"} < scalar(min(airvane_state_lost_seconds{part=~"values|records"}))
       )
-  - record: airvane:airflow_dag_failed:surge_start
-    expr: |-
-      (airvane:airflow_dag_failed:surge_start and on (deployment) (count by (deployment) (airvane:airflow_dag_failed:condition unless on (deployment, dag_id, team, impact) airvane:airflow_dag_failed:condition offset 2m) >= scalar(max(airvane_threshold{threshold="surge_dags"}))))
-      or floor((count by (deployment) (airvane:airflow_dag_failed:condition unless on (deployment, dag_id, team, impact) airvane:airflow_dag_failed:condition offset 2m) >= scalar(max(airvane_threshold{threshold="surge_dags"}))) * 0 + time())
-  - record: airvane:airflow_dag_failed:surge_member
-    expr: |-
-      (airvane:airflow_dag_failed:surge_member and on (deployment, dag_id, team, impact) airvane:airflow_dag_failed:condition)
-      or (max by (deployment, dag_id, team, impact) (airvane:airflow_dag_failed:condition unless on (deployment, dag_id, team, impact) ALERTS{alertname="AirflowDagFailed", alertstate="firing", surge=""}) * 0 + on (deployment) group_left () airvane:airflow_dag_failed:surge_start)
-  - record: airvane:airflow_dag_failed:graded
-    expr: |-
-      airvane:airflow_dag_failed:condition{notice_severity!="critical"} * on (deployment, dag_id, team, impact) group_left (severity) max by (deployment, dag_id, team, impact, severity) (ALERTS{alertname="AirflowDagFailed", alertstate="firing", severity="critical"} or on (deployment, dag_id, team, impact) ALERTS{alertname="AirflowDagFailed", alertstate="firing", severity="warning"})
-      or on (deployment, dag_id, team, impact) airvane:airflow_dag_failed:condition
   - alert: AirflowDagFailed
-    expr: |-
-      topk by (deployment, dag_id, team, impact) (1, (airvane:airflow_dag_failed:graded unless on (deployment, dag_id, team, impact) (airvane:airflow_dag_failed:graded{impact!="critical", severity=~"|warning", notice_severity=~"|warning"} and on (deployment, dag_id, team, impact) airvane:airflow_dag_failed:surge_member)) * on (deployment, dag_id, team, impact) group_left (surge) count_values by (deployment, dag_id, team, impact) ("surge", airvane:airflow_dag_failed:surge_member)
-      or on (deployment, dag_id, team, impact) (airvane:airflow_dag_failed:graded unless on (deployment, dag_id, team, impact) (airvane:airflow_dag_failed:graded{impact!="critical", severity=~"|warning", notice_severity=~"|warning"} and on (deployment, dag_id, team, impact) airvane:airflow_dag_failed:surge_member)))
-    for: 5s
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagFailed", surge=""})
     labels:
-      severity: '{{ with or $labels.severity $labels.notice_severity }}{{ . }}{{ else }}{{ if eq $labels.impact "critical" }}critical{{ else }}warning{{ end }}{{ end }}'
-      run_id: ''
+      summary: ''
+      description: ''
       task_id: ''
+      run_id: ''
       try_number: ''
       error: ''
       data_interval: ''
       run_url: ''
       log_url: ''
-      notice_severity: ''
-      notice_summary: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
     annotations:
-      summary: '{{ if $labels.surge }}DAG failed{{ else }}{{ or $labels.notice_summary "DAG failed" }}{{ end }}'
-      description: The last run of {{ $labels.dag_id }} failed. It has been failing since {{ $value | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}.
-      run_id: '{{ $labels.run_id }}'
+      summary: '{{ or $labels.summary "DAG failed" }}'
+      description: '{{ $labels.description }}'
       task_id: '{{ $labels.task_id }}'
+      run_id: '{{ $labels.run_id }}'
       try_number: '{{ $labels.try_number }}'
       error: '{{ $labels.error }}'
       data_interval: '{{ $labels.data_interval }}'
       run_url: '{{ $labels.run_url }}'
       log_url: '{{ $labels.log_url }}'
-      dashboard_url: http://localhost:9103/d/airvane-{{ if and $labels.dag_id (not $labels.surge) }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
-      runbook_url: http://localhost:9103/runbooks/AirflowDagFailed
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ if $labels.surge }}%2Csurge%3D%22{{ $labels.surge }}%22{{ else }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}%7D
-  - alert: AirflowDagFailed
-    expr: label_replace(count_values by (deployment, dag_id, team, impact) ("surge", airvane:airflow_dag_failed:surge_member) and on (deployment, dag_id, team, impact) airvane:airflow_dag_failed:graded{impact!="critical", severity=~"|warning", notice_severity=~"|warning"}, "severity", "warning", "", "")
-    for: 5s
-    annotations:
-      summary: DAG failed
-      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
-      runbook_url: http://localhost:9103/runbooks/AirflowDagFailed
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D%22{{ $labels.surge }}%22%7D
-  - record: airvane:airflow_failure_surge:began
-    expr: |-
-      (airvane:airflow_failure_surge:began and on (deployment) airvane:airflow_failure_surge:condition)
-      or (count by (deployment) (airvane:airflow_dag_failed:condition > time() - 120) >= scalar(max(airvane_threshold{threshold="surge_dags"}))) * 0 + time() - 120
-  - record: airvane:airflow_failure_surge:condition
-    expr: |-
-      topk by (deployment) (1,
-        max by (deployment) (
-          count by (deployment) (
-            airvane:airflow_dag_failed:condition
-              > on (deployment) group_left () airvane:airflow_failure_surge:began
-              < on (deployment) group_left () (airvane:airflow_failure_surge:began + 900)
-          ) >= scalar(max(airvane_threshold{threshold="surge_dags"}))
-        )
-        or (airvane:airflow_failure_surge:condition unless on () airvane_threshold)
-        or on (deployment) (airvane:airflow_failure_surge:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
-      )
-  - record: airvane:airflow_failure_surge:unexplained
-    expr: |-
-      (airvane:airflow_failure_surge:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown", alertstate="firing", severity!="info"}[2m]))
-      or (airvane:airflow_failure_surge:condition and on (deployment) ALERTS{alertname="AirflowFailureSurge", alertstate="firing"})
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagFailed{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
   - alert: AirflowFailureSurge
-    expr: airvane:airflow_failure_surge:unexplained
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowFailureSurge", surge=""})
     labels:
+      summary: ''
+      description: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+    annotations:
+      summary: '{{ or $labels.summary "Many DAGs are failing" }}'
+      description: '{{ $labels.description }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowFailureSurge{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowFailureSurge%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowBackfillFailed
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowBackfillFailed", surge=""})
+    labels:
+      summary: ''
+      description: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+    annotations:
+      summary: '{{ or $labels.summary "Backfill failed" }}'
+      description: '{{ $labels.description }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowBackfillFailed{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowBackfillFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowTaskFailed
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTaskFailed", surge=""})
+    labels:
+      summary: ''
+      description: ''
+      task_id: ''
+      run_id: ''
+      try_number: ''
+      error: ''
+      data_interval: ''
+      run_url: ''
+      log_url: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+    annotations:
+      summary: '{{ or $labels.summary "Task failed" }}'
+      description: '{{ $labels.description }}'
+      task_id: '{{ $labels.task_id }}'
+      run_id: '{{ $labels.run_id }}'
+      try_number: '{{ $labels.try_number }}'
+      error: '{{ $labels.error }}'
+      data_interval: '{{ $labels.data_interval }}'
+      run_url: '{{ $labels.run_url }}'
+      log_url: '{{ $labels.log_url }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowTaskFailed{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowTaskFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowTasksKilled
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTasksKilled", surge=""})
+    labels:
+      summary: ''
+      description: ''
+      task_id: ''
+      run_id: ''
+      try_number: ''
+      error: ''
+      data_interval: ''
+      run_url: ''
+      log_url: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+    annotations:
+      summary: '{{ or $labels.summary "Task killed" }}'
+      description: '{{ $labels.description }}'
+      task_id: '{{ $labels.task_id }}'
+      run_id: '{{ $labels.run_id }}'
+      try_number: '{{ $labels.try_number }}'
+      error: '{{ $labels.error }}'
+      data_interval: '{{ $labels.data_interval }}'
+      run_url: '{{ $labels.run_url }}'
+      log_url: '{{ $labels.log_url }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowTasksKilled{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowTasksKilled%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDataCheckFailed
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDataCheckFailed", surge=""})
+    labels:
+      summary: ''
+      description: ''
+      task_id: ''
+      run_id: ''
+      try_number: ''
+      error: ''
+      data_interval: ''
+      run_url: ''
+      log_url: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+    annotations:
+      summary: '{{ or $labels.summary "Data check failed" }}'
+      description: '{{ $labels.description }}'
+      task_id: '{{ $labels.task_id }}'
+      run_id: '{{ $labels.run_id }}'
+      try_number: '{{ $labels.try_number }}'
+      error: '{{ $labels.error }}'
+      data_interval: '{{ $labels.data_interval }}'
+      run_url: '{{ $labels.run_url }}'
+      log_url: '{{ $labels.log_url }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDataCheckFailed{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDataCheckFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%2Ccheck%3D{{ printf "%q" $labels.check | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowCallbacksFailing
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowCallbacksFailing", surge=""})
+    labels:
+      summary: ''
+      description: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+    annotations:
+      summary: '{{ or $labels.summary "Callback failed" }}'
+      description: '{{ $labels.description }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowCallbacksFailing{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowCallbacksFailing%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagPaused
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagPaused", surge=""})
+    labels:
+      summary: ''
+      description: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+    annotations:
+      summary: '{{ or $labels.summary "DAG paused" }}'
+      description: '{{ $labels.description }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagPaused{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagPaused%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagRunMissing
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunMissing", surge=""})
+    labels:
+      summary: ''
+      description: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+    annotations:
+      summary: '{{ or $labels.summary "Run missing" }}'
+      description: '{{ $labels.description }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagRunMissing{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRunMissing%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagStale
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagStale", surge=""})
+    labels:
+      summary: ''
+      description: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+    annotations:
+      summary: '{{ or $labels.summary "DAG stale" }}'
+      description: '{{ $labels.description }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagStale{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagStale%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDeadlineMissed
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineMissed", surge=""})
+    labels:
+      summary: ''
+      description: ''
+      task_id: ''
+      run_id: ''
+      run_url: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+    annotations:
+      summary: '{{ or $labels.summary "Deadline missed" }}'
+      description: '{{ $labels.description }}'
+      task_id: '{{ $labels.task_id }}'
+      run_id: '{{ $labels.run_id }}'
+      run_url: '{{ $labels.run_url }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDeadlineMissed{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDeadlineMissed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagRunSlow
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunSlow", surge=""})
+    labels:
+      summary: ''
+      description: ''
+      run_id: ''
+      run_url: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+    annotations:
+      summary: '{{ or $labels.summary "DAG run slow" }}'
+      description: '{{ $labels.description }}'
+      run_id: '{{ $labels.run_id }}'
+      run_url: '{{ $labels.run_url }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagRunSlow{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRunSlow%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+- name: airvane-surges
+  interval: 10s
+  rules:
+  - alert: AirflowDagFailed
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagFailed", surge!="", severity="critical"})
+    labels:
+      summary: ''
+      description: ''
+      task_id: ''
+      run_id: ''
+      try_number: ''
+      error: ''
+      data_interval: ''
+      run_url: ''
+      log_url: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
       severity: critical
     annotations:
-      summary: Many DAGs are failing
-      description: '{{ $value | printf "%.0f" }} DAGs or more have begun to fail within minutes of each other. Look for something that they share.'
+      summary: DAG failed
+      description: '{{ $labels.description }}'
+      task_id: '{{ $labels.task_id }}'
+      run_id: '{{ $labels.run_id }}'
+      try_number: '{{ $labels.try_number }}'
+      error: '{{ $labels.error }}'
+      data_interval: '{{ $labels.data_interval }}'
+      run_url: '{{ $labels.run_url }}'
+      log_url: '{{ $labels.log_url }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
-      runbook_url: http://localhost:9103/runbooks/AirflowFailureSurge
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowFailureSurge%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%7D
-  - record: airvane:airflow_dag_paused:condition
-    expr: |-
-      topk by (deployment, dag_id, team, impact) (1,
-        max by (deployment, dag_id, team, impact, reason, user) (
-          airflow_dag_paused_timestamp_seconds
-        )
-        or (airvane:airflow_dag_paused:condition unless on () airvane_threshold)
-        or on (deployment, dag_id, team, impact) (airvane:airflow_dag_paused:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
-      )
-  - record: airvane:airflow_dag_paused:surge_start
-    expr: |-
-      (airvane:airflow_dag_paused:surge_start and on (deployment) (count by (deployment) (airvane:airflow_dag_paused:condition unless on (deployment, dag_id, team, impact) airvane:airflow_dag_paused:condition offset 2m) >= scalar(max(airvane_threshold{threshold="surge_dags"}))))
-      or floor((count by (deployment) (airvane:airflow_dag_paused:condition unless on (deployment, dag_id, team, impact) airvane:airflow_dag_paused:condition offset 2m) >= scalar(max(airvane_threshold{threshold="surge_dags"}))) * 0 + time())
-  - record: airvane:airflow_dag_paused:surge_member
-    expr: |-
-      (airvane:airflow_dag_paused:surge_member and on (deployment, dag_id, team, impact) airvane:airflow_dag_paused:condition)
-      or (max by (deployment, dag_id, team, impact) (airvane:airflow_dag_paused:condition unless on (deployment, dag_id, team, impact) ALERTS{alertname="AirflowDagPaused", alertstate="firing", surge=""}) * 0 + on (deployment) group_left () airvane:airflow_dag_paused:surge_start)
-  - alert: AirflowDagPaused
-    expr: |-
-      topk by (deployment, dag_id, team, impact) (1, (airvane:airflow_dag_paused:condition unless on (deployment, dag_id, team, impact) (airvane:airflow_dag_paused:condition{impact!="critical", severity=~"|warning", notice_severity=~"|warning"} and on (deployment, dag_id, team, impact) airvane:airflow_dag_paused:surge_member)) * on (deployment, dag_id, team, impact) group_left (surge) count_values by (deployment, dag_id, team, impact) ("surge", airvane:airflow_dag_paused:surge_member)
-      or on (deployment, dag_id, team, impact) (airvane:airflow_dag_paused:condition unless on (deployment, dag_id, team, impact) (airvane:airflow_dag_paused:condition{impact!="critical", severity=~"|warning", notice_severity=~"|warning"} and on (deployment, dag_id, team, impact) airvane:airflow_dag_paused:surge_member)))
-    for: 5s
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagFailed{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagFailed
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagFailed", surge!="", severity!="critical"}))
     labels:
-      severity: warning
-      reason: ''
-      user: ''
+      recovered: ''
     annotations:
-      summary: DAG paused
-      description: '{{ $labels.dag_id }} {{ if eq $labels.reason "auto" }}failed too many times in a row, and paused itself {{- else }}is of critical impact, and was paused{{ with $labels.user }} by {{ . }}{{ end }}{{ end }} at {{ $value | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}.'
-      dashboard_url: http://localhost:9103/d/airvane-{{ if and $labels.dag_id (not $labels.surge) }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
-      runbook_url: http://localhost:9103/runbooks/AirflowDagPaused
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagPaused%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ if $labels.surge }}%2Csurge%3D%22{{ $labels.surge }}%22{{ else }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}%7D
-  - alert: AirflowDagPaused
-    expr: label_replace(count_values by (deployment, dag_id, team, impact) ("surge", airvane:airflow_dag_paused:surge_member) and on (deployment, dag_id, team, impact) airvane:airflow_dag_paused:condition{impact!="critical", severity=~"|warning", notice_severity=~"|warning"}, "severity", "warning", "", "")
-    for: 5s
-    annotations:
-      summary: DAG paused
+      summary: DAG failed
+      recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
-      runbook_url: http://localhost:9103/runbooks/AirflowDagPaused
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagPaused%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D%22{{ $labels.surge }}%22%7D
-  - record: airvane:airflow_callbacks_failing:condition
-    expr: |-
-      topk by (deployment, dag_id, team, impact) (1,
-        max by (deployment, dag_id, team, impact) (
-          airflow_callback_failed_timestamp_seconds
-        )
-        or (airvane:airflow_callbacks_failing:condition unless on () airvane_threshold)
-        or on (deployment, dag_id, team, impact) (airvane:airflow_callbacks_failing:condition and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
-      )
-  - record: airvane:airflow_callbacks_failing:explained
-    expr: |-
-      max by (deployment, dag_id, team, impact) (airvane:airflow_callbacks_failing:condition unless (airvane:airflow_callbacks_failing:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown", alertstate="firing", severity!="info"}[2m])))
-      or (airvane:airflow_callbacks_failing:explained == on (deployment, dag_id, team, impact) max by (deployment, dag_id, team, impact) (airvane:airflow_callbacks_failing:condition))
-  - record: airvane:airflow_callbacks_failing:unexplained
-    expr: |-
-      (airvane:airflow_callbacks_failing:condition unless on (deployment, dag_id, team, impact) airvane:airflow_callbacks_failing:explained)
-      or (airvane:airflow_callbacks_failing:condition and on (deployment, dag_id, team, impact) ALERTS{alertname="AirflowCallbacksFailing", alertstate="firing"})
-  - record: airvane:airflow_callbacks_failing:surge_start
-    expr: |-
-      (airvane:airflow_callbacks_failing:surge_start and on (deployment) (count by (deployment) (airvane:airflow_callbacks_failing:unexplained unless on (deployment, dag_id, team, impact) airvane:airflow_callbacks_failing:unexplained offset 2m) >= scalar(max(airvane_threshold{threshold="surge_dags"}))))
-      or floor((count by (deployment) (airvane:airflow_callbacks_failing:unexplained unless on (deployment, dag_id, team, impact) airvane:airflow_callbacks_failing:unexplained offset 2m) >= scalar(max(airvane_threshold{threshold="surge_dags"}))) * 0 + time())
-  - record: airvane:airflow_callbacks_failing:surge_member
-    expr: |-
-      (airvane:airflow_callbacks_failing:surge_member and on (deployment, dag_id, team, impact) airvane:airflow_callbacks_failing:unexplained)
-      or (max by (deployment, dag_id, team, impact) (airvane:airflow_callbacks_failing:unexplained unless on (deployment, dag_id, team, impact) ALERTS{alertname="AirflowCallbacksFailing", alertstate="firing", surge=""}) * 0 + on (deployment) group_left () airvane:airflow_callbacks_failing:surge_start)
+      runbook_url: http://localhost:9103/runbooks/AirflowDagFailed
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowBackfillFailed
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowBackfillFailed", surge!="", severity="critical"})
+    labels:
+      summary: ''
+      description: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+      severity: critical
+    annotations:
+      summary: Backfill failed
+      description: '{{ $labels.description }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowBackfillFailed{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowBackfillFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowBackfillFailed
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowBackfillFailed", surge!="", severity!="critical"}))
+    labels:
+      recovered: ''
+    annotations:
+      summary: Backfill failed
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: http://localhost:9103/runbooks/AirflowBackfillFailed
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowBackfillFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowTaskFailed
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTaskFailed", surge!="", severity="critical"})
+    labels:
+      summary: ''
+      description: ''
+      task_id: ''
+      run_id: ''
+      try_number: ''
+      error: ''
+      data_interval: ''
+      run_url: ''
+      log_url: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+      severity: critical
+    annotations:
+      summary: Task failed
+      description: '{{ $labels.description }}'
+      task_id: '{{ $labels.task_id }}'
+      run_id: '{{ $labels.run_id }}'
+      try_number: '{{ $labels.try_number }}'
+      error: '{{ $labels.error }}'
+      data_interval: '{{ $labels.data_interval }}'
+      run_url: '{{ $labels.run_url }}'
+      log_url: '{{ $labels.log_url }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowTaskFailed{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowTaskFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowTaskFailed
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTaskFailed", surge!="", severity!="critical"}))
+    labels:
+      recovered: ''
+    annotations:
+      summary: Task failed
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: http://localhost:9103/runbooks/AirflowTaskFailed
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowTaskFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowTasksKilled
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTasksKilled", surge!="", severity="critical"})
+    labels:
+      summary: ''
+      description: ''
+      task_id: ''
+      run_id: ''
+      try_number: ''
+      error: ''
+      data_interval: ''
+      run_url: ''
+      log_url: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+      severity: critical
+    annotations:
+      summary: Task killed
+      description: '{{ $labels.description }}'
+      task_id: '{{ $labels.task_id }}'
+      run_id: '{{ $labels.run_id }}'
+      try_number: '{{ $labels.try_number }}'
+      error: '{{ $labels.error }}'
+      data_interval: '{{ $labels.data_interval }}'
+      run_url: '{{ $labels.run_url }}'
+      log_url: '{{ $labels.log_url }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowTasksKilled{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowTasksKilled%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowTasksKilled
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTasksKilled", surge!="", severity!="critical"}))
+    labels:
+      recovered: ''
+    annotations:
+      summary: Task killed
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: http://localhost:9103/runbooks/AirflowTasksKilled
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowTasksKilled%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDataCheckFailed
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDataCheckFailed", surge!="", severity="critical"})
+    labels:
+      summary: ''
+      description: ''
+      task_id: ''
+      run_id: ''
+      try_number: ''
+      error: ''
+      data_interval: ''
+      run_url: ''
+      log_url: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+      severity: critical
+    annotations:
+      summary: Data check failed
+      description: '{{ $labels.description }}'
+      task_id: '{{ $labels.task_id }}'
+      run_id: '{{ $labels.run_id }}'
+      try_number: '{{ $labels.try_number }}'
+      error: '{{ $labels.error }}'
+      data_interval: '{{ $labels.data_interval }}'
+      run_url: '{{ $labels.run_url }}'
+      log_url: '{{ $labels.log_url }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDataCheckFailed{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDataCheckFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDataCheckFailed
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDataCheckFailed", surge!="", severity!="critical"}))
+    labels:
+      recovered: ''
+    annotations:
+      summary: Data check failed
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: http://localhost:9103/runbooks/AirflowDataCheckFailed
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDataCheckFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
   - alert: AirflowCallbacksFailing
-    expr: |-
-      (airvane:airflow_callbacks_failing:unexplained unless on (deployment, dag_id, team, impact) (airvane:airflow_callbacks_failing:unexplained{impact!="critical", severity=~"|warning", notice_severity=~"|warning"} and on (deployment, dag_id, team, impact) airvane:airflow_callbacks_failing:surge_member)) * on (deployment, dag_id, team, impact) group_left (surge) count_values by (deployment, dag_id, team, impact) ("surge", airvane:airflow_callbacks_failing:surge_member)
-      or on (deployment, dag_id, team, impact) (airvane:airflow_callbacks_failing:unexplained unless on (deployment, dag_id, team, impact) (airvane:airflow_callbacks_failing:unexplained{impact!="critical", severity=~"|warning", notice_severity=~"|warning"} and on (deployment, dag_id, team, impact) airvane:airflow_callbacks_failing:surge_member))
-    for: 5s
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowCallbacksFailing", surge!="", severity="critical"})
     labels:
-      severity: warning
+      summary: ''
+      description: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+      severity: critical
     annotations:
       summary: Callback failed
-      description: A callback of {{ or $labels.dag_id "some DAG" }} raised an error at {{ $value | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}, so what it should have sent may be lost.
-      dashboard_url: http://localhost:9103/d/airvane-{{ if and $labels.dag_id (not $labels.surge) }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
-      runbook_url: http://localhost:9103/runbooks/AirflowCallbacksFailing
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowCallbacksFailing%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ if $labels.surge }}%2Csurge%3D%22{{ $labels.surge }}%22{{ else }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}%7D
+      description: '{{ $labels.description }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowCallbacksFailing{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowCallbacksFailing%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
   - alert: AirflowCallbacksFailing
-    expr: label_replace(count_values by (deployment, dag_id, team, impact) ("surge", airvane:airflow_callbacks_failing:surge_member) and on (deployment, dag_id, team, impact) airvane:airflow_callbacks_failing:unexplained{impact!="critical", severity=~"|warning", notice_severity=~"|warning"}, "severity", "warning", "", "")
-    for: 5s
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowCallbacksFailing", surge!="", severity!="critical"}))
+    labels:
+      recovered: ''
     annotations:
       summary: Callback failed
+      recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowCallbacksFailing
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowCallbacksFailing%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D%22{{ $labels.surge }}%22%7D
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowCallbacksFailing%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagPaused
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagPaused", surge!="", severity="critical"})
+    labels:
+      summary: ''
+      description: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+      severity: critical
+    annotations:
+      summary: DAG paused
+      description: '{{ $labels.description }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagPaused{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagPaused%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagPaused
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagPaused", surge!="", severity!="critical"}))
+    labels:
+      recovered: ''
+    annotations:
+      summary: DAG paused
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: http://localhost:9103/runbooks/AirflowDagPaused
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagPaused%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagRunMissing
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunMissing", surge!="", severity="critical"})
+    labels:
+      summary: ''
+      description: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+      severity: critical
+    annotations:
+      summary: Run missing
+      description: '{{ $labels.description }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagRunMissing{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRunMissing%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagRunMissing
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunMissing", surge!="", severity!="critical"}))
+    labels:
+      recovered: ''
+    annotations:
+      summary: Run missing
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: http://localhost:9103/runbooks/AirflowDagRunMissing
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRunMissing%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagStale
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagStale", surge!="", severity="critical"})
+    labels:
+      summary: ''
+      description: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+      severity: critical
+    annotations:
+      summary: DAG stale
+      description: '{{ $labels.description }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagStale{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagStale%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagStale
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagStale", surge!="", severity!="critical"}))
+    labels:
+      recovered: ''
+    annotations:
+      summary: DAG stale
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: http://localhost:9103/runbooks/AirflowDagStale
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagStale%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDeadlineMissed
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineMissed", surge!="", severity="critical"})
+    labels:
+      summary: ''
+      description: ''
+      task_id: ''
+      run_id: ''
+      run_url: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+      severity: critical
+    annotations:
+      summary: Deadline missed
+      description: '{{ $labels.description }}'
+      task_id: '{{ $labels.task_id }}'
+      run_id: '{{ $labels.run_id }}'
+      run_url: '{{ $labels.run_url }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDeadlineMissed{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDeadlineMissed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDeadlineMissed
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineMissed", surge!="", severity!="critical"}))
+    labels:
+      recovered: ''
+    annotations:
+      summary: Deadline missed
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: http://localhost:9103/runbooks/AirflowDeadlineMissed
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDeadlineMissed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagRunSlow
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunSlow", surge!="", severity="critical"})
+    labels:
+      summary: ''
+      description: ''
+      run_id: ''
+      run_url: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+      severity: critical
+    annotations:
+      summary: DAG run slow
+      description: '{{ $labels.description }}'
+      run_id: '{{ $labels.run_id }}'
+      run_url: '{{ $labels.run_url }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagRunSlow{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRunSlow%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagRunSlow
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunSlow", surge!="", severity!="critical"}))
+    labels:
+      recovered: ''
+    annotations:
+      summary: DAG run slow
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: http://localhost:9103/runbooks/AirflowDagRunSlow
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRunSlow%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D

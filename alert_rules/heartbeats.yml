@@ -35,7 +35,7 @@ groups:
       )
   - record: airvane:airflow_scheduler_down:unexplained
     expr: |-
-      (airvane:airflow_scheduler_down:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown", alertstate="firing", severity!="info"}[2m]))
+      (airvane:airflow_scheduler_down:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown", alertstate="firing", severity!="info"}[120s]))
       or (airvane:airflow_scheduler_down:condition and on (deployment) ALERTS{alertname="AirflowSchedulerDown", alertstate="firing"})
   - alert: AirflowSchedulerDown
     expr: airvane:airflow_scheduler_down:unexplained
@@ -59,7 +59,7 @@ groups:
       )
   - record: airvane:airvane_no_telemetry:unexplained
     expr: |-
-      (airvane:airvane_no_telemetry:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown", alertstate="firing", severity!="info"}[2m]))
+      (airvane:airvane_no_telemetry:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown", alertstate="firing", severity!="info"}[120s]))
       or (airvane:airvane_no_telemetry:condition and on (deployment) ALERTS{alertname="AirvaneNoTelemetry", alertstate="firing"})
   - alert: AirvaneNoTelemetry
     expr: airvane:airvane_no_telemetry:unexplained
@@ -82,7 +82,7 @@ groups:
       )
   - record: airvane:airflow_api_down:unexplained
     expr: |-
-      (airvane:airflow_api_down:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown", alertstate="firing", severity!="info"}[2m]))
+      (airvane:airflow_api_down:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown", alertstate="firing", severity!="info"}[120s]))
       or (airvane:airflow_api_down:condition and on (deployment) ALERTS{alertname="AirflowApiDown", alertstate="firing"})
   - alert: AirflowApiDown
     expr: airvane:airflow_api_down:unexplained
@@ -105,7 +105,7 @@ groups:
       )
   - record: airvane:airflow_dag_processor_down:unexplained
     expr: |-
-      (airvane:airflow_dag_processor_down:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown|AirvaneNoTelemetry", alertstate="firing", severity!="info"}[2m]))
+      (airvane:airflow_dag_processor_down:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown|AirvaneNoTelemetry", alertstate="firing", severity!="info"}[120s]))
       or (airvane:airflow_dag_processor_down:condition and on (deployment) ALERTS{alertname="AirflowDagProcessorDown", alertstate="firing"})
   - alert: AirflowDagProcessorDown
     expr: airvane:airflow_dag_processor_down:unexplained
@@ -128,7 +128,7 @@ groups:
       )
   - record: airvane:airflow_triggerer_down:unexplained
     expr: |-
-      (airvane:airflow_triggerer_down:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown|AirvaneNoTelemetry", alertstate="firing", severity!="info"}[2m]))
+      (airvane:airflow_triggerer_down:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown|AirvaneNoTelemetry", alertstate="firing", severity!="info"}[120s]))
       or (airvane:airflow_triggerer_down:condition and on (deployment) ALERTS{alertname="AirflowTriggererDown", alertstate="firing"})
   - alert: AirflowTriggererDown
     expr: airvane:airflow_triggerer_down:unexplained

@@ -80,7 +80,7 @@ groups:
       )
   - record: airvane:airvane_api_refused:unexplained
     expr: |-
-      (airvane:airvane_api_refused:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown", alertstate="firing", severity!="info"}[2m]))
+      (airvane:airvane_api_refused:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown", alertstate="firing", severity!="info"}[120s]))
       or (airvane:airvane_api_refused:condition and on (deployment) ALERTS{alertname="AirvaneApiRefused", alertstate="firing"})
   - alert: AirvaneApiRefused
     expr: topk by (deployment) (1, airvane:airvane_api_refused:unexplained)

@@ -14,7 +14,7 @@ groups:
       )
   - record: airvane:airflow_dags_vanished:unexplained
     expr: |-
-      (airvane:airflow_dags_vanished:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirvaneNoTelemetry", alertstate="firing", severity!="info"}[2m]))
+      (airvane:airflow_dags_vanished:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirvaneNoTelemetry", alertstate="firing", severity!="info"}[120s]))
       or (airvane:airflow_dags_vanished:condition and on (deployment) ALERTS{alertname="AirflowDagsVanished", alertstate="firing"})
   - alert: AirflowDagsVanished
     expr: airvane:airflow_dags_vanished:unexplained
@@ -41,7 +41,7 @@ groups:
       )
   - record: airvane:airflow_dag_import_errors:unexplained
     expr: |-
-      (airvane:airflow_dag_import_errors:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowDagsVanished", alertstate="firing", severity!="info"}[2m]))
+      (airvane:airflow_dag_import_errors:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowDagsVanished", alertstate="firing", severity!="info"}[120s]))
       or (airvane:airflow_dag_import_errors:condition and on (deployment, beyond) ALERTS{alertname="AirflowDagImportErrors", alertstate="firing"})
   - alert: AirflowDagImportErrors
     expr: topk by (deployment, beyond) (1, airvane:airflow_dag_import_errors:unexplained)
@@ -68,7 +68,7 @@ groups:
       )
   - record: airvane:airflow_dag_parsing_slow:unexplained
     expr: |-
-      (airvane:airflow_dag_parsing_slow:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown", alertstate="firing", severity!="info"}[2m]))
+      (airvane:airflow_dag_parsing_slow:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown", alertstate="firing", severity!="info"}[120s]))
       or (airvane:airflow_dag_parsing_slow:condition and on (deployment) ALERTS{alertname="AirflowDagParsingSlow", alertstate="firing"})
   - alert: AirflowDagParsingSlow
     expr: topk by (deployment) (1, airvane:airflow_dag_parsing_slow:unexplained)

@@ -15,7 +15,7 @@ groups:
       )
   - record: airvane:airflow_tasks_stuck_queued:unexplained
     expr: |-
-      (airvane:airflow_tasks_stuck_queued:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown|AirflowApiDown", alertstate="firing", severity!="info"}[2m]))
+      (airvane:airflow_tasks_stuck_queued:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown|AirflowApiDown", alertstate="firing", severity!="info"}[120s]))
       or (airvane:airflow_tasks_stuck_queued:condition and on (deployment, queue) ALERTS{alertname="AirflowTasksStuckQueued", alertstate="firing"})
   - alert: AirflowTasksStuckQueued
     expr: topk by (deployment, queue) (1, airvane:airflow_tasks_stuck_queued:unexplained)
@@ -39,7 +39,7 @@ groups:
       )
   - record: airvane:airflow_executor_failing:explained
     expr: |-
-      max by (deployment) (airvane:airflow_executor_failing:condition unless (airvane:airflow_executor_failing:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowApiDown", alertstate="firing", severity!="info"}[2m]) unless on (deployment) max_over_time(airflow_component_unhealthy_seconds{component=~"api|metadatabase"}[2m])))
+      max by (deployment) (airvane:airflow_executor_failing:condition unless (airvane:airflow_executor_failing:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowApiDown", alertstate="firing", severity!="info"}[120s]) unless on (deployment) max_over_time(airflow_component_unhealthy_seconds{component=~"api|metadatabase"}[120s])))
       or (airvane:airflow_executor_failing:explained == on (deployment) max by (deployment) (airvane:airflow_executor_failing:condition))
   - record: airvane:airflow_executor_failing:unexplained
     expr: |-
@@ -67,7 +67,7 @@ groups:
       )
   - record: airvane:airflow_executor_full:unexplained
     expr: |-
-      (airvane:airflow_executor_full:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown|AirflowTasksStuckQueued", alertstate="firing", severity!="info"}[2m]))
+      (airvane:airflow_executor_full:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown|AirflowTasksStuckQueued", alertstate="firing", severity!="info"}[120s]))
       or (airvane:airflow_executor_full:condition and on (deployment) ALERTS{alertname="AirflowExecutorFull", alertstate="firing"})
   - alert: AirflowExecutorFull
     expr: airvane:airflow_executor_full:unexplained
@@ -90,7 +90,7 @@ groups:
       )
   - record: airvane:airflow_pool_exhausted:unexplained
     expr: |-
-      (airvane:airflow_pool_exhausted:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown|AirflowTasksStuckQueued", alertstate="firing", severity!="info"}[2m]))
+      (airvane:airflow_pool_exhausted:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown|AirflowTasksStuckQueued", alertstate="firing", severity!="info"}[120s]))
       or (airvane:airflow_pool_exhausted:condition and on (deployment, pool) ALERTS{alertname="AirflowPoolExhausted", alertstate="firing"})
   - alert: AirflowPoolExhausted
     expr: airvane:airflow_pool_exhausted:unexplained
@@ -114,7 +114,7 @@ groups:
       )
   - record: airvane:airflow_tasks_not_queued:unexplained
     expr: |-
-      (airvane:airflow_tasks_not_queued:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown|AirflowTasksStuckQueued|AirflowExecutorFull", alertstate="firing", severity!="info"}[2m]))
+      (airvane:airflow_tasks_not_queued:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown|AirflowTasksStuckQueued|AirflowExecutorFull", alertstate="firing", severity!="info"}[120s]))
       or (airvane:airflow_tasks_not_queued:condition and on (deployment) ALERTS{alertname="AirflowTasksNotQueued", alertstate="firing"})
   - alert: AirflowTasksNotQueued
     expr: topk by (deployment) (1, airvane:airflow_tasks_not_queued:unexplained)

@@ -14,7 +14,7 @@ groups:
       )
   - record: airvane:airflow_scheduler_lost:unexplained
     expr: |-
-      (airvane:airflow_scheduler_lost:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown", alertstate="firing", severity!="info"}[2m]))
+      (airvane:airflow_scheduler_lost:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown", alertstate="firing", severity!="info"}[120s]))
       or (airvane:airflow_scheduler_lost:condition and on (deployment) ALERTS{alertname="AirflowSchedulerLost", alertstate="firing"})
   - alert: AirflowSchedulerLost
     expr: airvane:airflow_scheduler_lost:unexplained
@@ -37,7 +37,7 @@ groups:
       )
   - record: airvane:airflow_scheduler_restarting:explained
     expr: |-
-      max by (deployment) (airvane:airflow_scheduler_restarting:condition unless (airvane:airflow_scheduler_restarting:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown", alertstate="firing", severity!="info"}[2m])))
+      max by (deployment) (airvane:airflow_scheduler_restarting:condition unless (airvane:airflow_scheduler_restarting:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown", alertstate="firing", severity!="info"}[120s])))
       or (airvane:airflow_scheduler_restarting:explained == on (deployment) max by (deployment) (airvane:airflow_scheduler_restarting:condition))
   - record: airvane:airflow_scheduler_restarting:unexplained
     expr: |-
@@ -64,7 +64,7 @@ groups:
       )
   - record: airvane:airflow_scheduler_slow:unexplained
     expr: |-
-      (airvane:airflow_scheduler_slow:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown", alertstate="firing", severity!="info"}[2m]))
+      (airvane:airflow_scheduler_slow:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown", alertstate="firing", severity!="info"}[120s]))
       or (airvane:airflow_scheduler_slow:condition and on (deployment) ALERTS{alertname="AirflowSchedulerSlow", alertstate="firing"})
   - alert: AirflowSchedulerSlow
     expr: airvane:airflow_scheduler_slow:unexplained
@@ -87,7 +87,7 @@ groups:
       )
   - record: airvane:airflow_runs_start_late:unexplained
     expr: |-
-      (airvane:airflow_runs_start_late:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown|AirflowSchedulerSlow|AirflowTasksStuckQueued", alertstate="firing", severity!="info"}[2m]))
+      (airvane:airflow_runs_start_late:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown|AirflowSchedulerSlow|AirflowTasksStuckQueued", alertstate="firing", severity!="info"}[120s]))
       or (airvane:airflow_runs_start_late:condition and on (deployment) ALERTS{alertname="AirflowRunsStartLate", alertstate="firing"})
   - alert: AirflowRunsStartLate
     expr: airvane:airflow_runs_start_late:unexplained
@@ -110,7 +110,7 @@ groups:
       )
   - record: airvane:airflow_triggerer_overloaded:unexplained
     expr: |-
-      (airvane:airflow_triggerer_overloaded:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowTriggererDown", alertstate="firing", severity!="info"}[2m]))
+      (airvane:airflow_triggerer_overloaded:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowTriggererDown", alertstate="firing", severity!="info"}[120s]))
       or (airvane:airflow_triggerer_overloaded:condition and on (deployment) ALERTS{alertname="AirflowTriggererOverloaded", alertstate="firing"})
   - alert: AirflowTriggererOverloaded
     expr: topk by (deployment) (1, airvane:airflow_triggerer_overloaded:unexplained)

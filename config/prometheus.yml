@@ -14,6 +14,15 @@ alerting:
         - targets: [$alertmanager]
 
 scrape_configs:
+  # The open incidents about DAGs, so that a failure pages within seconds. The next job has them too, should this fail.
+  - job_name: airvane-incidents
+    scrape_interval: 1s
+    scrape_timeout: 1s
+    params: {tier: [incidents]}
+    static_configs:
+      - targets: [$bridge]
+        labels: {instance: bridge}
+
   # The few series that the rules read.
   - job_name: airvane
     scrape_interval: 5s

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from airvane.settings.thresholds import Thresholds
 from airvane.stack.paging.rules import DEFAULT_LINKS
-from alert_rules.generate.rules import RELEARNING, VARIABLES, record_of, shown_details, silenced_by
+from alert_rules.generate.links import VARIABLES
+from alert_rules.generate.rules import RELEARNING, record_of, shown_details
 from alert_rules.generate.source import AlertSource, Case
 
 Test = dict[str, Any]
@@ -56,8 +57,8 @@ def _after_a_loss(alert: AlertSource, ended: Case, samples: int) -> list[Case]:
     cases = [case("holds for half an hour after a loss of values", "values", {}, [end + STEP])]
     if alert.ended_by:
         name, _, matchers = alert.ended_by.partition("{")
-        same = {label: value for label, value in (ended.labels or {}).items() if label in {"deployment", "dag_id"}}
-        news = {f"{name}{_selector(same)[:-1]},{matchers}": f"_x{samples + 2} {end + 2 * STEP}"}
+        same = {label: value for label, value in (ended.labels or {}).items() if label == "deployment"}
+        news = {f"{name}{selector(same)[:-1]},{matchers}": f"_x{samples + 2} {end + 2 * STEP}"}
         cases.append(case("holds after a loss of records until good news comes", "records", news, [end + 2 * STEP]))
     return cases
 
@@ -65,7 +66,7 @@ def _after_a_loss(alert: AlertSource, ended: Case, samples: int) -> list[Case]:
 def _after_a_restart(alert: AlertSource, fires: Case) -> Case:
     """Nothing marks what Prometheus recorded before its restart as stale."""
     same = {name: value for name, value in (fires.labels or {}).items() if name in alert.each}
-    left_over = record_of(alert, "condition") + _selector(same | {alert.details[0]: "before"})
+    left_over = record_of(alert, "condition") + selector(same | {alert.details[0]: "before"})
     return replace(
         fires,
         name="fires when a restart of Prometheus leaves its record with other details",
@@ -76,8 +77,8 @@ def _after_a_restart(alert: AlertSource, fires: Case) -> Case:
 
 
 def _during(cause: str, fires: Case, samples: int) -> Case:
-    same = {name: value for name, value in (fires.labels or {}).items() if name in {"deployment", "dag_id"}}
-    firing = _selector({"alertname": cause, "alertstate": "firing", "severity": "critical"} | same)
+    same = {name: value for name, value in (fires.labels or {}).items() if name == "deployment"}
+    firing = selector({"alertname": cause, "alertstate": "firing", "severity": "critical"} | same)
     return replace(
         fires,
         name=f"stays quiet during {cause}",
@@ -121,7 +122,7 @@ def _check(alert: AlertSource, case: Case, second: int) -> Test:
     firing = f'ALERTS{{alertname="{alert.alert}", alertstate="firing"}}'
     check: Test = {"expr": firing, "eval_time": f"{second}s", "exp_samples": []}
     if second in case.firing_at:
-        labels = _selector({"alertname": alert.alert, "alertstate": "firing"} | (case.labels or {}))
+        labels = selector({"alertname": alert.alert, "alertstate": "firing"} | (case.labels or {}))
         check["exp_samples"] = [{"labels": f"ALERTS{labels}", "value": 1}]
     elif all(second < fired for fired in case.firing_at):
         check["expr"] = f"count_over_time({firing}[1d])"
@@ -133,9 +134,8 @@ def _annotations(alert: AlertSource, case: Case) -> dict[str, str | None]:
     choices = {
         f"var-{VARIABLES[label]}": labels[label] for label in VARIABLES if label in alert.each and label in labels
     }
-    silence = _selector({"alertname": alert.alert} | {label: labels.get(label, "") for label in silenced_by(alert)})
-    name = "triage" if alert.per_dag and "dag_id" not in labels else alert.dashboard
-    dashboard = f"{DEFAULT_LINKS.dashboards}/d/airvane-{name}?{urlencode(choices, quote_via=quote)}"
+    silence = selector({"alertname": alert.alert} | {label: labels.get(label, "") for label in alert.each})
+    dashboard = f"{DEFAULT_LINKS.dashboards}/d/airvane-{alert.dashboard}?{urlencode(choices, quote_via=quote)}"
     return {
         "summary": alert.summary,
         "description": case.says,
@@ -147,5 +147,5 @@ def _annotations(alert: AlertSource, case: Case) -> dict[str, str | None]:
     }
 
 
-def _selector(labels: dict[str, str]) -> str:
+def selector(labels: dict[str, str]) -> str:
     return "{" + ",".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in labels.items()) + "}"

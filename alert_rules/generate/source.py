@@ -29,7 +29,7 @@ class Case(msgspec.Struct, forbid_unknown_fields=True):
 class AlertSource(msgspec.Struct, forbid_unknown_fields=True):
     alert: str
     severity: Literal["critical", "warning", "by impact", "none"]
-    # The labels that tell one such alert from another. With `dag_id` among them, a surge shares its notifications.
+    # The labels that tell one such alert from another.
     each: list[str]
     # PromQL that gives a series while the incident lasts. `$name` is that threshold, or a term of terms.py.
     when: str
@@ -46,7 +46,7 @@ class AlertSource(msgspec.Struct, forbid_unknown_fields=True):
     note: str = ""
     # Labels of `when` that can change while it lasts. Annotations can read them, and show those that messages have.
     details: list[str] = []
-    # It does not start while one of these fires in its deployment, or for its DAG, nor for two minutes after.
+    # It does not start while one of these fires in its deployment, nor for two minutes after.
     caused_by: list[str] = []
     # A selector whose series counts as a cause too, though it may be too brief to raise an alert of its own.
     excused_by: str | None = None
@@ -60,14 +60,6 @@ class AlertSource(msgspec.Struct, forbid_unknown_fields=True):
     records: dict[str, str] = {}
     # False if it reads nothing of the bridge's, or tells of the bridge's absence. Else it holds through an outage.
     held: bool = True
-
-    @property
-    def per_dag(self) -> bool:
-        return "dag_id" in self.each
-
-    @property
-    def takes_overrides(self) -> bool:
-        return "notice_severity" in self.details
 
     @property
     def coverage(self) -> Coverage:

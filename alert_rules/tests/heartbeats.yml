@@ -2,6 +2,8 @@
 rule_files:
 - ../heartbeats.yml
 evaluation_interval: 5s
+group_eval_order:
+- airvane-heartbeats
 tests:
 - name: AirflowDatabaseDown fires after a minute
   interval: 5s

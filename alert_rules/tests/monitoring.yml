@@ -2,6 +2,8 @@
 rule_files:
 - ../monitoring.yml
 evaluation_interval: 5s
+group_eval_order:
+- airvane-monitoring
 tests:
 - name: AirvaneBridgeDown fires after a minute of failed scrapes
   interval: 5s

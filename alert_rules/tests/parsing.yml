@@ -2,6 +2,8 @@
 rule_files:
 - ../parsing.yml
 evaluation_interval: 5s
+group_eval_order:
+- airvane-parsing
 tests:
 - name: AirflowDagsVanished fires two minutes after many have gone
   interval: 5s

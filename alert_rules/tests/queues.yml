@@ -2,6 +2,8 @@
 rule_files:
 - ../queues.yml
 evaluation_interval: 5s
+group_eval_order:
+- airvane-queues
 tests:
 - name: AirflowTasksStuckQueued fires when no task has started for five minutes
   interval: 5s

@@ -2,6 +2,8 @@
 rule_files:
 - ../scheduling.yml
 evaluation_interval: 5s
+group_eval_order:
+- airvane-scheduling
 tests:
 - name: AirflowSchedulerLost fires five minutes after one of two is lost
   interval: 5s

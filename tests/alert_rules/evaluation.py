@@ -51,7 +51,9 @@ def run_case(folder, settings_yaml, series, checks, release="installed", subject
     }
     test = {
         "rule_files": [f"{subject}.yml" for subject in subjects],
-        "group_eval_order": [f"airvane-{subject}" for subject in subjects],
+        "group_eval_order": [
+            group["name"] for each in subjects for group in yaml.safe_load(written[f"{each}.yml"])["groups"]
+        ],
         "evaluation_interval": "5s",
         "tests": [case],
     }

@@ -1,3 +1,4 @@
-from alert_rules.generate.files import subjects
+from alert_rules.generate.files import every_alert, subjects
 
-ALERTS = {alert.alert: alert for alerts in subjects().values() for alert in alerts}
+ALERTS = every_alert()
+OF_THE_PLATFORM = {alert.alert: alert for alerts in subjects().values() for alert in alerts}

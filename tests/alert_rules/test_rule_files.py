@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from airvane.detectors.outages import COMPARISONS, OF_COMPONENTS
 from airvane.export.dag_metrics import LAST_RUN
 from airvane.settings import parse_settings
 from airvane.stack.paging.coverage import cannot_fire, nearest_release
@@ -9,7 +10,7 @@ from airvane.storage.losses import Lost
 from alert_rules.generate.cases import cases_of
 from alert_rules.generate.files import FOLDER, MANUAL, generated_files
 from tests.alert_rules.evaluation import promtool, run_case, write_rules
-from tests.alert_rules.shipped import ALERTS
+from tests.alert_rules.shipped import ALERTS, OF_THE_PLATFORM
 from tests.support.core import SimulatedBridge
 from tests.support.newer_programs import RELEASES
 
@@ -28,7 +29,7 @@ def test_the_promtool_tests_pass(path, release):
     promtool("test", "rules", path, release=release)
 
 
-@pytest.mark.parametrize("alert", ALERTS.values(), ids=list(ALERTS))
+@pytest.mark.parametrize("alert", OF_THE_PLATFORM.values(), ids=list(OF_THE_PLATFORM))
 def test_every_alert_is_shown_to_fire_to_stay_quiet_and_to_resolve(alert):
     def cases(kind):
         return [case for case in cases_of(alert) if case.name.startswith(kind)]
@@ -71,7 +72,7 @@ def test_every_series_and_label_that_a_rule_names_is_in_the_bridges_fast_scrape(
     for name, matchers in selectors:
         assert name in exported
         assert set(re.findall(r"(\w+)(?:=|!~)", matchers.replace("!=", "="))) <= {"deployment", *exported[name]}, name
-    for alert in ALERTS.values():
+    for alert in OF_THE_PLATFORM.values():
         read = set().union(*(exported[name] for name in re.findall(r"(?:airflow|airvane)_\w+(?!\w*:)", alert.when)))
         made = {"deployment", "integration", *re.findall(r'[>=] 0, "(\w+)"', alert.when)}
         assert {*alert.each, *alert.details} <= read | made, alert.alert
@@ -91,24 +92,20 @@ def firing(matchers):
     return f'count(ALERTS{{alertstate="firing", deployment!="", {matchers}}})'
 
 
-def failing(dag_id, deployment="prod"):
-    return f'airflow_dag_failing_since_timestamp_seconds{{deployment="{deployment}", dag_id="{dag_id}"}}'
-
-
 @pytest.mark.parametrize(("override", "scheduler_pages"), [("off", 0), ("info", 1)])
 def test_a_cause_that_pages_nobody_hides_nothing(tmp_path, override, scheduler_pages):
     series = {
         'airflow_component_down_seconds{deployment="prod", component="scheduler"}': "99x9",
         'airflow_queue_stalled_seconds{deployment="prod"}': "999x9",
-        failing("orders"): "1x9",
+        'airflow_pool_exhausted_seconds{deployment="test", pool="etl"}': "999x9",
     }
     checks = [
         (20, firing('alertname="AirflowSchedulerDown"'), scheduler_pages),
         (20, firing('alertname="AirflowTasksStuckQueued", severity="critical"'), 1),
-        (20, firing('alertname="AirflowDagFailed", severity="critical"'), 1),
+        (20, firing('alertname="AirflowPoolExhausted", severity="critical"'), 1),
     ]
 
-    run_case(tmp_path, f"alerts: {{AirflowSchedulerDown: {override}, AirflowDagFailed: Critical}}", series, checks)
+    run_case(tmp_path, f"alerts: {{AirflowSchedulerDown: {override}, AirflowPoolExhausted: Critical}}", series, checks)
 
 
 def test_every_link_starts_with_the_users_own_address(tmp_path):
@@ -121,24 +118,12 @@ def test_every_link_starts_with_the_users_own_address(tmp_path):
         assert text.count(start) >= len(ALERTS)
 
 
-@pytest.mark.parametrize("release", RELEASES)
-def test_the_dags_of_a_surge_stay_together_and_those_before_and_after_page_alone(tmp_path, release):
-    # From 30 s on, the first three and then twenty at each scrape. Half recover at about 330 s.
-    surge = {failing(f"d{n}"): f"_x{6 + (n + 17) // 20} 1x{60 if n % 2 else 100} stale" for n in range(103)}
-    others = {failing("before"): "1x100", failing("after"): "_x60 1x40", failing("elsewhere", "test"): "_x8 1x92"}
-    ever = 'count(count by (dag_id) (count_over_time(ALERTS{alertstate="firing", surge="", dag_id!=""}[1h])))'
-    checks = [
-        (100, firing('surge="35"'), 103),
-        (305, firing('dag_id="after", surge=""'), 1),
-        (450, firing('surge="35"'), 52),
-        (450, ever, len(others)),
-    ]
-
-    run_case(tmp_path, "", surge | others, checks, release, subjects=["dags"])
+@pytest.mark.parametrize(("alert", "series", "threshold"), COMPARISONS)
+def test_the_bridge_knows_a_cause_by_the_comparison_that_its_rule_makes(alert, series, threshold):
+    assert f"{series} >= ${threshold}" in ALERTS[alert].when
 
 
-@pytest.mark.parametrize(("dags", "in_surge"), [(9, 0), (200, 200)])
-def test_a_first_start_beside_many_old_failures_is_one_surge(tmp_path, dags, in_surge):
-    checks = [(10, firing('surge="0"'), in_surge), (10, firing('surge=""'), dags - in_surge)]
+def test_the_bridge_knows_every_cause_of_an_incident():
+    known = {*OF_COMPONENTS.values(), *(alert for alert, *_ in COMPARISONS), *(ALERTS.keys() - OF_THE_PLATFORM.keys())}
 
-    run_case(tmp_path, "", {failing(f"d{n}"): "-9e6x9" for n in range(dags)}, checks)
+    assert {cause for name in ALERTS.keys() - OF_THE_PLATFORM.keys() for cause in ALERTS[name].caused_by} <= known

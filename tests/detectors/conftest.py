@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.core import SimulatedBridge
+from tests.support.pager import Pager
 
 
 @pytest.fixture
@@ -9,3 +10,9 @@ def bridge(tmp_path):
     simulated = SimulatedBridge(folder=tmp_path)
     yield simulated
     simulated.close()
+
+
+@pytest.fixture
+def pager(bridge):
+    bridge.wait(1)
+    return Pager(bridge)

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from tests.detectors.airflow import WITH_URL, event, fact, finish, labels_of, run_end, start, tell
+from tests.detectors.airflow import event, fact, finish, labels_of, run_end, start, tell
 from tests.support.core import START
 
 TASK, CHECK = "airflow_task_failing_since_timestamp_seconds", "airflow_data_check_failing_since_timestamp_seconds"
@@ -58,15 +58,13 @@ def test_a_dag_has_one_series_that_outlasts_a_restart_and_ends_with_its_last_tas
     assert fact(bridge, TASK) is None
 
 
-@pytest.mark.parametrize(("settings", "lasts"), [("", False), (WITH_URL, True)])
-def test_only_with_no_url_does_a_failure_end_after_eight_days(bridge, settings, lasts):
-    bridge.reload(settings)
+def test_a_failure_ends_when_the_dag_has_run_on_for_eight_days_without_the_task_and_not_by_time_alone(bridge):
     play(bridge, finish("failed"), 70)
-    bridge.skip_days(7)
+    bridge.skip_days(9)
     assert fact(bridge, TASK)
 
-    bridge.skip_days(2)
-    assert bool(fact(bridge, TASK)) == lasts
+    play(bridge, run_end("success"), 2)
+    assert fact(bridge, TASK) is None
 
 
 def test_a_paused_dag_has_no_failing_task(bridge):

@@ -17,7 +17,7 @@ from airvane.catalog.metric import Effect
 from airvane.detectors.detectors import Detectors
 from airvane.export.dag_metrics import DagMetrics
 from airvane.export.events.exporter import EventExporter
-from airvane.export.exposition import render
+from airvane.export.exposition import render, render_derived
 from airvane.ingest.api.pollers import Pollers
 from airvane.ingest.custom import CustomNames
 from airvane.ingest.gauges import QUIET_AFTER, Gauges
@@ -129,6 +129,12 @@ class Core:
         yield from render(self.store, self.derived, fast=fast)
         if self.mapped and not fast:
             yield from self.mapped.render()
+
+    def scrape_incidents(self) -> Iterator[bytes]:
+        """They are in the fast tier too. Alone they cost so little that they can be scraped each second."""
+        self.clock.read()
+        self.store.save()
+        return render_derived(self.detectors.incidents.derived)
 
     def _otlp_receiver(self) -> OtlpReceiver:
         from airvane.ingest.otlp.receiver import OtlpReceiver  # A bridge that gets no OTLP spares the memory.

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from aiohttp import web
@@ -88,7 +89,10 @@ class Service:
 
     async def _serve(self, sockets: Sequence[socket.socket], stack: AsyncExitStack) -> None:
         core, application = self._core, web.Application()
-        application.add_routes(pages.routes(core.scrape, self._udp))
+        tiers = {
+            tier: partial(core.scrape, fast=fast) for tier, fast in ((None, None), ("fast", True), ("bulk", False))
+        }
+        application.add_routes(pages.routes({**tiers, "incidents": core.scrape_incidents}, self._udp))
         application.add_routes([*core.otlp.routes(), *core.plugin.routes(), *core.diagnosis.routes()])
         application.add_routes(triage_routes(core.tracker, core.detectors))
         application.add_routes(RunsApi(core.history, core.clock, lambda: core.tracker.apis).routes())

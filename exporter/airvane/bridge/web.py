@@ -2,8 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterator, Sequence
-from typing import Protocol
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from aiohttp import hdrs, web
 from isal import isal_zlib
@@ -12,24 +11,21 @@ from airvane.base.pacing import one_turn
 from airvane.export.exposition import CONTENT_TYPE
 from airvane.ingest.statsd.udp import UdpListener
 
-_TIERS = {None: None, "fast": True, "bulk": False}
 _GZIP_WINDOW = 16 + isal_zlib.MAX_WBITS
 _INDEX = "Airvane's bridge. See /metrics, /-/healthy and /-/ready.\n"
 
 
-class Scraped(Protocol):
-    def __call__(self, *, fast: bool | None) -> Iterator[bytes]: ...
-
-
-def routes(scrape: Scraped, listeners: Sequence[UdpListener]) -> list[web.RouteDef]:
+def routes(
+    tiers: Mapping[str | None, Callable[[], Iterator[bytes]]], listeners: Sequence[UdpListener]
+) -> list[web.RouteDef]:
     async def metrics(request: web.Request) -> web.StreamResponse:
         tier = request.query.get("tier")
-        if tier not in _TIERS:
-            raise web.HTTPBadRequest(text="tier must be fast or bulk\n")
+        if tier not in tiers:
+            raise web.HTTPBadRequest(text="tier must be incidents, fast or bulk\n")
         for listener in listeners:
             listener.drain()
         response = web.StreamResponse(headers={hdrs.CONTENT_TYPE: CONTENT_TYPE, hdrs.VARY: hdrs.ACCEPT_ENCODING})
-        pieces = scrape(fast=_TIERS[tier])
+        pieces = tiers[tier]()
         if "gzip" in request.headers.get(hdrs.ACCEPT_ENCODING, ""):
             response.headers[hdrs.CONTENT_ENCODING] = "gzip"
             pieces = _gzipped(pieces)

@@ -124,9 +124,12 @@ class ComponentVerdicts(Detector):
             Derived(UP, lambda: ((text, int(each.up)) for text, each in self._all() if each.up is not None)),
         ]
 
+    def of(self, deployment: str) -> dict[str, ComponentVerdict]:
+        return judge(self._signs(deployment), self.thresholds)
+
     def _all(self) -> Iterator[tuple[str, ComponentVerdict]]:
         for deployment in self.deployments:
-            for component, verdict in judge(self._signs(deployment), self.thresholds).items():
+            for component, verdict in self.of(deployment).items():
                 yield label_text(deployment=deployment, component=component), verdict
 
     def _signs(self, deployment: str) -> ComponentSigns:

@@ -173,6 +173,9 @@ class ConditionRegistry:
             self.derived.append(Derived(family, lambda: self._samples(conditions, while_active=while_active)))
         return conditions
 
+    def named(self, name: str) -> Conditions:
+        return next(conditions for conditions, *_ in self._all if conditions.family.name == name)
+
     def configure(self, settings: Settings) -> None:
         self._deployments = {"", *deployment_names(settings.deployments)}
         polled = {name: each for name, each in settings.deployments.items() if each.url}

@@ -1,16 +1,29 @@
 """DAGs whose last run failed, and DAGs that were paused."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from airvane.base.clock import Clock
+from airvane.base.clock import NEVER, Clock
 from airvane.base.families import Derived
+from airvane.detectors.alerts import DAG_FAILED, DAG_PAUSED, TASK_FAILED
 from airvane.detectors.conditions import gauge
 from airvane.detectors.detector import Detector
-from airvane.model.dag import LAST_RUN_MATTERS_FOR, Dag
-from airvane.model.observation import OVERRIDE_DETAILS, TRY_DETAILS
+from airvane.model.dag import Dag
+from airvane.model.incident import Alert, Ending, Finding, Incident, by_whom, moment_text
+from airvane.model.observation import OVERRIDE_DETAILS, TRY_DETAILS, Observation
 from airvane.model.profile import PROFILE
-from airvane.model.recent_runs import Failure, RunEnd
+from airvane.model.recent_runs import (
+    METRICS_MARGIN,
+    RECENT_RUNS,
+    Failure,
+    RunEnd,
+    distinct,
+    failures_in_a_row,
+    unrepaired,
+    was_marked,
+)
 from airvane.tracking.tracker import Tracker
+
+OpenIncident = Callable[[Alert, str, str], Incident | None]
 
 FAILING_SINCE = gauge(
     "airflow_dag_failing_since_timestamp_seconds",
@@ -33,19 +46,25 @@ PAUSED_AT = gauge(
     "user",
 )
 
-# The longest that a new failure is kept from scrapes while its cause is fetched.
+# The longest that a new failure's page waits: for its cause from the API, or else for the plugin to name its run.
 _CAUSE_AWAITED_FOR = 6.0
-_IN_A_BACKLOG_FROM = 60.0
+_ID_AWAITED_FOR = 2.0
+# A task's failure can be reported just after its run's end.
+_OVERTAKEN_BY = 3.0
+_MARKS_KEPT = 1000
 
 
 class DagFailures(Detector):
-    def __init__(self, clock: Clock, tracker: Tracker) -> None:
+    def __init__(self, clock: Clock, tracker: Tracker, open_incident: OpenIncident) -> None:
         self._clock = clock
         self._tracker = tracker
         self._dags = tracker.dags
+        self._open_incident = open_incident
         self._troubled = {dag.key: dag for dag in self._dags if _is_troubled(dag)}
-        self._failing = {key for key, dag in self._troubled.items() if dag.failure}
-        self._withheld_until: dict[str, float] = {}
+        self._failed_at = {key: NEVER for key, dag in self._troubled.items() if dag.failed_run}
+        """In uptime."""
+        self._with_plugin: set[str] = set()
+        self._marks: dict[tuple[str, str], Observation] = {}
         self._dags.on_change.append(self._follow)
         self.derived = [
             Derived(FAILING_SINCE, self._failing_samples),
@@ -53,12 +72,48 @@ class DagFailures(Detector):
             Derived(PAUSED_AT, self._paused_samples),
         ]
 
-    def tick(self, seconds: float) -> None:  # noqa: ARG002
-        for key, until in list(self._withheld_until.items()):
-            if self._may_be_mended_further_on(self._troubled[key]):
-                self._withheld_until[key] = self._clock.uptime + _CAUSE_AWAITED_FOR
-            elif until <= self._clock.uptime:
-                del self._withheld_until[key]
+    def receive(self, observation: Observation) -> None:
+        event = observation.event
+        if event.source == "plugin":
+            self._with_plugin.add(event.deployment)
+        elif event.action in {"mark_run", "mark_task"} and event.dag_id:
+            self._marks[event.deployment, event.dag_id] = observation
+            if len(self._marks) > _MARKS_KEPT:
+                del self._marks[next(iter(self._marks))]
+
+    def findings(self) -> Iterator[Finding]:
+        for dag in self._shown():
+            if (run := dag.failed_run) and dag.active and self._has_failed_enough(dag, run):
+                yield self._failure(dag, run)
+            if pause := self._pause(dag):
+                at, details = pause
+                how = "failed too many times in a row, and paused itself"
+                if details["reason"] == "critical":
+                    how = f"is of critical impact, and was paused{by_whom(dag.paused_by)}"
+                yield Finding(DAG_PAUSED, dag.deployment, dag.dag_id, f"{dag.dag_id} {how} at {moment_text(at)}.")
+
+    def ending(self, incident: Incident) -> Ending | None:
+        dag = self._dags.get(incident.deployment, incident.dag_id)
+        if dag is None or incident.alert not in {DAG_FAILED.name, TASK_FAILED.name}:
+            return None
+        ends = [end for end in distinct(dag.recent_runs()) if end.ended >= incident.since - METRICS_MARGIN]
+        if incident.alert == TASK_FAILED.name and not any(end.failed or end.marked for end in ends):
+            return None
+        if dag.failure:
+            return Ending(
+                "The DAG is still failing, but not yet as often in a row as its `alert_after`.", recovered=False
+            )
+        successes = [end for end in ends if not end.failed]
+        if successes and was_marked(successes[-1], ends):
+            mark = self._marks.get((dag.deployment, dag.dag_id))
+            user = mark.event.user if mark and mark.at >= incident.since else None
+            reason = f"The run was marked as successful{by_whom(user)}."
+            return Ending(reason, recovered=False, is_final=True, awaits_user=user is None)
+        if not successes:
+            backfill = any(end.failed and end.backfill for end in ends)
+            reason = "The failed run was a backfill's." if backfill else "Airflow has no such failed run."
+            return Ending(reason, recovered=False, is_final=True)
+        return Ending(f"{DAG_FAILED.ending.reason}{_still_to_repair(ends, incident.since)}")
 
     def failed_earlier(self) -> Iterator[tuple[Dag, Failure]]:
         for dag in self._shown():
@@ -71,31 +126,59 @@ class DagFailures(Detector):
             self._troubled[key] = dag
         elif self._troubled.pop(key, None) is None:
             return
-        if dag.failure is None or dag.removed:
-            self._failing.discard(key)
-            self._withheld_until.pop(key, None)
-        elif key not in self._failing:
-            self._failing.add(key)
-            if (api := self._tracker.api(dag.deployment)) and api.answers:
-                self._withheld_until[key] = self._clock.uptime + _CAUSE_AWAITED_FOR
+        if dag.failed_run is None or dag.removed:
+            self._failed_at.pop(key, None)
+        else:
+            self._failed_at.setdefault(key, self._clock.uptime)
 
-    def _may_be_mended_further_on(self, dag: Dag) -> bool:
-        api, failure = self._tracker.api(dag.deployment), dag.failure
-        return bool(api and api.in_backlog and failure and failure.latest.ended < self._clock.wall - _IN_A_BACKLOG_FROM)
+    def _has_failed_enough(self, dag: Dag, run: RunEnd) -> bool:
+        least = self._dags.profile(dag.deployment, dag.dag_id).alert_after
+        if least == 1:
+            return True
+        return (dag.failure.count if dag.failure else failures_in_a_row(distinct(dag.recent_runs()), run)) >= least
+
+    def _failure(self, dag: Dag, run: RunEnd) -> Finding:
+        if failure := dag.failure:
+            since = failure.since
+            description = f"The last run of {dag.dag_id} failed. It has been failing since {moment_text(since)}."
+        else:
+            since = run.ended
+            description = f"A run of {dag.dag_id} failed at {moment_text(since)}. Another has succeeded since."
+        return Finding(
+            TASK_FAILED if self._was_paged_for_its_task(dag, since) else DAG_FAILED,
+            dag.deployment,
+            dag.dag_id,
+            description,
+            self._details(dag, run),
+            since=since,
+            at=run.ended,
+            ready=not self._awaits_more(dag, run),
+        )
+
+    def _was_paged_for_its_task(self, dag: Dag, since: float) -> bool:
+        """One run is one page, so the page of a task goes on as that of the run which it then fails."""
+        task = self._open_incident(TASK_FAILED, dag.deployment, dag.dag_id)
+        if task is None or self._open_incident(DAG_FAILED, dag.deployment, dag.dag_id):
+            return False
+        return not any(task.since - _OVERTAKEN_BY <= end.ended < since and not end.failed for end in dag.recent_runs())
+
+    def _awaits_more(self, dag: Dag, run: RunEnd) -> bool:
+        waited, api = self._clock.uptime - self._failed_at.get(dag.key, NEVER), self._tracker.api(dag.deployment)
+        if api and api.answers:
+            return waited < _CAUSE_AWAITED_FOR and not self._tracker.causes.is_explained(dag)
+        return waited < _ID_AWAITED_FOR and run.run_id is None and dag.deployment in self._with_plugin
 
     def _shown(self) -> Iterator[Dag]:
         return filter(self._dags.is_shown, list(self._troubled.values()))
 
     def _failing_samples(self) -> Iterator[tuple[str, float]]:
         for dag in self._shown():
-            is_recent = dag.summary.last_ended > self._clock.wall - LAST_RUN_MATTERS_FOR
-            is_withheld = self._clock.uptime < self._withheld_until.get(dag.key, 0.0)
-            is_withheld = is_withheld and not self._tracker.causes.is_explained(dag)
-            if (failure := dag.failure) and dag.active and (dag.listing or is_recent) and not is_withheld:
-                yield self._dags.alert_labels(dag.deployment, dag.dag_id, **self._details(dag, failure)), failure.since
+            if (failure := dag.failure) and dag.active and not self._awaits_more(dag, failure.latest):
+                details = self._details(dag, failure.latest)
+                yield self._dags.alert_labels(dag.deployment, dag.dag_id, **details), failure.since
 
-    def _details(self, dag: Dag, failure: Failure) -> dict[str, str]:
-        end, details = failure.latest, self._tracker.causes.details(dag)
+    def _details(self, dag: Dag, end: RunEnd) -> dict[str, str]:
+        details = self._tracker.causes.details(dag)
         if end.run_id:
             for task_id in dict.fromkeys((None, details.get("task_id"))):
                 ids = dag.deployment, dag.dag_id, task_id
@@ -106,14 +189,27 @@ class DagFailures(Detector):
         for dag, failure in self.failed_earlier():
             yield self._dags.profile(dag.deployment, dag.dag_id).labels, failure.latest.ended
 
+    def _pause(self, dag: Dag) -> tuple[float, dict[str, str]] | None:
+        if dag.failure and dag.paused_itself:
+            return dag.failure.latest.ended, {"reason": "auto"}
+        if dag.paused_at and self._dags.profile(dag.deployment, dag.dag_id).critical:
+            return dag.paused_at, {"reason": "critical", "user": dag.paused_by or ""}
+        return None
+
     def _paused_samples(self) -> Iterator[tuple[str, float]]:
         for dag in self._shown():
-            ids = dag.deployment, dag.dag_id
-            if dag.failure and dag.paused_itself:
-                yield self._dags.alert_labels(*ids, reason="auto"), dag.failure.latest.ended
-            elif dag.paused_at and self._dags.profile(*ids).critical:
-                yield self._dags.alert_labels(*ids, reason="critical", user=dag.paused_by or ""), dag.paused_at
+            if pause := self._pause(dag):
+                yield self._dags.alert_labels(dag.deployment, dag.dag_id, **pause[1]), pause[0]
+
+
+def _still_to_repair(ends: Sequence[RunEnd], since: float) -> str:
+    if not (count := unrepaired(ends, since)):
+        return ""
+    runs = f"{'At least ' * (len(ends) >= RECENT_RUNS)}{count} failed run{'s' * (count > 1)}"
+    if all(end.run_id for end in ends):
+        return f" {runs} {'have' if count > 1 else 'has'} not been repaired."
+    return f" {runs} may still need a rerun."  # The metrics do not say which run succeeded.
 
 
 def _is_troubled(dag: Dag) -> bool:
-    return bool(dag.summary.failure or dag.paused_at)
+    return bool(dag.summary.failure or dag.new_failure or dag.paused_at)

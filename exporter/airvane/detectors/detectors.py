@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from airvane.base.drops import Drops
 from airvane.base.families import Derived
+from airvane.detectors.backfills import Backfills
 from airvane.detectors.changes import AuditChanges
 from airvane.detectors.components import ComponentVerdicts
 from airvane.detectors.conditions import ConditionRegistry
@@ -13,13 +14,16 @@ from airvane.detectors.drops import RecentDrops
 from airvane.detectors.error_events import ErrorEvents
 from airvane.detectors.health import Health
 from airvane.detectors.imports import Imports
+from airvane.detectors.incidents import Incidents
 from airvane.detectors.late_starts import LateStarts
+from airvane.detectors.outages import Outages
 from airvane.detectors.parsing import Parsing
 from airvane.detectors.queues import Queues
 from airvane.detectors.retries import Retries
 from airvane.detectors.scheduler_gaps import SchedulerGaps
 from airvane.detectors.schedulers import Schedulers
 from airvane.detectors.slow_runs import SlowRuns
+from airvane.detectors.surges import FailureSurges
 from airvane.detectors.task_failures import DataChecks, TaskFailures
 from airvane.detectors.timeliness import Timeliness
 from airvane.detectors.triggerers import Triggerers
@@ -35,12 +39,14 @@ class Detectors:
         clock, components = store.clock, tracker.components
         self.registry = registry = ConditionRegistry(store, tracker.dags)
         self.changes = AuditChanges(clock, registry)
-        self.dag_failures = DagFailures(clock, tracker)
+        self.dag_failures = DagFailures(clock, tracker, lambda *ids: self.incidents.open_incident(*ids))  # noqa: PLW0108
         health = Health(clock, tracker, registry)
         timeliness = Timeliness(clock, tracker, registry, health)
+        verdicts = ComponentVerdicts(components, health)
+        outages = Outages(clock, verdicts, registry)
         self._all: list[Detector] = [
             health,
-            ComponentVerdicts(components, health),
+            verdicts,
             Schedulers(store, components, registry),
             SchedulerGaps(clock, writer, components, registry),
             Triggerers(store, components, registry),
@@ -52,13 +58,17 @@ class Detectors:
             LateStarts(clock, writer, components, registry, timeliness.catching_up),
             SlowRuns(clock, tracker, registry),
             self.dag_failures,
+            Backfills(store, tracker),
             TaskFailures(store, tracker, registry),
             DataChecks(store, tracker, drops),
             Retries(store, registry),
-            ErrorEvents(clock, writer, tracker, registry),
+            ErrorEvents(clock, writer, tracker, registry, health),
             self.changes,
             RecentDrops(drops, registry),
+            outages,
         ]
+        self.incidents: Incidents = Incidents(store, tracker.dags, outages, self._all)
+        self._all += [FailureSurges(self.incidents), self.incidents]
         self.stored = [family for detector in self._all for family in detector.stored]
         tracker.subscribers += [detector.receive for detector in self._all]
 

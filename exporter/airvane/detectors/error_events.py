@@ -1,12 +1,18 @@
 """Events in Airflow that have no end of their own: failed launches, kills, callbacks that raise, missed deadlines."""
 
 import functools
+from collections.abc import Iterator
 
-from airvane.base.clock import Clock
+from airvane.base.clock import NEVER, Clock
+from airvane.base.components import API, DATABASE
 from airvane.catalog import family_named
-from airvane.detectors.conditions import ConditionRegistry, Conditions, gauge
+from airvane.detectors.alerts import CALLBACKS_FAILING, DEADLINE_MISSED, TASKS_KILLED
+from airvane.detectors.conditions import Condition, ConditionRegistry, Conditions, gauge
 from airvane.detectors.detector import Detector
+from airvane.detectors.health import Health
+from airvane.detectors.outages import AFTERMATH
 from airvane.ingest.samples import SampleWriter, SeriesIds
+from airvane.model.incident import Alert, Ending, Finding, Incident, moment_text
 from airvane.model.observation import OVERRIDE_DETAILS, TRY_DETAILS, Observation
 from airvane.model.profile import PROFILE
 from airvane.settings.alerts import AlertName
@@ -46,13 +52,19 @@ _AUDIT_LAG = 60.0
 # Past the five minutes after which the scheduler gives up on a task's heartbeat.
 _EXCUSED_FOR = 420.0
 _OF_A_FAILURE = (AlertName("AirflowDagFailed"), AlertName("AirflowTaskFailed"))
+# A notifier speaks of a miss a moment after the metrics do.
+_OVERRIDE_AWAITED_FOR = 3.0
 _IDS = frozenset({"task_id", "run_id"})
 _BY_HAND = frozenset({"clear_run", "clear_task", "mark_run", "mark_task", "delete_run", "delete_dag"})
 
 
 class ErrorEvents(Detector):
-    def __init__(self, clock: Clock, writer: SampleWriter, tracker: Tracker, registry: ConditionRegistry) -> None:
+    def __init__(
+        self, clock: Clock, writer: SampleWriter, tracker: Tracker, registry: ConditionRegistry, health: Health
+    ) -> None:
         self._clock = clock
+        self._health = health
+        self._unreachable_at: dict[str, float] = {}
         self._tracker = tracker
         self._launches, self._kills, self._callbacks, self._misses = (
             registry.add(family, until_quiet=True) for family in (LAUNCH_FAILURES, KILLED, CALLBACK_FAILED, MISSED)
@@ -100,6 +112,40 @@ class ErrorEvents(Detector):
             elif self._clock.uptime - received >= _AUDIT_LAG:
                 del self._unjudged_kills[ids]
                 self._note_kill(ids)
+        for each in self._health.unhealthy:
+            if each.labels["component"] in {API, DATABASE}:
+                self._unreachable_at[each.deployment] = self._clock.uptime
+
+    def findings(self) -> Iterator[Finding]:
+        for kill in self._kills:
+            if not kill.labels.get("final"):
+                # A restart of the API server loses tasks, though it is too brief to raise an alert of its own.
+                covered = self._clock.uptime - self._unreachable_at.get(kill.deployment, NEVER) <= AFTERMATH
+                wording = (
+                    "A task of {dag} died without reporting at {at}. It may have run out of memory, or lost its worker."
+                )
+                yield _finding(TASKS_KILLED, kill, wording, covered=covered)
+        for error in self._callbacks:
+            wording = "A callback of {dag} raised an error at {at}, so what it should have sent may be lost."
+            yield _finding(CALLBACKS_FAILING, error, wording)
+        for miss in self._misses:
+            what = "an SLA" if miss.details.get("kind") == "sla" else "a deadline"
+            ready = self._clock.uptime - miss.confirmed >= _OVERRIDE_AWAITED_FOR or "notice_severity" in miss.details
+            finding = _finding(
+                DEADLINE_MISSED, miss, f"{{dag}} missed {what} at {{at}}.", covered=self._has_paged(miss)
+            )
+            yield finding._replace(ready=ready)
+
+    def ending(self, incident: Incident) -> Ending | None:
+        """A miss that Airflow reported has no end of its own."""
+        return CALLBACKS_FAILING.ending if incident.alert == DEADLINE_MISSED.name and incident.at else None
+
+    def _has_paged(self, miss: Condition) -> bool:
+        """Whether the run that missed it has failed. The metrics name no run, so then the DAG's last one counts."""
+        dag, run_id = self._tracker.dags.get(miss.deployment, miss.labels.get("dag_id", "")), miss.details.get("run_id")
+        if dag is None or dag.failed_run is None or self.settings.alerts.get(_OF_A_FAILURE[0]) in {"off", "info"}:
+            return False
+        return run_id is None or dag.failed_run.run_id in {None, run_id}
 
     def _receive_kill(self, observation: Observation, ids: SeriesIds) -> None:
         """With no retry left, the failure of the task or its run pages with this error, and one page is enough."""
@@ -144,6 +190,12 @@ def _note(
             episode.details = {name: text for name, text in episode.details.items() if name in OVERRIDE_DETAILS}
         episode.details |= details
         episode.value = episode.latest_event or 0.0
+
+
+def _finding(alert: Alert, episode: Condition, wording: str, *, covered: bool = False) -> Finding:
+    dag_id, at = episode.labels.get("dag_id", ""), episode.value
+    description = wording.format(dag=dag_id or "some DAG", at=moment_text(at))
+    return Finding(alert, episode.deployment, dag_id, description, episode.details, since=at, at=at, covered=covered)
 
 
 def _has(wanted: dict[str, str], labels: dict[str, str]) -> bool:

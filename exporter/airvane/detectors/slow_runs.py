@@ -6,10 +6,13 @@ from typing import NamedTuple
 from airvane.base.clock import Clock
 from airvane.base.families import Derived, Family
 from airvane.base.labels import label_text
+from airvane.base.words import span
+from airvane.detectors.alerts import RUN_SLOW
 from airvane.detectors.conditions import ConditionRegistry, Found, gauge
 from airvane.detectors.detector import Detector
 from airvane.model.api import OpenRuns
 from airvane.model.dag import LAST_RUN_MATTERS_FOR, Dag
+from airvane.model.incident import Ending, Finding, Incident
 from airvane.model.profile import PROFILE
 from airvane.model.recent_runs import RunEnd
 from airvane.settings.thresholds import LEAST_SLOW_RUN_FACTOR
@@ -58,6 +61,31 @@ class SlowRuns(Detector):
                 self._judged[deployment] = api.open_runs
                 yield from self._open.replace(deployment, self._open_overruns(deployment, api.open_runs, before))
 
+    def findings(self) -> Iterator[Finding]:
+        for dag, runs in self._by_dag():
+            if run := next(filter(self._is_slow, runs), None):
+                is_open, longer = "running" in run.details, span(run.took - run.usual)
+                took = (
+                    f"A run of {dag.dag_id} is still going, and has taken"
+                    if is_open
+                    else f"The latest run of {dag.dag_id} took"
+                )
+                description, at = (
+                    f"{took} {longer} longer than it usually does.",
+                    None if is_open else dag.summary.last_ended,
+                )
+                yield Finding(RUN_SLOW, dag.deployment, dag.dag_id, description, run.details, at=at)
+
+    def ending(self, incident: Incident) -> Ending | None:
+        dag = self._dags.get(incident.deployment, incident.dag_id)
+        if (
+            incident.alert == RUN_SLOW.name
+            and dag
+            and dag.summary.last_ended <= self._clock.wall - LAST_RUN_MATTERS_FOR
+        ):
+            return Ending("The DAG has not run again for eight days.", recovered=False)
+        return None
+
     def _follow(self, dag: Dag, _runs: Sequence[RunEnd]) -> None:
         if _ended_overrun(dag) and not dag.removed:
             self._ended[dag.key] = dag
@@ -87,8 +115,8 @@ class SlowRuns(Detector):
     def _is_slow(self, run: _Overrun) -> bool:
         return run.took >= max(run.usual * self.thresholds.slow_run_factor, run.usual + self.thresholds.slow_run_margin)
 
-    def _runs(self) -> Iterator[tuple[str, _Overrun]]:
-        """One for each DAG: a slow one before one that is only longer than usual, and then an open one first."""
+    def _by_dag(self) -> Iterator[tuple[Dag, list[_Overrun]]]:
+        """An open run comes first."""
         by_dag: dict[str, tuple[Dag, list[_Overrun]]] = {}
         for known in self._open:
             dag = self._dags.get(known.deployment, known.labels["dag_id"])
@@ -97,9 +125,11 @@ class SlowRuns(Detector):
         for key, dag in list(self._ended.items()):
             if (run := _ended_overrun(dag)) and dag.summary.last_ended > self._clock.wall - LAST_RUN_MATTERS_FOR:
                 by_dag.setdefault(key, (dag, []))[1].append(run)
-        for dag, runs in by_dag.values():
-            if not (dag.active and self._dags.is_shown(dag)):
-                continue
+        return ((dag, runs) for dag, runs in by_dag.values() if dag.active and self._dags.is_shown(dag))
+
+    def _runs(self) -> Iterator[tuple[str, _Overrun]]:
+        """One for each DAG: a slow one before one that is only longer than usual."""
+        for dag, runs in self._by_dag():
             if slow := next(filter(self._is_slow, runs), None):
                 yield self._dags.alert_labels(dag.deployment, dag.dag_id, **slow.details), slow
             else:

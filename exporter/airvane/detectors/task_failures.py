@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from airvane.base.drops import Dropped, Drops
 from airvane.base.families import Derived
 from airvane.base.labels import label_text
+from airvane.detectors.alerts import DATA_CHECK_FAILED, TASK_FAILED
 from airvane.detectors.conditions import ConditionRegistry, gauge
 from airvane.detectors.detector import Detector
+from airvane.model.incident import Ending, Finding, Incident, moment_text
 from airvane.model.observation import OVERRIDE_DETAILS, TRY_DETAILS, Observation
 from airvane.model.profile import PROFILE
 from airvane.storage.store import Store
@@ -33,6 +35,7 @@ CHECK_FAILING_SINCE = gauge(
 )
 
 _URGENCY = {"critical": 0, "info": 2}
+_LAPSED = Ending("The DAG has gone on running for eight days without that task.", recovered=False, is_final=True)
 _JUDGED_A_TICK = 1000
 
 
@@ -61,16 +64,34 @@ class TaskFailures(Detector):
                 self._shown.end(shown.deployment, **shown.labels)
             yield
 
+    def findings(self) -> Iterator[Finding]:
+        for (deployment, dag_id), since, task, details in self._firsts():
+            description = (
+                f"Task {task.results.task_id} of {dag_id} failed for good at {moment_text(since)}, "
+                "and its run went on without it."
+            )
+            yield Finding(TASK_FAILED, deployment, dag_id, description, details, since=since, at=task.failures[-1].at)
+
+    def ending(self, incident: Incident) -> Ending | None:
+        if incident.alert not in {TASK_FAILED.name, DATA_CHECK_FAILED.name}:
+            return None
+        ids = incident.deployment, incident.dag_id, incident.details.get("task_id", ""), incident.check
+        return _LAPSED if self._tracker.tasks.has_lapsed(*ids) else None
+
     def _samples(self) -> Iterator[tuple[str, float]]:
-        firsts: dict[tuple[str, str], tuple[int, float, dict[str, str]]] = {}
+        return ((self._tracker.dags.alert_labels(*dag, **details), since) for dag, since, _, details in self._firsts())
+
+    def _firsts(self) -> Iterator[tuple[tuple[str, str], float, FailingTask, dict[str, str]]]:
+        """For each DAG, the task that a notifier makes most urgent, or else the one that failed first."""
+        firsts: dict[tuple[str, str], tuple[int, float, FailingTask, dict[str, str]]] = {}
         for shown in self._shown:
             if task := self._tracker.tasks.failing_task(shown.deployment, **shown.labels):
                 details, dag = self._details(task), (shown.deployment, task.results.dag_id)
-                ranked = _URGENCY.get(details.get("notice_severity", ""), 1), shown.value, details
+                ranked = _URGENCY.get(details.get("notice_severity", ""), 1), shown.value, task, details
                 firsts[dag] = min(firsts.get(dag, ranked), ranked, key=lambda each: each[:2])
-        for dag, (_, since, details) in firsts.items():
+        for dag, (_, since, task, details) in firsts.items():
             if dag[0] in self.deployments and self._tracker.dags.is_active(*dag):
-                yield self._tracker.dags.alert_labels(*dag, **details), since
+                yield dag, since, task, details
 
     def _details(self, task: FailingTask) -> dict[str, str]:
         results, overrides = task.results, self._tracker.overrides
@@ -106,6 +127,16 @@ class DataChecks(Detector):
                     self._store.set(VALUE, label_text(**ids, measure=measure), value)
         except Dropped as dropped:
             self._drops.add(dropped.reason, label_text(**ids))
+
+    def findings(self) -> Iterator[Finding]:
+        for results, failures in list(self._tracker.tasks.failing_checks.values()):
+            since, latest = failures[0].at, failures[-1]
+            description = (
+                f'The check "{results.check}" of {results.dag_id} has been failing since {moment_text(since)}. '
+                "Its data may be wrong or old."
+            )
+            ids = results.deployment, results.dag_id
+            yield Finding(DATA_CHECK_FAILED, *ids, description, latest.details, results.check, since, latest.at)
 
     def _samples(self) -> Iterator[tuple[str, float]]:
         dags = self._tracker.dags

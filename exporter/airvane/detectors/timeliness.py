@@ -4,11 +4,14 @@ from collections.abc import Generator, Iterator
 
 from airvane.base.clock import Clock
 from airvane.base.components import SCHEDULER
-from airvane.detectors.conditions import ConditionRegistry, Found, gauge
+from airvane.base.words import span
+from airvane.detectors.alerts import DAG_STALE, DEADLINE_MISSED, RUN_MISSING
+from airvane.detectors.conditions import Condition, ConditionRegistry, Found, gauge
 from airvane.detectors.detector import Detector
 from airvane.detectors.health import Health
 from airvane.model.api import OVERDUE_FROM, ApiState, OpenRuns
 from airvane.model.dag import Dag, Listing
+from airvane.model.incident import Alert, Finding
 from airvane.model.profile import PROFILE
 from airvane.model.run import Run
 from airvane.settings.deadline import AfterDue
@@ -20,7 +23,7 @@ STALE = gauge(
     "Time since the last success, where that is far longer than is usual at this time of the week.",
     *PROFILE,
 )
-DEADLINE_MISSED = gauge(
+PAST_DEADLINE = gauge(
     "airflow_dag_deadline_missed_seconds", "How far a run is past its DAG's `deadline`.", *PROFILE, "run_id", "run_url"
 )
 CATCHING_UP = gauge(
@@ -47,7 +50,7 @@ class Timeliness(Detector):
         self._health = health
         self._overdue = registry.add(OVERDUE, needs="login", while_active=True)
         self._stale = registry.add(STALE, needs="login", while_active=True)
-        self._missed = registry.add(DEADLINE_MISSED, needs="login", while_active=True)
+        self._missed = registry.add(PAST_DEADLINE, needs="login", while_active=True)
         self._ages = registry.add(OPEN_RUN, needs="login")
         self._judged: dict[str, OpenRuns] = {}
         self._unexcused: dict[str, dict[str, tuple[float, float]]] = {}
@@ -58,6 +61,19 @@ class Timeliness(Detector):
             if api.open_runs and api.open_runs is not self._judged.get(deployment):
                 self._judged[deployment] = api.open_runs
                 yield from self._judge(api, api.open_runs)
+
+    def findings(self) -> Iterator[Finding]:
+        for each in self._overdue:
+            if each.value >= self.thresholds.run_overdue_for:
+                yield _finding(
+                    RUN_MISSING, each, "A scheduled run of {dag} was due {age} ago, and has not been created."
+                )
+        for each in self._stale:
+            yield _finding(
+                DAG_STALE, each, "{dag} has not succeeded for {age}, which is far longer than is usual for it."
+            )
+        for each in self._missed:
+            yield _finding(DEADLINE_MISSED, each, "{dag} has a run that is {age} past its deadline.")
 
     def _judge(self, api: ApiState, open_runs: OpenRuns) -> Iterator[None]:
         deployment = api.deployment
@@ -147,6 +163,12 @@ class Timeliness(Detector):
         open_for = max((self._age(run.queued or run.started or run.due) for run in runs), default=0)
         late_by = open_for - (dag.summary.usual_duration or 0)
         return now - latest if listing.driven_by == "time" and late_by > gap * (factor - 1) else None
+
+
+def _finding(alert: Alert, condition: Condition, wording: str) -> Finding:
+    dag_id = condition.labels["dag_id"]
+    description = wording.format(dag=dag_id, age=span(condition.value))
+    return Finding(alert, condition.deployment, dag_id, description, condition.details)
 
 
 def _is_redone(dag: Dag, run: Run) -> bool:

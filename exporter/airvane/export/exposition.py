@@ -18,14 +18,17 @@ _DERIVED_AT_ONCE = 128
 
 def render(store: Store, derived: Iterable[Derived], *, fast: bool | None = None) -> Iterator[bytes]:
     """The families of one tier, or of both."""
-    for each in derived:
-        if fast in {None, each.family.fast}:
-            yield from _headed(each.family, _derived_pieces(each))
+    yield from render_derived(each for each in derived if fast in {None, each.family.fast})
     for table in list(store.tables.values()):
         family = table.family
         if family and table.slots and family.exported and fast in {None, family.fast}:
             blocks = shown_numbers(store, family)
             yield from _headed(family, (_text(family, labels, values) if labels else b"" for labels, values in blocks))
+
+
+def render_derived(derived: Iterable[Derived]) -> Iterator[bytes]:
+    for each in derived:
+        yield from _headed(each.family, _derived_pieces(each))
 
 
 def _headed(family: Family, pieces: Iterator[bytes]) -> Iterator[bytes]:

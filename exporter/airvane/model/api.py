@@ -92,8 +92,6 @@ class ApiState:
     """By resource: why it fails while the others work, or None if it works. One that is not known is left out."""
     answers: bool = False
     """A question about runs can be expected to get its answer within seconds."""
-    in_backlog: bool = False
-    """It is reading runs that ended while nobody asked."""
     gives_counts: bool = False
     """No metrics come, so runs and tries are counted from the API."""
 

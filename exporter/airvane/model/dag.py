@@ -47,6 +47,14 @@ class UnconfirmedRun(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """While a DAG is failing it counts for nothing: it may be an older run, or the very failure that is known."""
 
 
+class NewFailure(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A run that was reported as failed just now. It pages even if a success has followed it."""
+
+    run: RunEnd
+    received: float
+    """In uptime."""
+
+
 class Dag(msgspec.Struct, omit_defaults=True, gc=False):
     deployment: str
     dag_id: str
@@ -77,6 +85,7 @@ class Dag(msgspec.Struct, omit_defaults=True, gc=False):
     confirmed_until: float = 0.0
     """The API has named every run that had ended by then."""
     unconfirmed: tuple[UnconfirmedRun, ...] = ()
+    new_failure: NewFailure | None = None
 
     @property
     def key(self) -> str:
@@ -96,6 +105,11 @@ class Dag(msgspec.Struct, omit_defaults=True, gc=False):
         """Unless it is history."""
         failure = self.summary.failure
         return failure if failure and not failure.earlier else None
+
+    @property
+    def failed_run(self) -> RunEnd | None:
+        """The one that its page tells of."""
+        return self.failure.latest if self.failure else self.new_failure.run if self.new_failure else None
 
     @property
     def paused_itself(self) -> bool:

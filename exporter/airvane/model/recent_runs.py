@@ -42,6 +42,7 @@ class RunEnd(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     as_of: float = 0.0
     marked: bool = False
     """It was reported in both states."""
+    backfill: bool = False
 
 
 class Failure(msgspec.Struct, array_like=True, gc=False):
@@ -72,7 +73,8 @@ def end_of(run: Run) -> RunEnd:
     failed = run.state == "failed"
     if run.run_id is None:
         return RunEnd(run.ended, failed, run.duration, max(run.margin, METRICS_MARGIN))
-    return RunEnd(run.ended, failed, run.duration, 0.0, run.run_id, run.due, run.ended_in_airflow, run.as_of)
+    times, backfill = (run.due, run.ended_in_airflow, run.as_of), run.run_type == "backfill"
+    return RunEnd(run.ended, failed, run.duration, 0.0, run.run_id, *times, backfill=backfill)
 
 
 def add(ends: list[RunEnd], new: RunEnd) -> None:
@@ -119,17 +121,53 @@ def distinct(ends: Sequence[RunEnd]) -> Sequence[RunEnd]:
 
 
 def open_failures(ends: Sequence[RunEnd]) -> Iterator[RunEnd]:
-    """Latest first. A success mends the failures before it of the same run, and of runs that were due no later."""
+    """Latest first. A success mends the failures before it of the same run, and of runs that were due no later.
+
+    A backfill's runs have an alert of their own. They count only where they repair the very run that failed.
+    """
     mended_up_to: float | None = None
     mended_runs = set()
     for end in reversed(ends):
-        if not end.failed:
+        if end.backfill:
+            if not end.failed:
+                mended_runs.add(end.run_id)
+        elif not end.failed:
             if end.due is None:
                 return
             mended_up_to = max(end.due, mended_up_to or end.due)
             mended_runs.add(end.run_id)
-        elif mended_up_to is None or ((end.due or 0.0) > mended_up_to and end.run_id not in mended_runs):
+        elif end.run_id not in mended_runs and (mended_up_to is None or (end.due or 0.0) > mended_up_to):
             yield end
+
+
+def may_be_one_run(one: RunEnd, other: RunEnd) -> bool:
+    if one.run_id and other.run_id:
+        return _is_same(one, other)
+    if one.run_id is None and other.run_id is None:
+        return one.ended == other.ended
+    return abs(one.ended - other.ended) <= max(one.margin, other.margin)
+
+
+def failed_runs(ends: Sequence[RunEnd]) -> list[RunEnd]:
+    """Without those of a backfill."""
+    return [end for end in ends if end.failed and not end.backfill]
+
+
+def failures_in_a_row(ends: Sequence[RunEnd], last: RunEnd) -> int:
+    before = reversed([end for end in ends if end.ended <= last.ended and not end.backfill])
+    return len({end.run_id or end.ended for end in itertools.takewhile(attrgetter("failed"), before)})
+
+
+def was_marked(success: RunEnd, ends: Sequence[RunEnd]) -> bool:
+    """A mark keeps the run's duration, and a clear does not."""
+    same = (end for end in ends if end.failed and end.run_id and end.run_id == success.run_id)
+    return success.marked or any(end.duration is not None and end.duration == success.duration for end in same)
+
+
+def unrepaired(ends: Sequence[RunEnd], since: float) -> int:
+    """How many of the runs that have failed since then have not been run again with success."""
+    last_of_each = {end.run_id or end.ended: end for end in ends if end.ended >= since - METRICS_MARGIN}
+    return len(failed_runs(list(last_of_each.values())))
 
 
 def summarise(ends: Sequence[RunEnd], watched_from: float) -> Summary:
@@ -200,6 +238,7 @@ def _merged(known: RunEnd, new: RunEnd) -> RunEnd:
         ended=min(known.ended, new.ended),
         due=earliest(known.due, new.due),
         duration=earliest(known.duration, new.duration),
+        backfill=known.backfill or new.backfill,
         marked=known.marked or new.marked or known.failed != new.failed,
     )
 

@@ -34,6 +34,10 @@ class TaskResults(msgspec.Struct, omit_defaults=True, gc=False):
     """Both oldest first. Reports come in any order, so some are kept that no longer matter."""
     mended_until: float = 0.0
     """The metrics showed a success after every failure up to then."""
+    lapsed: bool = False
+    """They ended with no success, since the DAG went on running without the task."""
+    backfill_failures: list[float] = []
+    """The latest few. The metrics report them too, and must not be believed."""
     covered_until: float = 0.0
     """Failures up to then failed their run too, whose page tells of them."""
 
@@ -52,7 +56,14 @@ class TaskResults(msgspec.Struct, omit_defaults=True, gc=False):
             results.append(new)
         results.sort(key=lambda result: (result.at, result.run_id or "", result.map_index or 0))
         if failed:
-            self.failures = [each for each in self.failures if each.run_id or not self._is_named(each)]
+            self._drop_the_named()
+
+    def add_backfill_failure(self, at: float) -> None:
+        self.backfill_failures = sorted({*self.backfill_failures, at})[-_FEW_KEPT:]
+        self._drop_the_named()
+
+    def _drop_the_named(self) -> None:
+        self.failures = [each for each in self.failures if each.run_id or not self._is_named(each)]
 
     def open_failures(self) -> list[Result]:
         """A later success mends a failure, but in one run a mapped task's success mends only its own index."""
@@ -97,7 +108,7 @@ class TaskResults(msgspec.Struct, omit_defaults=True, gc=False):
 
     def _is_named(self, failure: Result) -> bool:
         """The metrics reported it, and so did a source that knows its run."""
-        return any(
+        return any(abs(at - failure.at) <= _SOURCES_DIFFER_BY for at in self.backfill_failures) or any(
             other.run_id
             and abs(other.at - failure.at) <= _SOURCES_DIFFER_BY
             and not any(other.at < each.at < failure.at and each.map_index is None for each in self.successes)

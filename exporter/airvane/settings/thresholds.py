@@ -58,6 +58,8 @@ class Thresholds(Section, frozen=True):
     """... for this long"""
     surge_dags: Annotated[int, Meta(ge=2)] = 10
     """So many DAGs raising one alert within two minutes are a [surge](paging.md#surges)"""
+    flapping_window: Duration = _time("1h")
+    """An alert that comes back this soon after it ended stays open, until it has been quiet for this long"""
     task_failed_for: Duration = _time("1m")
     """Time that a failed task's run is given to fail too, so that there is one page"""
     retry_share: Annotated[float, Meta(gt=0, le=1)] = 0.3

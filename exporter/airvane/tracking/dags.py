@@ -32,7 +32,7 @@ class Dags:
         self._records = Records(store.database, "dags", Dag)
         self._profiles: dict[str, Profile] = {}
         self._team_spellings: dict[str, str] = {}
-        self._failing = {key: dag for key, dag in self._records.by_key.items() if dag.failure}
+        self._failing = {key: dag for key, dag in self._records.by_key.items() if dag.failed_run}
         self._changing_owner = {key for key, dag in self._records.by_key.items() if dag.next_ownership}
         self._started = self._clock.uptime
         self._alerted_at = dict.fromkeys(self._changing_owner | self._failing.keys(), self._started)
@@ -63,6 +63,10 @@ class Dags:
     def failing(self, deployment: str) -> Iterator[Dag]:
         return (dag for dag in list(self._failing.values()) if dag.deployment == deployment and not dag.removed)
 
+    def is_failing(self, dag: Dag) -> bool:
+        """As it was last saved."""
+        return bool(self._failing) and dag.key in self._failing
+
     def is_shown(self, dag: Dag) -> bool:
         """False once Airflow has removed it, airvane.yml has lost its deployment, or it is forgotten."""
         return not dag.removed and dag.deployment in self._deployments
@@ -81,11 +85,14 @@ class Dags:
                 self._profiles[key] = profile
         return profile
 
-    def alert_labels(self, deployment: str, dag_id: str, **details: str) -> str:
-        """For a series that raises an alert. While scrapes ask for them, a changed tag does not change them."""
+    def pinned_profile(self, deployment: str, dag_id: str) -> Profile:
+        """For an alert. For as long as it is asked for, a changed tag does not change it."""
         if (key := label_text(deployment=deployment, dag_id=dag_id)) in self._records.by_key:
             self._alerted_at[key] = self._clock.uptime
-        return ",".join(filter(None, (self.profile(deployment, dag_id).labels, label_text(**details))))
+        return self.profile(deployment, dag_id)
+
+    def alert_labels(self, deployment: str, dag_id: str, **details: str) -> str:
+        return ",".join(filter(None, (self.pinned_profile(deployment, dag_id).labels, label_text(**details))))
 
     def see(self, deployment: str, dag_id: str, *, spelt_exactly: bool = False) -> Dag:
         key = label_text(deployment=deployment, dag_id=dag_id)
@@ -103,7 +110,7 @@ class Dags:
         """Call it after changing a DAG in place."""
         key = dag.key
         self._records.put(key, dag)
-        if dag.failure:
+        if dag.failed_run:
             self._failing[key] = dag
         else:
             self._failing.pop(key, None)

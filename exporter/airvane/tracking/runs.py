@@ -8,7 +8,8 @@ import msgspec
 
 from airvane.base.clock import Clock
 from airvane.model import recent_runs
-from airvane.model.dag import Dag, UnconfirmedRun
+from airvane.model.api import ApiState
+from airvane.model.dag import Dag, NewFailure, UnconfirmedRun
 from airvane.model.recent_runs import METRICS_MARGIN, RunEnd
 from airvane.model.run import Run
 from airvane.storage.history import History
@@ -17,6 +18,10 @@ from airvane.tracking.dags import Dags
 # After this long with no word from the API or the plugin, the metrics are believed.
 _ID_AWAITED_FOR = 30.0
 _MOST_AWAITED = 50
+# Long enough for a failure's page to get its cause, and to be seen.
+_NEW_FOR = 10.0
+# A failure that is reported after a later run is news only for this long. Then it is the API's list being read again.
+_REPORTED_WITHIN = 300.0
 # Of a longer list of runs, the older ones only show at which hours the DAG succeeds.
 _MOST_AT_ONCE = 40
 
@@ -24,13 +29,14 @@ _encode = msgspec.msgpack.Encoder().encode
 
 
 class Runs:
-    def __init__(self, clock: Clock, dags: Dags, history: History, api_answers: Callable[[str], bool]) -> None:
+    def __init__(self, clock: Clock, dags: Dags, history: History, api: Callable[[str], ApiState | None]) -> None:
         self._clock = clock
         self._dags = dags
         self._history = history
-        self._api_answers = api_answers
+        self._api = api
         self._failures_begun: Counter[str] = Counter()
         self._awaiting = {dag.key: dag for dag in dags if dag.unconfirmed}
+        self._newly_failed = {dag.key: dag for dag in dags if dag.new_failure}
         self._with_unnamed: defaultdict[str, dict[str, Dag]] = defaultdict(dict)
         """By deployment, the listed DAGs that have a run from the metrics."""
 
@@ -51,8 +57,8 @@ class Runs:
         self._history.add_unnamed(deployment, dag_id, end)
         if dag.listing:
             self._with_unnamed[deployment][dag_id] = dag
-        failure = dag.failure
-        id_may_come = (failure and failure.latest.run_id) or self._api_answers(deployment)
+        failure, api = dag.failure, self._api(deployment)
+        id_may_come = (failure and failure.latest.run_id) or (api and api.answers)
         if id_may_come and (end.failed or failure) and len(dag.unconfirmed) < _MOST_AWAITED:
             dag.unconfirmed += (UnconfirmedRun(end.ended, self._clock.uptime, counts=failure is None),)
         self._add(dag, [end], end.ended - end.margin)
@@ -92,6 +98,12 @@ class Runs:
             elif dag.unconfirmed[0].received < oldest:
                 dag.unconfirmed = tuple(run for run in dag.unconfirmed if run.received >= oldest)
                 self._update(dag, dag.recent_runs())
+        for key, dag in list(self._newly_failed.items()):
+            if dag.new_failure is None or not self._is_known(dag):
+                del self._newly_failed[key]
+            elif dag.new_failure.received < self._clock.uptime - _NEW_FOR:
+                dag.new_failure = None
+                self._dags.save(dag)
 
     def set_back(self, dag: Dag, seconds: float) -> None:
         now, ends = self._clock.wall, dag.recent_runs()
@@ -108,8 +120,16 @@ class Runs:
                 dag.success_hours = dag.success_hours.with_success(end.ended)
         ends = dag.recent_runs()
         for end in new[-_MOST_AT_ONCE:]:
+            if end.failed and self._is_news(dag, end, ends):
+                dag.new_failure, self._newly_failed[dag.key] = NewFailure(end, self._clock.uptime), dag
             recent_runs.add(ends, end)
         self._update(dag, ends)
+
+    def _is_news(self, dag: Dag, end: RunEnd, ends: list[RunEnd]) -> bool:
+        api, oldest = self._api(dag.deployment), min(dag.summary.last_ended, self._clock.wall - _REPORTED_WITHIN)
+        if end.backfill or end.ended <= max(oldest, (api and api.record.began) or 0.0):
+            return False
+        return not any(recent_runs.may_be_one_run(end, known) for known in ends if known.failed or known.marked)
 
     def _update(self, dag: Dag, ends: list[RunEnd]) -> None:
         if dag.confirmed_until:
@@ -120,10 +140,13 @@ class Runs:
             dag.unconfirmed = tuple(run for run in dag.unconfirmed if run.ended in unnamed)
             left_out = {run.ended for run in dag.unconfirmed if not run.counts}
             counted = [end for end in apart if end.run_id or end.ended not in left_out]
-        was_failing = dag.failure is not None
+        was_failing = self._dags.is_failing(dag)
+        if new := dag.new_failure:  # It may have got its id, or turned out to be no failure of a current run.
+            same = [end for end in recent_runs.failed_runs(counted) if recent_runs.may_be_one_run(new.run, end)]
+            dag.new_failure = NewFailure(same[-1], new.received) if same else None
         dag.summary = recent_runs.summarise(counted, math.inf if dag.watched_from is None else dag.watched_from)
         dag.packed_runs = _encode(recent_runs.trimmed(ends, apart, dag.summary))
-        self._failures_begun[dag.deployment] += dag.failure is not None and not was_failing
+        self._failures_begun[dag.deployment] += dag.failed_run is not None and not was_failing
         if dag.unconfirmed:
             self._awaiting[dag.key] = dag
         elif self._awaiting:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from airvane.base.clock import NEVER
 from airvane.base.labels import label_text
 from airvane.catalog.tasks import OUTCOMES, STARTS
 from airvane.model.api import ApiState
@@ -17,6 +18,8 @@ from airvane.tracking.dags import Dags
 _SOONEST_RERUN = 15.0
 # A task's report can arrive just after its run's.
 _OVERTAKEN_BY = 3.0
+# Longer than the time between two reports of a backfill's tasks.
+_BACKFILL_GAP = 30.0
 _MOST_NOT_FAILING = 5000
 _VISITS_A_TICK = 300
 
@@ -49,11 +52,16 @@ class Tasks:
         self._records = Records(store.database, "task results", TaskResults)
         self._not_failing: dict[str, None] = {}
         self._lap: list[str] = []
+        self._backfilled_at: dict[tuple[str, str], float] = {}
         for key, results in sorted(self._records.by_key.items(), key=lambda pair: _last_result(pair[1])):
             self._sort(key, results)
 
     def observe(self, observation: Observation) -> None:
         event, check = observation.event, observation.event.check if observation.event.kind == "data_check" else ""
+        is_backfill = event.run_type == "backfill" or (event.run_id or "").startswith("backfill__")
+        if is_backfill and event.dag_id and not check:
+            self._observe_backfill((event.deployment, event.dag_id, event.task_id or "", ""), observation)
+            return
         if event.state not in {"success", "failed"} or not (event.dag_id and (check or event.kind == "task")):
             return
         failed = event.state == "failed"
@@ -74,6 +82,10 @@ class Tasks:
         key = repr((deployment, dag_id, task_id, check))
         results = self._records.by_key.get(key)
         return key in self.failing or key in self.failing_checks, _last_result(results) if results else 0.0
+
+    def has_lapsed(self, deployment: str, dag_id: str, task_id: str, check: str) -> bool:
+        results = self._records.by_key.get(repr((deployment, dag_id, task_id, check)))
+        return bool(results and results.lapsed)
 
     def last_result(self) -> float:
         return max(map(_last_result, self._records.by_key.values()), default=0.0)
@@ -101,6 +113,14 @@ class Tasks:
                 results.covered_until -= seconds
                 self._save(key, results)
 
+    def _observe_backfill(self, ids: tuple[str, str, str, str], observation: Observation) -> None:
+        """Its failures have an alert of their own, so one that the metrics took for a current run's is taken back."""
+        self._backfilled_at[ids[:2]] = self._clock.uptime
+        if observation.event.kind == "task" and observation.event.state == "failed":
+            results = self._records.by_key.get(repr(ids)) or TaskResults(*ids)
+            results.add_backfill_failure(observation.at)
+            self._save(repr(ids), results)
+
     def _add(self, ids: tuple[str, str, str, str], result: Result, *, failed: bool) -> None:
         key = repr(ids)
         results = self._records.by_key.get(key) or TaskResults(*ids)
@@ -113,6 +133,7 @@ class Tasks:
             if is_new or result.run_id is None:
                 results.last_received, results.run_over = self._clock.uptime, None
             results.mapped |= result.map_index is not None
+            results.lapsed = False
         results.add(result, failed=failed)
         self._save(key, results)
 
@@ -145,17 +166,17 @@ class Tasks:
         before = results.run_over, results.mapped, results.covered_until
         if not results.check and run_ended >= latest - _OVERTAKEN_BY and results.run_over is None:
             results.run_over = max(results.last_received, self._clock.uptime - (self._clock.wall - run_ended))
-        # With a URL, it has lapsed once the DAG goes on running without it.
-        has_lapsed = (
-            run_ended if api and dag and not dag.removed else self._clock.wall
-        ) - latest > LAST_RUN_MATTERS_FOR
+        # Time alone ends no failure, but a DAG that goes on running without the task has lost it.
+        has_lapsed = (run_ended if dag and not dag.removed else self._clock.wall) - latest > LAST_RUN_MATTERS_FOR
+        if self._clock.uptime - self._backfilled_at.get((results.deployment, results.dag_id), NEVER) < _BACKFILL_GAP:
+            results.last_received = self._clock.uptime  # The metrics' successes may be the backfill's.
         # Counts from the API are written late, and its own events say the same in time.
         has_metrics = not results.check and not (api and api.gives_counts)
         if has_lapsed or (has_metrics and self._metrics_show_success(results)):
-            results.failures, results.mended_until = [], latest + _OVERTAKEN_BY
+            results.failures, results.mended_until, results.lapsed = [], latest + _OVERTAKEN_BY, has_lapsed
             self._save(key, results)
             return
-        if key in self.uncovered and dag and dag.failure and run_ended >= task.uncovered[0].at - _OVERTAKEN_BY:
+        if key in self.uncovered and dag and dag.failed_run and run_ended >= task.uncovered[0].at - _OVERTAKEN_BY:
             results.covered_until = latest + _OVERTAKEN_BY
         if (results.run_over, results.mapped, results.covered_until) != before:
             self._save(key, results)

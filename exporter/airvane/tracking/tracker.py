@@ -28,7 +28,7 @@ _SET_BACK_FROM = 2.0
 class Tracker:
     def __init__(self, store: Store, history: History) -> None:
         self.dags = Dags(store)
-        self.runs = Runs(store.clock, self.dags, history, self._api_answers)
+        self.runs = Runs(store.clock, self.dags, history, self.api)
         self.causes = Causes(store.database, store.clock, self.dags)
         self.dependencies = Dependencies(store.database, store.clock, self.dags)
         self.tasks = Tasks(store, self.dags, self.api)
@@ -139,9 +139,6 @@ class Tracker:
             if api.record.began and api.record.began > now:
                 api.record.began -= seconds
                 self.save_api(api)
-
-    def _api_answers(self, deployment: str) -> bool:
-        return deployment in self.apis and self.apis[deployment].answers
 
     def _is_failing(self, deployment: str, dag_id: str) -> bool:
         dag = self.dags.get(deployment, dag_id)

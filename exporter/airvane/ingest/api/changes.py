@@ -44,7 +44,6 @@ class ChangeFeed[Row: (RunRow, TaskRow, AuditRow)]:
         overlap: float = 3.0,
     ) -> None:
         """A row that appears within `overlap` of its time is found at once."""
-        self.in_backlog = False
         self._polled = polled
         self._topic = topic
         self._fetch: Callable[[float, float | None], AsyncIterator[Row]] = fetch
@@ -79,7 +78,6 @@ class ChangeFeed[Row: (RunRow, TaskRow, AuditRow)]:
         """Gives `take` each row that changed since the last time, and some of them again."""
         cursor, now = self._cursor(), self._polled.their_now
         cursor.lead, cursor.trail = min(cursor.lead, now), min(cursor.trail, now)  # A clock may be set back.
-        self.in_backlog = now - cursor.lead > _SETTLES_IN
         stretch = max(_STRETCH, self._look_back, (now - cursor.trail) / _MOST_STRETCHES)
         while now - _SETTLES_IN - cursor.trail >= _SWEEP_EVERY:
             until = min(cursor.trail + stretch, now - _SETTLES_IN)
@@ -88,7 +86,6 @@ class ChangeFeed[Row: (RunRow, TaskRow, AuditRow)]:
             await self._save(cursor)
         await self._read_between(cursor.lead - self._overlap, None, take)
         cursor.lead, cursor.current_until = now, cursor.trail
-        self.in_backlog = False
         await self._save(cursor)
 
     async def _read_between(

@@ -44,10 +44,7 @@ class EndedRuns:
                 await self._inventory.introduce(dag)
             return
         self.has_read, settled = True, self._feed.settled_until
-        try:
-            await self._feed.read(self._take)
-        finally:
-            polled.state.in_backlog = False
+        await self._feed.read(self._take)
         if self._feed.settled_until > settled:
             until = self._feed.settled_until - polled.api.client.ahead
             await polled.pace.finish(self._runs.confirm_all(polled.name, polled.began, until))
@@ -74,7 +71,6 @@ class EndedRuns:
     async def _take(self, row: RunRow) -> None:
         polled, feed = self._polled, self._feed
         await self._inventory.introduce(polled.dag(row.dag_id))
-        polled.state.in_backlog = feed.in_backlog
         polled.account.observe_runs([run_of(polled, row)], watched_from=polled.began - _STILL_NEWS)
         identity = row.key, row.state, row.start_date
         if feed.has_seen(identity) or not row.end_date or polled.ours(row.end_date) < polled.began:

@@ -24,9 +24,9 @@ _SEVERITIES: dict[Severity, str] = {"critical": 'severity="critical"', "warning"
 _GROUP_INTERVAL = "30s"
 # The page log answers at once.
 _PAGE_LOG_INTERVAL = "10s"
-# A surge's first notification waits out the minute in which it comes, so as to name all its DAGs. Three at most then
-# follow it in the first hour, for both severities together, however the DAGs recover.
-_SURGE_WAIT = "70s"
+# A surge's first notification waits for the DAGs that share it: the tickets of a minute, or the critical ones of half a
+# minute, and then for their rule's next evaluation. Updates are rare, however the DAGs recover.
+_SURGE_WAITS = {"critical": "45s", "warning": "75s"}
 _SURGE_INTERVALS = {"critical": "30m", "warning": "1h"}
 # It is sent at the first look after each repeat interval, which makes once a minute.
 _TO_A_SWITCH: Route = {"matchers": [f'alertname="{WATCHDOG}"'], "group_interval": "30s", "repeat_interval": "45s"}
@@ -45,7 +45,7 @@ def routing_tree(receivers: dict[str, Receiver], deployments: Collection[str]) -
         surge = {
             "matchers": [matcher, 'surge!=""'],
             "group_by": ["alertname", "deployment", "severity", "surge"],
-            "group_wait": _SURGE_WAIT,
+            "group_wait": _SURGE_WAITS[severity],
             "group_interval": _SURGE_INTERVALS[severity],
         }
         for pace in (surge, {"matchers": [matcher, 'surge=""']}):
@@ -58,7 +58,7 @@ def routing_tree(receivers: dict[str, Receiver], deployments: Collection[str]) -
         "receiver": NOBODY,
         # Each alert is a group of its own, so none waits for another's interval or repeats it.
         "group_by": ["..."],
-        "group_wait": "1s",
+        "group_wait": "0s",
         "group_interval": _GROUP_INTERVAL,
         "repeat_interval": "24h",
         "routes": [*routes, *to_people],

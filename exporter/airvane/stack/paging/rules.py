@@ -13,6 +13,7 @@ from airvane.stack.paging.routing import WATCHDOG
 
 # What the shipped files link to, so that they work as they are.
 DEFAULT_LINKS = public_links(Settings(), grafana=False)
+INCIDENT_RECORD = "airvane:incident"
 _LINK_BASES = {"runbook_url": "viewer", "dashboard_url": "dashboards", "silence_url": "alertmanager"}
 
 
@@ -21,7 +22,7 @@ def rule_files(settings: Settings, links: PublicLinks) -> dict[str, str]:
     for path in sorted((SHIPPED / "alert_rules").glob("*.yml")):
         content = yaml.safe_load(path.read_bytes())
         for group in content["groups"]:
-            group["rules"] = [rule for rule in group["rules"] if settings.alerts.get(rule.get("alert")) != "off"]
+            group["rules"] = [rule for rule in group["rules"] if _chosen(rule, settings) != "off"]
             for rule in group["rules"]:
                 if "alert" in rule:
                     _adapt(rule, settings, links)
@@ -29,11 +30,16 @@ def rule_files(settings: Settings, links: PublicLinks) -> dict[str, str]:
     return files
 
 
+def _chosen(rule: dict[str, Any], settings: Settings) -> str | None:
+    """The bridge applies `alerts` to its incidents itself, and so can say why one has ended."""
+    return None if INCIDENT_RECORD in rule["expr"] else settings.alerts.get(rule.get("alert", ""))
+
+
 def _adapt(rule: dict[str, Any], settings: Settings, links: PublicLinks) -> None:
     # The watchdog has no severity, and with one it would page people for ever.
-    if (severity := settings.alerts.get(rule["alert"])) and rule["alert"] != WATCHDOG:
+    if (severity := _chosen(rule, settings)) and rule["alert"] != WATCHDOG:
         rule.setdefault("labels", {})["severity"] = severity
     for annotation, base in _LINK_BASES.items():
-        path = rule["annotations"][annotation].removeprefix(getattr(DEFAULT_LINKS, base))
         # Quoting keeps a brace in the address from being read as a template.
-        rule["annotations"][annotation] = quote(getattr(links, base), safe=":/%[]") + path
+        address = quote(getattr(links, base), safe=":/%[]")
+        rule["annotations"][annotation] = rule["annotations"][annotation].replace(getattr(DEFAULT_LINKS, base), address)
