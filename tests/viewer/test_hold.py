@@ -12,6 +12,7 @@ from airvane.clients.prometheus import Prometheus
 from airvane.settings import parse_settings
 from airvane.viewer.hold import Hold
 from tests.stack.paging.servers import dag_failed, running_alertmanager
+from tests.support.metrics_page import metrics_page
 from tests.support.ports import free_port
 from tests.support.prometheus import running_prometheus
 from tests.support.waiting import until
@@ -139,3 +140,51 @@ async def test_a_new_viewer_does_not_wait_while_an_alert_runs_out(hold, alertman
     await check_at(hold, 0)
 
     assert datetime.fromisoformat(alerts(alertmanager)["AirflowSchedulerDown"]["endsAt"]) > ends_at
+
+
+def from_prometheus(name, minutes=4):
+    ends_at = datetime.now(UTC) + timedelta(minutes=minutes)
+    times = {"startsAt": "2020-01-01T00:00:00Z", "endsAt": ends_at.isoformat()}
+    return {"labels": {"alertname": name}, "generatorURL": "http://prometheus/graph?g0.expr=up"} | times
+
+
+@pytest.mark.slow
+async def test_an_alert_outlasts_an_hour_until_prometheus_resolves_or_forgets_it(hold, alertmanager, port, tmp_path):
+    def extended():
+        later = datetime.now(UTC) + timedelta(hours=1)
+        return {name for name, each in alerts(alertmanager).items() if datetime.fromisoformat(each["endsAt"]) > later}
+
+    names = ("Resolved", "Forgotten", "AirvaneWatchdog")
+    raised = [f'ALERTS{{alertname="{name}",alertstate="firing"}} 1' for name in names]
+    with metrics_page([]) as page:
+        page.lines = raised
+        job = {"job_name": "own", "scrape_interval": "1s", "static_configs": [{"targets": [page.address]}]}
+        job["metric_relabel_configs"] = [{"action": "labeldrop", "regex": "job|instance"}]
+        with running_prometheus(tmp_path / "prometheus", config={"scrape_configs": [job]}, port=port) as prometheus:
+            until(lambda: prometheus.query("ALERTS"), "a sample")
+            post(alertmanager, *map(from_prometheus, (*names, "AnotherPrometheus")))
+            await check_at(hold, 0)
+            post(alertmanager, from_prometheus("Forgotten"), from_prometheus("Resolved", minutes=0))
+            assert extended() == {"Forgotten"}
+            assert "Resolved" not in alerts(alertmanager)
+
+            page.lines = []
+            until(lambda: not prometheus.query("ALERTS"), "Prometheus to forget")
+            await check_at(hold, 10, 100)
+            assert extended() == {"Forgotten"}, "while the bridge is down"
+
+            page.lines = ["airvane_threshold 1"]
+            until(lambda: prometheus.query("airvane_threshold"), "the bridge")
+            await check_at(hold, 110, 160)
+            assert extended() == {"Forgotten"}
+            await check_at(hold, 170)
+            assert alerts(alertmanager).keys() == {"AirflowDagFailed", "AirvaneWatchdog", "AnotherPrometheus"}
+
+
+async def test_a_machine_that_wakes_holds_its_alerts_and_pages_only_if_prometheus_stays_away(hold, alertmanager):
+    await hold.wake(0)
+    await check_at(hold, 1, 80)
+    until(lambda: states(alertmanager).items() == HOLDING.items() - {("AirvanePrometheusFailing", "active")}, "a hold")
+
+    await check_at(hold, 91)
+    assert states(alertmanager) == HOLDING

@@ -5,8 +5,9 @@ No rule can do it: rules remember only through Prometheus's storage, and a full 
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
 import yaml
@@ -19,6 +20,7 @@ from airvane.stack.paging.links import public_links
 from airvane.stack.paging.outage import HOLDING, PROMETHEUS_FAILING
 from airvane.stack.paging.routing import TEST_LABEL, WATCHDOG
 from airvane.stack.paging.rules import rule_files
+from airvane.viewer.extension import Extension, Identity, identity
 
 CHECK_EVERY = 10
 # Longer than a restart, and shorter than the three minutes for which Alertmanager keeps an alert by itself.
@@ -29,6 +31,8 @@ _WELL_FOR = 30
 _HELD_FOR = timedelta(minutes=2)
 # A Prometheus that is well leaves each alert three minutes at least.
 _RUNNING_OUT = timedelta(minutes=1)
+# A longer gap between two looks at the clock means that the machine was suspended.
+_LOOK_EVERY, _SUSPENDED_FROM = 0.25, 30
 _IS_STORING = "time() - timestamp(up) < 30"
 
 _log = logging.getLogger(__name__)
@@ -39,7 +43,8 @@ class Hold:
         self._prometheus = prometheus
         self._alertmanager = alertmanager
         self._settings = settings
-        self._held: dict[frozenset[tuple[str, str]], PostableAlert] = {}
+        self._held: dict[Identity, PostableAlert] = {}
+        self._extension = Extension(prometheus, alertmanager)
         self._own: list[PostableAlert] = []
         self._was_storing: bool | None = None
         self._changed_at = 0.0
@@ -52,13 +57,30 @@ class Hold:
         lasted = now - self._changed_at
         is_due = not storing and lasted >= _FAILING_FOR
         if not (self._own or is_due or await self._started_in_an_outage(storing=storing)):
+            await self._extend(now, storing=storing)
             return
+        self._extension.interrupt()
         try:
             if not (storing and self._own):
-                await self._note_what_fires()
+                await self._note_what_fires(pages=is_due or not self._own)
             await self._send(storing=storing, is_last=storing and lasted >= _WELL_FOR)
         except NoAnswer as error:
             _log.error("Prometheus is failing, and Alertmanager cannot be told: %s", error)
+
+    async def wake(self, now: float) -> None:
+        """After a suspension, Prometheus resolves every alert for which it finds no sample, until its next scrape."""
+        self._was_storing, self._changed_at = None, now
+        self._own = self._own or [_holding()]
+        await self._send(storing=False, is_last=False)
+
+    async def _extend(self, now: float, *, storing: bool) -> None:
+        try:
+            if storing:
+                await self._extension.check([*filter(_is_to_hold, await self._alertmanager.firing())], now)
+                return
+        except NoAnswer, QueryFailed:
+            pass  # Either may be restarting.
+        self._extension.interrupt()
 
     async def _is_storing(self) -> bool:
         try:
@@ -83,17 +105,17 @@ class Hold:
             for alert in firing
         )
 
-    async def _note_what_fires(self) -> None:
+    async def _note_what_fires(self, *, pages: bool) -> None:
         firing = await self._alertmanager.firing()
         self._may_be_late = False
-        if not self._own:
+        if pages and all(alert.labels["alertname"] == HOLDING for alert in self._own):
             # Prometheus's own alert, if it could send one, so that there is one page.
             raised = [alert for alert in firing if alert.labels.get("alertname") == PROMETHEUS_FAILING]
-            self._own = [*(raised or self._from_the_rule()), PostableAlert({"alertname": HOLDING, "severity": "none"})]
-        self._held |= {frozenset(alert.labels.items()): alert for alert in firing if _is_to_hold(alert)}
+            self._own = [*(raised or self._from_the_rule()), *(self._own or [_holding()])]
+        self._held |= {identity(alert.labels): alert for alert in firing if _is_to_hold(alert)}
 
     async def _send(self, *, storing: bool, is_last: bool) -> None:
-        """After the last, a held alert that Prometheus does not raise again runs out, and so gets its resolution."""
+        """After the last, a held alert that Prometheus does not raise again gets its resolution."""
         now = datetime.now(UTC)
         for alert in self._held.values():
             alert.ends_at = now + _HELD_FOR
@@ -118,6 +140,10 @@ class Hold:
         ]
 
 
+def _holding() -> PostableAlert:
+    return PostableAlert({"alertname": HOLDING, "severity": "none"})
+
+
 def _is_to_hold(alert: PostableAlert) -> bool:
     return (
         alert.labels.get("alertname") not in {WATCHDOG, HOLDING, PROMETHEUS_FAILING} and TEST_LABEL not in alert.labels
@@ -137,8 +163,17 @@ async def holding_alerts(prometheus: Prometheus, alertmanager: Alertmanager, set
                 _log.exception("The check of Prometheus failed.")
             await asyncio.sleep(CHECK_EVERY)
 
-    task = asyncio.create_task(watch())
+    async def watch_the_clock() -> None:
+        while True:
+            before = time.time()
+            await asyncio.sleep(_LOOK_EVERY)
+            if time.time() - before >= _SUSPENDED_FROM:
+                with suppress(NoAnswer):  # The next check sends it again.
+                    await hold.wake(asyncio.get_running_loop().time())
+
+    tasks = [asyncio.create_task(each()) for each in (watch, watch_the_clock)]
     try:
         yield
     finally:
-        task.cancel()
+        for task in tasks:
+            task.cancel()

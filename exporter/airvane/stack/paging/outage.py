@@ -2,6 +2,8 @@
 
 from airvane.stack.paging.routing import TEST_LABEL
 
+LONGEST_OUTAGE = 3900
+"""Seconds for which alerts and rules keep their state while nothing runs: an hour, and time to start again."""
 PROMETHEUS_FAILING = "AirvanePrometheusFailing"
 # The viewer fires it while it keeps the other alerts alive. It goes to nobody.
 HOLDING = "AirvaneHoldingAlerts"
