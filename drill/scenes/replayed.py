@@ -1,15 +1,18 @@
 """A stack with no Airflow. What one machine cannot cause is sent as Airflow's lines, each drill as a deployment."""
 
 import contextlib
+import signal
 import socket
 import threading
 import time
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+import psutil
+
 from drill.script import Drill, InTurn, Together
 from drill.trial import PATIENCE, Trial
-from drill.watch import PROMETHEUS, Watch, watching
+from drill.watch import BRIDGE, PROMETHEUS, Watch, frozen, watching
 from tests.support.waiting import until
 
 _THRESHOLDS = dict.fromkeys(("scheduled_for", "runs_late_for"), "20s")
@@ -23,6 +26,10 @@ _BACKLOG = {"pool.scheduled_slots,pool_name=default_pool": "40|g"}
 _SURGE = 500
 # Alertmanager calls the switch each minute.
 _SWITCH_SILENT = 100
+# Past the four minutes for which Alertmanager keeps an alert, and Prometheus's five for a series.
+_OUTAGE = 330
+# Long enough for a false resolution, and for the page that would follow it.
+_AFTER_AN_OUTAGE = 120
 
 
 class ReplayStage:
@@ -30,6 +37,7 @@ class ReplayStage:
         self.watch = watch
         self.faults: dict[str, dict[str, str]] = {}
         """By deployment: what it sends each second in place of the healthy lines."""
+        self.silent: set[str] = set()
         self._sender = sender
 
     def send(self, deployment: str, lines: dict[str, str]) -> None:
@@ -40,8 +48,8 @@ class ReplayStage:
     def sending(self) -> Iterator[None]:
         def send_each_second() -> None:
             while not over.wait(1):
-                for drill in _REPLAYED:
-                    self.send(drill.name, _HEALTHY | self.faults.get(drill.name, {}))
+                for deployment in _DEPLOYMENTS - self.silent:
+                    self.send(deployment, _HEALTHY | self.faults.get(deployment, {}))
 
         over, thread = threading.Event(), threading.Thread(target=send_each_second)
         thread.start()
@@ -77,6 +85,52 @@ def surge(trial: Trial, stage: ReplayStage) -> None:
         end_all("success", 10)
 
 
+def scheduler_restarts(trial: Trial, stage: ReplayStage) -> None:
+    """Replayed: the scheduler is silent for 25 s, three times."""
+    for _ in range(3):
+        time.sleep(15)
+        stage.silent.add(trial.name)
+        time.sleep(25)
+        stage.silent.remove(trial.name)
+    trial.caused()
+    trial.passes(trial.expect("AirflowSchedulerRestarting", says="3 times", deployment=trial.name))
+
+
+def settings_refused(trial: Trial, stage: ReplayStage) -> None:
+    """airvane.yml gets a misspelt key, and the bridge is told to reload."""
+    path, bridge = stage.watch.stack.state_dir.with_name("airvane.yml"), stage.watch.process(BRIDGE)
+    text = path.read_text(encoding="utf-8")
+    path.write_text(f"{text}threshold: {{}}\n", encoding="utf-8")
+    bridge.send_signal(signal.SIGHUP)
+    trial.patience += 300  # The alert leaves five minutes to mend a slip.
+    with trial.repairing(trial.expect("AirvaneSettingsRefused", refused="settings")):
+        path.write_text(text, encoding="utf-8")
+        bridge.send_signal(signal.SIGHUP)
+
+
+@contextlib.contextmanager
+def _with_two_alerts_firing(trial: Trial, stage: ReplayStage) -> Iterator[None]:
+    stage.faults[trial.name] = _BACKLOG
+    stage.send(trial.name, {"dagrun.duration.failed,dag_id=orders": "1000|ms"})
+    pages = [trial.expect(alert, deployment=trial.name) for alert in ("AirflowDagFailed", "AirflowTasksNotQueued")]
+    time.sleep(15)
+    yield
+    time.sleep(_AFTER_AN_OUTAGE)
+    with trial.repairing(*pages):
+        del stage.faults[trial.name]
+        stage.send(trial.name, {"dagrun.duration.success,dag_id=orders": "1000|ms"})
+
+
+def machine_suspended(trial: Trial, stage: ReplayStage) -> None:
+    """Replayed: with two alerts firing, SIGSTOP for the whole stack, for five and a half minutes."""
+    stack = stage.watch.stack
+    with _with_two_alerts_firing(trial, stage):
+        stage.silent |= _DEPLOYMENTS  # A suspended machine receives nothing.
+        with frozen(psutil.Process(stack.process.pid), *stack.descendants()):
+            time.sleep(_OUTAGE)
+        stage.silent.clear()
+
+
 def unreadable_lines(trial: Trial, stage: ReplayStage) -> None:
     """Lines that are not StatsD reach its port."""
     stage.watch.stack.send(*["GET / HTTP/1.1"] * 25)
@@ -94,13 +148,19 @@ def receiver_down(trial: Trial, stage: ReplayStage) -> None:
 
 
 def prometheus_stopped(trial: Trial, stage: ReplayStage) -> None:
-    """Prometheus stops."""
+    """Replayed: with two alerts firing, Prometheus stops for five and a half minutes."""
+    with _with_two_alerts_firing(trial, stage):
+        _stop_prometheus(trial, stage)
+
+
+def _stop_prometheus(trial: Trial, stage: ReplayStage) -> None:
     times = stage.watch.inboxes.switch.times
     until(lambda: times, "a call to the dead man's switch", PATIENCE)
     with stage.watch.stopped(PROMETHEUS):
         trial.caused()
         page = trial.expect("AirvanePrometheusFailing")
         until(lambda: time.time() - times[-1] > _SWITCH_SILENT, "the calls to stop", PATIENCE + _SWITCH_SILENT)
+        time.sleep(max(0, trial.caused_at + _OUTAGE - time.time()))
     calls, last, repaired = len(times), max(0, times[-1] - trial.caused_at), time.time()
     with trial.repairing(page):
         until(lambda: len(times) > calls, "the calls to start again", PATIENCE)
@@ -119,13 +179,16 @@ _REPLAYED = Together(
         {name: "360000|ms" for name in _HEALTHY if "schedule_delay" in name},
     ),
     surge,
+    scheduler_restarts,
 )
-SCRIPT = InTurn(Together(_REPLAYED, unreadable_lines, receiver_down), prometheus_stopped)
+_OUTAGES = InTurn(prometheus_stopped, machine_suspended)
+_DEPLOYMENTS = {drill.name for drill in (*_REPLAYED, *_OUTAGES)}
+SCRIPT = InTurn(Together(_REPLAYED, unreadable_lines, receiver_down, settings_refused), _OUTAGES)
 
 
 def perform(folder: Path, chosen: Collection[str]) -> list[Trial]:
     settings = {
-        "deployments": {drill.name: {"statsd_prefix": drill.name} for drill in _REPLAYED},
+        "deployments": {name: {"statsd_prefix": name} for name in _DEPLOYMENTS},
         "dags": [{"match": "dag_*0", "impact": "critical"}],
         "thresholds": _THRESHOLDS | {"quiet_period": "1m"},
     }
