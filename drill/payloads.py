@@ -86,7 +86,7 @@ def slack_title(body: dict[str, Any]) -> str:
 def pagerduty_title(body: dict[str, Any]) -> str:
     _at_most(_PAGERDUTY_BYTES, msgspec.json.encode(body))
     event = msgspec.convert(body, _PagerDutyEvent)
-    if (event.event_action == "resolve") != event.payload.summary.startswith("RESOLVED"):
+    if (event.event_action == "resolve") != event.payload.summary.startswith(("RESOLVED", "CLOSED")):
         raise msgspec.ValidationError(f"`{event.event_action}` is the wrong action for {event.payload.summary!r}")
     return event.payload.summary
 

@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,11 +19,16 @@ class Notification:
     status: str
     labels: dict[str, str]
     annotations: dict[str, str]
+    dags: list[str]
     expected: bool = False
 
     def __str__(self) -> str:
         subject = self.labels.get("dag_id", "")
         return f"{self.labels.get('alertname')} {subject} {self.status}".replace("  ", " ")
+
+
+def _dags(page: Any) -> list[str]:  # noqa: ANN401
+    return [alert["labels"].get("dag_id", "") for alert in page["alerts"]]
 
 
 class Pager:
@@ -49,7 +54,8 @@ class Pager:
     def _unexpected(self) -> list[Notification]:
         new = list(zip(self._webhook.times, self._webhook.pages, strict=False))[len(self._received) :]
         self._received += [
-            Notification(at, page["status"], page["commonLabels"], page["commonAnnotations"]) for at, page in new
+            Notification(at, page["status"], page["commonLabels"], page["commonAnnotations"], _dags(page))
+            for at, page in new
         ]
         return [each for each in self._received if not each.expected]
 
@@ -83,8 +89,8 @@ class Trial:
             self.say(f"FAULT: {fault}")
 
     def expect(self, alert: str, *, says: str = "", links: str = "", **labels: str) -> ReceivedPage | None:
-        """`says` must stand in an annotation, and `links` names one that must be given."""
-        found = self._wait("firing", {"alertname": alert} | labels, self.caused_at)
+        """`says` must stand in an annotation, and `links` names one that must be given. With no `alert`, any fits."""
+        found = self._wait("firing", ({"alertname": alert} if alert else {}) | labels, self.caused_at)
         self.check(found, f"no {alert}")
         if found is None:
             return None
@@ -95,11 +101,23 @@ class Trial:
         self.check(not links or found.annotations.get(links), f"{alert} has no {links}")
         return page
 
+    def expect_surge(self, dags: Collection[str], most: int, **labels: str) -> list[ReceivedPage]:
+        """Takes messages about failures until all those DAGs are named. Gives the pages of those that came alone."""
+        left, messages = set(dags), []
+        while left and (found := self._wait("firing", {"alertname": "AirflowDagFailed"} | labels, self.caused_at)):
+            left -= set(found.dags)
+            messages.append(ReceivedPage(found, found.at - self.caused_at))
+            self.say(f"{len(found.dags)} DAGs in one message after {messages[-1].after:.0f} s")
+        self.pages += messages
+        self.check(not left, f"{len(left)} DAGs were never named")
+        self.check(len(messages) <= most, f"{len(messages)} messages are more than {most}")
+        return [page for page in messages if "surge" not in page.notification.labels]
+
     def check_came_within(self, seconds: float) -> None:
         self.check(all(page.after <= seconds for page in self.pages), f"the page took over {seconds} s")
 
     @contextlib.contextmanager
-    def repairing(self, *pages: ReceivedPage | None) -> Iterator[None]:
+    def repairing(self, *pages: ReceivedPage | None, says: str = "", recovered: bool | None = None) -> Iterator[None]:
         """The block runs even if a page never came. A resolution from before it does not count."""
         began = time.time()
         yield
@@ -109,6 +127,9 @@ class Trial:
             if found:
                 page.resolved_after = found.at - began
                 self.say(f"{found} after {page.resolved_after:.0f} s")
+                ended = found.annotations.get("ended", "")
+                self.check(says in ended, f"its ending does not say {says!r}, but {ended!r}")
+                self.check(recovered in {None, found.annotations.get("recovered") != "false"}, "its title is wrong")
 
     def passes(self, page: ReceivedPage | None) -> None:
         """For an alert on a bare event, which needs no repair."""

@@ -4,13 +4,13 @@ from collections.abc import Collection
 from pathlib import Path
 
 from drill.cluster import running_cluster
-from drill.scenes import components, dags, strain
-from drill.script import InTurn
+from drill.scenes import components, dags, incidents, strain
+from drill.script import InTurn, Together
 from drill.trial import Trial
 from drill.watch import AFTERMATH, watching
 from tests.support.stack import free_ports
 
-SCRIPT = InTurn(dags.SCRIPT, strain.SCRIPT, components.SCRIPT)
+SCRIPT = InTurn(Together(dags.SCRIPT, incidents.SCRIPT), strain.SCRIPT, components.SCRIPT, incidents.surge_of_runs)
 THRESHOLDS = {
     "scheduler_silent": "35s",
     "scheduler_lost_for": "30s",
@@ -30,6 +30,8 @@ THRESHOLDS = {
     "task_failed_for": "40s",
     "run_overdue_for": "1m",
     "slow_run_margin": "2m",
+    "vanished_share": 0.1,
+    "surge_dags": incidents.SURGE_DAGS,
     "retry_share": 0.2,
     "quiet_period": "1m",
 }
@@ -37,11 +39,15 @@ THRESHOLDS = {
 
 def perform(folder: Path, chosen: Collection[str]) -> list[Trial]:
     ports = free_ports()
-    with running_cluster(folder, ["faulty.py", "reports.py"], ports, schedulers=2, slots=12) as cluster:
+    with running_cluster(folder, ["faulty.py", "incidents.py", "reports.py"], ports, schedulers=2, slots=12) as cluster:
         cluster.task_moment(cluster.trigger("deferred"), "start_date", "deferred")
         if "dag_stale" in chosen:
             cluster.airflow.database.execute(dags.STALE_HISTORY)
-        settings = {"deployments": {"prod": cluster.login | {"schedulers": 2}}, "thresholds": THRESHOLDS}
+        settings = {
+            "deployments": {"prod": cluster.login | {"schedulers": 2}},
+            "thresholds": THRESHOLDS,
+            "dags": incidents.DAG_SETTINGS,
+        }
         with watching(folder / "stack", settings, ports) as watch:
             watch.wait_until_all_is_seen()
             watch.perform(SCRIPT, chosen, cluster)

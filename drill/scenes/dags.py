@@ -45,13 +45,14 @@ def task_fails(trial: Trial, cluster: Cluster) -> None:
 
 
 def task_fails_early(trial: Trial, cluster: Cluster) -> None:
-    """A task fails, and its run fails long after. The lost run is news, so there are two pages."""
+    """A task fails, and its run fails long after. One run is one page."""
     run_id = cluster.trigger(trial.name, fault=True)
     trial.caused(cluster.task_moment(run_id, "end_date", "failed"))
     page = trial.expect("AirflowTaskFailed", says=_ERROR, dag_id=trial.name)
     cluster.release(trial.name)
-    trial.caused(cluster.end_of(run_id))
-    with trial.repairing(page, trial.expect("AirflowDagFailed", says=_ERROR, dag_id=trial.name)):
+    cluster.end_of(run_id)
+    time.sleep(20)
+    with trial.repairing(page, recovered=True):
         cluster.run(trial.name)
 
 

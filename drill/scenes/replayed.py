@@ -79,9 +79,8 @@ def surge(trial: Trial, stage: ReplayStage) -> None:
 
     end_all("failed", 60)
     page = trial.expect("AirflowFailureSurge")
-    for severity in ("critical", "warning"):
-        trial.expect("AirflowDagFailed", severity=severity)
-    with trial.repairing(page):
+    alone = trial.expect_surge([f"dag_{number}" for number in range(_SURGE)], most=6, deployment=trial.name)
+    with trial.repairing(page, *alone):
         end_all("success", 10)
 
 

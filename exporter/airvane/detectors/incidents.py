@@ -118,7 +118,7 @@ class Incidents(Detector):
             incident = self._new(finding, flapping=incident.flapping)
         elif incident is None or incident.state == "ended":
             recovered_at = incident.recovered_at if incident else None
-            is_back = recovered_at is not None and now - recovered_at <= self.thresholds.flapping_window
+            is_back = recovered_at is not None and now - recovered_at <= self._flapping_window(finding)
             incident = self._new(finding, flapping=is_back)
         before = msgspec.structs.replace(incident) if self._live.get(key) is incident else None
         if incident.state == "ending":
@@ -157,7 +157,7 @@ class Incidents(Detector):
     def _prepare(self, incident: Incident, finding: Finding, *, happened_again: bool) -> None:
         """For one that has not opened."""
         incident.team, incident.impact = self._owner(finding)
-        incident.severity = self._severity(finding, incident.impact)
+        incident.severity = self.severity_of(finding)
         if finding.covered or self._has_a_cause(finding):
             incident.state = "held"
         elif incident.state == "held" and (happened_again or not (finding.alert.on_events and finding.at)):
@@ -176,23 +176,25 @@ class Incidents(Detector):
             is_open(alert) or self._outages.fired_lately(finding.deployment, alert) for alert in finding.alert.caused_by
         )
 
+    def _flapping_window(self, of: Finding | Incident) -> float:
+        return self._dags.profile(of.deployment, of.dag_id).thresholds.flapping_window
+
     def _owner(self, finding: Finding) -> tuple[str | None, str | None]:
         if not finding.dag_id:
             return None, None
         profile = self._dags.pinned_profile(finding.deployment, finding.dag_id)
         return profile.team, profile.impact
 
-    def _severity(self, finding: Finding, impact: str | None) -> Severity:
+    def severity_of(self, finding: Finding) -> Severity:
         chosen = self.settings.alerts.get(AlertName(finding.alert.name)) or finding.details.get("notice_severity")
-        by_impact = "critical" if impact == "critical" else "warning"
+        by_impact = "critical" if self._owner(finding)[1] == "critical" else "warning"
         return cast("Severity", chosen or finding.alert.severity.replace("by impact", by_impact))
 
     def _change_of_labels(self, incident: Incident, finding: Finding) -> str | None:
         """To Alertmanager, other labels are another alert. So a severity falls only when the settings say so."""
-        team, impact = self._owner(finding)
-        if (team, impact) != (incident.team, incident.impact):
+        if self._owner(finding) != (incident.team, incident.impact):
             return "The DAG's team or impact has changed, so a new alert takes its place."
-        severity = self._severity(finding, impact)
+        severity = self.severity_of(finding)
         rise = _SEVERITIES.index(severity) - _SEVERITIES.index(incident.severity)
         if rise > 0 or (rise and incident.alert in self.settings.alerts):
             return f"It is now of severity {severity}, so a new alert takes its place."
@@ -228,7 +230,7 @@ class Incidents(Detector):
             ending = self._endings.of(incident, self.settings)
             if ending.is_final:
                 incident.recovered_at = None
-            if ending.is_final or not incident.flapping or now - incident.last_seen >= self.thresholds.flapping_window:
+            if ending.is_final or not incident.flapping or now - incident.last_seen >= self._flapping_window(incident):
                 incident.state, incident.ending = "ending", ending
         if incident == before and incident.is_firing and self._was_delivered(key, incident):
             incident.state, incident.ended = "ended", self._clock.wall
@@ -282,7 +284,7 @@ class Incidents(Detector):
     def _text(self, incident: Incident) -> str:
         description, ending = incident.description, incident.ending
         if incident.flapping:
-            window = span(self.thresholds.flapping_window)
+            window = span(self._flapping_window(incident))
             description += f" It is flapping, so it stays open until it has not happened for {window}."
         return label_text(
             alertname=incident.alert,

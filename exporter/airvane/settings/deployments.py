@@ -51,6 +51,7 @@ class Deployment(Section, frozen=True):
 class DagThresholds(Section, frozen=True):
     """Those of `Thresholds` that judge one DAG."""
 
+    flapping_window: Duration | None = None
     task_failed_for: Duration | None = None
     run_overdue_for: Duration | None = None
     stale_factor: StaleFactor | None = None
