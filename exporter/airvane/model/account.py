@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from airvane.model.api import ApiState
 from airvane.model.dag import Dag, Listing
-from airvane.model.dependencies import DagDependencies, Graph, Reference
+from airvane.model.dependencies import DagDependencies, DagGraph, Reference
 from airvane.model.observation import Observation
 from airvane.model.profile import Profile
 from airvane.model.recent_runs import RunEnd
@@ -65,7 +65,7 @@ class CauseAccount(Protocol):
 
 
 class DependencyAccount(Protocol):
-    def graph(self, deployment: str) -> Graph: ...
+    def graph(self, deployment: str) -> DagGraph: ...
 
     def of(self, deployment: str, dag_id: str) -> DagDependencies: ...
 

@@ -9,11 +9,11 @@ import msgspec
 Kind = Literal["asset", "sensor", "trigger"]
 
 
-class Condition(msgspec.Struct, frozen=True, array_like=True, gc=False):
+class AssetCondition(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """The assets that start a DAG. Each is named by its URI, its name, or `alias_key`."""
 
     needs_all: bool
-    parts: tuple[Condition | str, ...]
+    parts: tuple[AssetCondition | str, ...]
 
     def assets(self) -> Iterator[str]:
         for part in self.parts:
@@ -28,7 +28,7 @@ def alias_key(name: str) -> str:
     return f"alias {name}"
 
 
-class Target(msgspec.Struct, frozen=True, array_like=True, gc=False):
+class NamedDag(msgspec.Struct, frozen=True, array_like=True, gc=False):
     dag_id: str
     task_id: str | None = None
     """The task that a sensor waits for, if not the whole run."""
@@ -38,7 +38,7 @@ class Reference(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """What a sensor or a trigger named when it last ran. A mapped one may name many."""
 
     kind: Kind
-    targets: tuple[Target, ...]
+    targets: tuple[NamedDag, ...]
     run_id: str
     started: float
 
@@ -57,7 +57,7 @@ class DagDependencies(msgspec.Struct, frozen=True, omit_defaults=True, gc=False)
     """By asset, the tasks that update it."""
     consumes: tuple[str, ...] = ()
     """By the list of assets, which knows no AND or OR."""
-    condition: Condition | None = None
+    condition: AssetCondition | None = None
     condition_read: float = 0.0
     references: dict[str, Reference] = {}
     """By task."""
@@ -66,8 +66,8 @@ class DagDependencies(msgspec.Struct, frozen=True, omit_defaults=True, gc=False)
     tasks_read: float = 0.0
 
     @property
-    def awaited(self) -> Condition:
-        return self.condition or Condition(needs_all=True, parts=self.consumes)
+    def awaited(self) -> AssetCondition:
+        return self.condition or AssetCondition(needs_all=True, parts=self.consumes)
 
 
 class Edge(NamedTuple):
@@ -80,7 +80,7 @@ class Edge(NamedTuple):
     """The asset, or the task that is the sensor or the trigger."""
 
 
-class Graph:
+class DagGraph:
     """The DAGs of one deployment. It may have cycles, and may name DAGs that do not exist."""
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ import msgspec
 from airvane.base.clock import Clock
 from airvane.base.labels import label_text
 from airvane.model.critical_path import Upstream
-from airvane.model.dependencies import DagDependencies, Graph, Reference
+from airvane.model.dependencies import DagDependencies, DagGraph, Reference
 from airvane.model.profile import Profile
 from airvane.model.run import TaskTry
 from airvane.storage.database import Database, Records
@@ -30,13 +30,13 @@ class Dependencies:
         self._clock = clock
         self._dags = dags
         self._records = Records(database, "dependencies", DagDependencies)
-        self._graphs: defaultdict[str, Graph] = defaultdict(Graph)
+        self._graphs: defaultdict[str, DagGraph] = defaultdict(DagGraph)
         self._followed: dict[str, dict[str, None]] = {}
         self._look_at = 0.0
         for record in self._records.by_key.values():
             self._graphs[record.deployment].put(record.dag_id, record)
 
-    def graph(self, deployment: str) -> Graph:
+    def graph(self, deployment: str) -> DagGraph:
         return self._graphs[deployment]
 
     def of(self, deployment: str, dag_id: str) -> DagDependencies:

@@ -3,7 +3,7 @@
 import pytest
 from aiohttp import web
 
-from airvane.model.dependencies import Condition
+from airvane.model.dependencies import AssetCondition
 
 
 def upstream_of(bridge, dag_id):
@@ -43,8 +43,8 @@ async def test_each_kind_of_edge_is_learnt_and_outlasts_a_restart(connect, versi
         ("rates", "load"),
         ("exporter", "export"),
     }
-    either = Condition(needs_all=False, parts=("s3://rates", "alias exports"))
-    assert dependencies.of("prod", "report").awaited == Condition(needs_all=True, parts=("s3://orders", either))
+    either = AssetCondition(needs_all=False, parts=("s3://rates", "alias exports"))
+    assert dependencies.of("prod", "report").awaited == AssetCondition(needs_all=True, parts=("s3://orders", either))
     assert upstream_of(bridge, "waiter") == {("sensor", "ingest", "load")}
     assert upstream_of(bridge, "missing") == {("trigger", "parent", "start")}
     assert downstream_of(bridge, "ingest") == {"report", "waiter"}

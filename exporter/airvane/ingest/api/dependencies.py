@@ -14,7 +14,7 @@ from airvane.ingest.api.deployment import PolledDeployment
 from airvane.ingest.api.inventory import DagInventory
 from airvane.ingest.api.requests import PAGE
 from airvane.ingest.api.rows import AssetRow
-from airvane.model.dependencies import Condition, Task, alias_key
+from airvane.model.dependencies import AssetCondition, Task, alias_key
 
 RESOURCE = "dependencies"
 
@@ -151,17 +151,17 @@ class DependencyReader:
         self._known.change(polled.name, dag_id, tasks_read=polled.clock.wall, **found)
 
 
-def _condition(expression: object) -> Condition | None:
+def _condition(expression: object) -> AssetCondition | None:
     part = _part(expression)
-    return Condition(needs_all=True, parts=(part,)) if isinstance(part, str) else part
+    return AssetCondition(needs_all=True, parts=(part,)) if isinstance(part, str) else part
 
 
-def _part(expression: object) -> Condition | str | None:
+def _part(expression: object) -> AssetCondition | str | None:
     match expression:
         case {"any": list(parts)}:
-            return Condition(needs_all=False, parts=_parts(parts))
+            return AssetCondition(needs_all=False, parts=_parts(parts))
         case {"all": list(parts)}:
-            return Condition(needs_all=True, parts=_parts(parts))
+            return AssetCondition(needs_all=True, parts=_parts(parts))
         case {"alias": str(name)} | {"alias": {"name": str(name)}}:
             return alias_key(name)
         case str(name) | {"asset": {"uri": str(name)}} | {"asset_ref": {"uri": str(name)} | {"name": str(name)}}:
@@ -169,6 +169,6 @@ def _part(expression: object) -> Condition | str | None:
     return None
 
 
-def _parts(expressions: list[object]) -> tuple[Condition | str, ...]:
+def _parts(expressions: list[object]) -> tuple[AssetCondition | str, ...]:
     """One of an unknown form is taken for an asset that no known DAG updates."""
     return tuple(_part(each) or "" for each in expressions)

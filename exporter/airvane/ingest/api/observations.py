@@ -7,7 +7,7 @@ import msgspec
 from airvane.ingest.api.deployment import PolledDeployment
 from airvane.ingest.api.logs import Cause
 from airvane.ingest.api.rows import RunRow, TaskRow
-from airvane.model.dependencies import Reference, Target
+from airvane.model.dependencies import NamedDag, Reference
 from airvane.model.event import Event
 from airvane.model.observation import Observation
 from airvane.model.run import ENDED_RUN, OPEN_TRY, Run, TaskTry
@@ -84,11 +84,11 @@ def _reference(row: TaskRow) -> Reference | None:
         return None
     when = row.dag_run_id, row.start_date.timestamp()
     if isinstance(named.trigger_dag_id, str):
-        return Reference("trigger", (Target(named.trigger_dag_id),), *when)
+        return Reference("trigger", (NamedDag(named.trigger_dag_id),), *when)
     if isinstance(named.external_dag_id, str):
         listed = named.external_task_ids if isinstance(named.external_task_ids, list) else [named.external_task_id]
         task_ids: list[str | None] = [each for each in listed if isinstance(each, str)] or [None]
-        return Reference("sensor", tuple(Target(named.external_dag_id, each) for each in task_ids), *when)
+        return Reference("sensor", tuple(NamedDag(named.external_dag_id, each) for each in task_ids), *when)
     return None
 
 
