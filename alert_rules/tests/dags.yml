@@ -9,7 +9,7 @@ tests:
 - name: AirflowDagFailed fires and ends
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: _ 1x1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -33,7 +33,7 @@ tests:
 - name: AirflowDagFailed fires and ends in a surge
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: _ 1x1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -57,7 +57,7 @@ tests:
 - name: AirflowDagFailed fires and ends as a ticket in a surge
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="warning",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="warning",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: _ 1x1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -177,7 +177,7 @@ tests:
 - name: AirflowTaskFailed fires and ends
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowTaskFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowTaskFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: _ 1x1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -201,7 +201,7 @@ tests:
 - name: AirflowTaskFailed fires and ends in a surge
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowTaskFailed",deployment="prod",dag_id="orders",severity="critical",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowTaskFailed",deployment="prod",dag_id="orders",severity="critical",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: _ 1x1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -225,7 +225,7 @@ tests:
 - name: AirflowTaskFailed fires and ends as a ticket in a surge
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowTaskFailed",deployment="prod",dag_id="orders",severity="warning",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowTaskFailed",deployment="prod",dag_id="orders",severity="warning",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: _ 1x1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -249,7 +249,7 @@ tests:
 - name: AirflowTasksKilled fires and ends
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowTasksKilled",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowTasksKilled",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: _ 1x1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -273,7 +273,7 @@ tests:
 - name: AirflowTasksKilled fires and ends in a surge
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowTasksKilled",deployment="prod",dag_id="orders",severity="critical",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowTasksKilled",deployment="prod",dag_id="orders",severity="critical",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: _ 1x1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -297,7 +297,7 @@ tests:
 - name: AirflowTasksKilled fires and ends as a ticket in a surge
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowTasksKilled",deployment="prod",dag_id="orders",severity="warning",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowTasksKilled",deployment="prod",dag_id="orders",severity="warning",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: _ 1x1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -321,7 +321,7 @@ tests:
 - name: AirflowDataCheckFailed fires and ends
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowDataCheckFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowDataCheckFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: _ 1x1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -345,7 +345,7 @@ tests:
 - name: AirflowDataCheckFailed fires and ends in a surge
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowDataCheckFailed",deployment="prod",dag_id="orders",severity="critical",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowDataCheckFailed",deployment="prod",dag_id="orders",severity="critical",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: _ 1x1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -369,7 +369,7 @@ tests:
 - name: AirflowDataCheckFailed fires and ends as a ticket in a surge
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowDataCheckFailed",deployment="prod",dag_id="orders",severity="warning",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowDataCheckFailed",deployment="prod",dag_id="orders",severity="warning",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: _ 1x1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -825,9 +825,9 @@ tests:
 - name: AirflowDagFailed is one alert while two wordings show
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="old"}
+  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="old"}
     values: 1x3
-  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="new"}
+  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="new"}
     values: _ 2x2
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -850,11 +850,11 @@ tests:
 - name: AirflowDagFailed fires in each deployment
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowDagFailed",deployment="a",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowDagFailed",deployment="a",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: '1'
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
-  - series: airflow_incident{alertname="AirflowDagFailed",deployment="b",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowDagFailed",deployment="b",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: '1'
   promql_expr_test:
   - expr: ALERTS
@@ -867,7 +867,7 @@ tests:
 - name: AirflowDagFailed holds while the bridge is down
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: 1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1 stale
@@ -885,7 +885,7 @@ tests:
 - name: AirflowDagFailed ends if it is over when the bridge is back
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: 1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1 stale _ 1
@@ -901,7 +901,7 @@ tests:
 - name: AirflowDagFailed holds for half an hour after a loss
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: 1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -955,7 +955,7 @@ tests:
 - name: AirflowTaskFailed holds for half an hour after a loss
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowTaskFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowTaskFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: 1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -973,7 +973,7 @@ tests:
 - name: AirflowTasksKilled holds for half an hour after a loss
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowTasksKilled",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowTasksKilled",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: 1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -991,7 +991,7 @@ tests:
 - name: AirflowDataCheckFailed holds for half an hour after a loss
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowDataCheckFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowDataCheckFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: 1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -1117,7 +1117,7 @@ tests:
 - name: AirflowDagFailed holds after a loss of records until a run succeeds
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",data_interval="any",run_url="any",log_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
     values: 1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3

@@ -171,6 +171,7 @@ class Airflow:
             login = {"auth": (user, self.passwords[user])}
         else:
             login = {"headers": {"Authorization": f"Bearer {self.token(user)}"}}
+        login["headers"] = login.get("headers", {}) | arguments.pop("headers", {})
         prefix = "/api/v1" if self._is_airflow_2 else "/api/v2"
         return requests.request(method, self.url + prefix + path, timeout=120, **login, **arguments)
 

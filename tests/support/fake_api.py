@@ -38,6 +38,7 @@ class FakeApi:
         self.assets, self.asset_sources, self.expressions, self.definitions = {}, {}, {}, {}
         self.bundles = None if self.version < "3.4" else 0
         """How many import errors the bundles count besides those listed. None where there is no such list."""
+        self.sources = {}
         self.tokens = set()
         self.hidden_dags = set()
         self.interfere = lambda _request: None
@@ -66,6 +67,7 @@ class FakeApi:
             fields |= {"schedule_interval": schedule, "next_dagrun_create_after": due}
         else:
             fields |= {"timetable_summary": schedule, "next_dagrun_run_after": due}
+        fields["file_token"] = f"token-{dag_id}"
         self.dags[dag_id] = self.real["dag"] | {"dag_id": dag_id, "tags": [{"name": tag} for tag in tags]} | fields
 
     def remove_dag(self, dag_id):
@@ -210,7 +212,7 @@ class FakeApi:
                 return _page(f"{asset}_events", events, query)
         return None
 
-    def _resource(self, parts, query):  # noqa: PLR0911
+    def _resource(self, parts, query):  # noqa: C901, PLR0911
         match parts:
             case ["dags"]:
                 shown = [self.dags[dag_id] for dag_id in sorted(self.dags.keys() - self.hidden_dags)]
@@ -233,6 +235,11 @@ class FakeApi:
                 return _page("task_instances", [*self.earlier_tries.get(key, []), self.tasks[key]], query)
             case ["dags", dag_id, "dagRuns", run_id, "taskInstances", task_id, "logs", number]:
                 return web.Response(text=self.logs[dag_id, run_id, task_id, int(query["map_index"]), int(number)])
+            case ["dags", dag_id, "dagRuns", run_id, "taskInstances", task_id, "listMapped"]:
+                rows = [row for key, row in self.tasks.items() if key[:3] == (dag_id, run_id, task_id)]
+                return _page("task_instances", rows, query)
+            case ["dagSources", name]:
+                return {"content": self.sources[name.partition("token-")[2] if self.is_airflow_2 else name]}
             case ["dagBundles"] if self.bundles is not None:
                 count = len(self.import_errors) + self.bundles
                 return _page("dag_bundles", [{"name": "dags-folder", "import_error_count": count}], query)

@@ -144,12 +144,13 @@ class DagFailures(Detector):
         else:
             since = run.ended
             description = f"A run of {dag.dag_id} failed at {moment_text(since)}. Another has succeeded since."
+        details = self._details(dag, run)
         return Finding(
             TASK_FAILED if self._was_paged_for_its_task(dag, since) else DAG_FAILED,
             dag.deployment,
             dag.dag_id,
-            description,
-            self._details(dag, run),
+            " ".join([description, *self._tracker.causes.sentences(dag.deployment, dag.dag_id, details)]),
+            details,
             since=since,
             at=run.ended,
             ready=not self._awaits_more(dag, run),

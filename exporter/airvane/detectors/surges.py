@@ -9,6 +9,7 @@ import msgspec
 from airvane.base.clock import Clock
 from airvane.detectors.alerts import DAG_FAILED, FAILURE_SURGE
 from airvane.detectors.detector import Detector
+from airvane.model.fingerprint import common_errors
 from airvane.model.incident import Ending, Finding, Incident
 from airvane.storage.database import Database, Records
 
@@ -78,7 +79,7 @@ class FailureSurges(Detector):
             if len(failing := [each for each in members if each.is_found]) >= self.thresholds.surge_dags:
                 description = (
                     f"{len(failing)} DAGs or more have begun to fail within minutes of each other. "
-                    "Look for something that they share."
+                    f"{_what_they_share(failing)}"
                 )
                 yield Finding(FAILURE_SURGE, deployment, "", description)
 
@@ -100,3 +101,11 @@ class FailureSurges(Detector):
             if each.alert == DAG_FAILED.name and each.in_surge and each.was_new:
                 surges[each.deployment, each.in_surge].append(each)
         return surges
+
+
+def _what_they_share(failing: Sequence[Incident]) -> str:
+    errors = [each.details.get("error", "") for each in failing]
+    if not (common := common_errors(errors)):
+        return "Look for something that they share."
+    unknown = [f"The error is not known for {errors.count('')} of them"] if "" in errors else []
+    return " ".join(f"{each.removesuffix('.')}." for each in (*common, *unknown))

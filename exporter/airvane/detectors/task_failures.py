@@ -70,6 +70,7 @@ class TaskFailures(Detector):
                 f"Task {task.results.task_id} of {dag_id} failed for good at {moment_text(since)}, "
                 "and its run went on without it."
             )
+            description = " ".join([description, *self._tracker.causes.sentences(deployment, dag_id, details)])
             yield Finding(TASK_FAILED, deployment, dag_id, description, details, since=since, at=task.failures[-1].at)
 
     def ending(self, incident: Incident) -> Ending | None:

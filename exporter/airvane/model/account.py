@@ -59,9 +59,23 @@ class CauseAccount(Protocol):
     def is_explained(self, dag: Dag) -> bool:
         """The API has been asked which task failed first in the DAG's failed run."""
 
-    def error_of(self, task_try: TaskTry) -> str | None: ...
+    def has_cause(self, task_try: TaskTry) -> bool: ...
 
-    def explain(self, dag: Dag, end: RunEnd, first: TaskTry | None, *, was_read: bool) -> None: ...
+    def explain(self, dag: Dag, end: RunEnd, failed: Sequence[Observation] | None) -> None:
+        """The run's failed tasks, earliest first, or None if they cannot be read."""
+
+    def awaits_a_try(self, deployment: str) -> bool:
+        """The metrics have just reported a task's failure, which no other source has yet."""
+
+    def is_measured(self, task_try: TaskTry) -> bool: ...
+
+    def measure(self, task_try: TaskTry, length: int) -> None:
+        """Says how many indexes its mapped task has."""
+
+    def code_seen(self, dag: Dag) -> tuple[float, bool] | None:
+        """When the DAG's file was last seen, and whether by the plugin."""
+
+    def see_code(self, dag: Dag, code_hash: str) -> None: ...
 
 
 class DependencyAccount(Protocol):

@@ -51,6 +51,13 @@ class Event(msgspec.Struct, kw_only=True, omit_defaults=True):
     killed: bool = False
     """The try's process died without reporting, and no person asked for that."""
 
+    # The plugin sends these for the tracker alone. They are in no document.
+    log: str | None = None
+    """The end of a failed try's log."""
+    code_hash: str | None = None
+    """Of the DAG's file."""
+    map_length: int | None = None
+
     base_url: str | None = None
     run_url: str | None = None
     log_url: str | None = None

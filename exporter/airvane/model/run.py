@@ -5,6 +5,8 @@ from typing import Self
 
 import msgspec
 
+from airvane.model.root_cause import is_only_an_outcome
+
 ENDED_RUN = ("success", "failed")
 OPEN_TRY = ("scheduled", "queued", "running", "deferred")
 SAME_END_WITHIN = 1.0
@@ -111,8 +113,7 @@ class TaskTry(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
         for phase in ("resumed", "requeued"):
             setattr(merged, phase, max(filter(None, (getattr(self, phase), getattr(other, phase))), default=None))
         merged.killed = self.killed or other.killed
-        # The plugin has the exception itself, and the API only a log to search.
-        best = max(self, other, key=lambda each: (bool(each.error), each.error_from_plugin, each.error or ""))
+        best = max(self, other, key=_how_telling)
         merged.error, merged.error_from_plugin = best.error, best.error_from_plugin
         if {self.state, other.state} == {"failed", "retrying"}:
             merged.state = "failed"  # Once a failed try is cleared, the API shows it as one that was retried.
@@ -125,6 +126,12 @@ def is_same_end(one: float | None, other: float | None) -> bool:
 
 def earliest(*moments: float | None) -> float | None:
     return min((moment for moment in moments if moment is not None), default=None)
+
+
+def _how_telling(task_try: TaskTry) -> tuple[bool, bool, bool, str]:
+    """The plugin has the exception itself, but it may not have found the log."""
+    error = task_try.error or ""
+    return bool(error), not is_only_an_outcome(error), task_try.error_from_plugin, error
 
 
 def _filled[Value](newer: Value, older: Value, fields: list[str]) -> Value:

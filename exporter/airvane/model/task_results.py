@@ -2,6 +2,8 @@
 
 import msgspec
 
+from airvane.model.root_cause import is_only_an_outcome
+
 # The metrics, the plugin and the database each time one failure a little differently.
 _SOURCES_DIFFER_BY = 30.0
 # Airflow's own limit on a mapped task, unless it is raised.
@@ -116,9 +118,13 @@ class TaskResults(msgspec.Struct, omit_defaults=True, gc=False):
         )
 
 
+def _how_telling(text: str) -> tuple[bool, bool, int, str]:
+    return bool(text), not is_only_an_outcome(text), len(text), text
+
+
 def _richer(one: dict[str, str], other: dict[str, str]) -> dict[str, str]:
     """The same, whichever came first."""
     return {
-        name: max(one.get(name, ""), other.get(name, ""), key=lambda text: (len(text), text))
+        name: max(one.get(name, ""), other.get(name, ""), key=_how_telling)
         for name in sorted(one.keys() | other.keys())
     }

@@ -87,6 +87,7 @@ class Tracker:
                 self.observe_runs([observation.run], watched_from=observation.at)
             if observation.task_try:
                 self.observe_tries([observation.task_try])
+            self.causes.observe(observation)
             self.overrides.observe(observation)
             self.tasks.observe(observation)
         elif event.action == "pause" and (paused := self.dags.get(event.deployment, event.dag_id or "")):
@@ -111,6 +112,7 @@ class Tracker:
 
     def observe_task_failure(self, deployment: str, dag_id: str, task_id: str, at: float) -> None:
         self._follow_clock()
+        self.causes.await_try(deployment, dag_id, task_id)
         self.tasks.observe_unnamed_failure(deployment, dag_id, task_id, at)
 
     def tick(self) -> Iterator[None]:

@@ -61,6 +61,8 @@ def task_event(task_instance: Any, state: str, error: BaseException | str | None
             _start_of(task_instance),
             None if state == "running" else row.get("end_date") or now(),
         ),
+        "host": row.get("hostname") or None,
+        "map_length": getattr(_from_server(task_instance), "expanded_ti_count", None),
         "operator": row.get("custom_operator_name") or row.get("operator") or getattr(task, "operator_name", None),
         "pool": row.get("pool") or getattr(task, "pool", None),
         "queue": getattr(task, "queue", None) or row.get("queue"),

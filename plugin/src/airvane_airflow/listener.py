@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from airvane_airflow import current, events, notifier, rows, settings
+from airvane_airflow import current, events, notifier, rows, settings, task_files
 from airvane_airflow.reporting import outbox, report
 from airvane_airflow.safety import never_raising
 
@@ -95,4 +95,11 @@ def _report_run(dag_run: Any, state: str, message: str = "") -> None:
 def _report_task(task_instance: Any, state: str, error: BaseException | str | None = None) -> None:
     with never_raising("a task"):
         if events.has_known_position(task_instance) and not current.is_test_mode(task_instance):
-            report(events.task_event(task_instance, state, error))
+            event = events.task_event(task_instance, state, error)
+            if task_instance is current.task_instance:
+                with never_raising("a task's log or code"):
+                    if state == "running" and event.get("file"):
+                        event["code_hash"] = task_files.code_hash(str(event["file"]))
+                    elif state in _AFTER_FAILURE.values():
+                        event["log"] = task_files.end_of_log(task_instance)
+            report(event)

@@ -22,6 +22,14 @@ def base_url() -> str:
     return _option("base_url", section="webserver" if is_airflow_2() else "api").rstrip("/")
 
 
+def log_folder() -> Path:
+    return Path(_option("base_log_folder", section="logging")).expanduser()
+
+
+def log_filename_template() -> str:
+    return _option("log_filename_template", section="logging")
+
+
 def is_supervised() -> bool:
     """Whether this is a child of an Airflow 3 supervisor, through which it reads Connections."""
     return getattr(sys.modules.get("airflow.sdk.execution_time.task_runner"), "SUPERVISOR_COMMS", None) is not None
@@ -37,7 +45,7 @@ def look_up_destination() -> BridgeEndpoint:
     deployment = str(extra.get("deployment") or _option("deployment"))
     name = {"deployment": deployment} if deployment else {"statsd_prefix": _option("statsd_prefix", section="metrics")}
     ca_file = str(extra.get("ca_file") or _option("ca_file"))
-    spool = Path(_option("base_log_folder", section="logging"), ".airvane-unsent").expanduser()
+    spool = log_folder() / ".airvane-unsent"
     return BridgeEndpoint(url, token, ca_file, {**name, "base_url": base_url()}, spool)
 
 

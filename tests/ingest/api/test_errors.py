@@ -5,7 +5,7 @@ import json
 import pytest
 
 from airvane.base.redaction import redact
-from airvane.ingest.api.logs import cause_in_json_lines, cause_in_text
+from airvane.ingest.task_log import cause_in_log
 from airvane.model.error_text import LONGEST_LINE, error_line
 from tests.support.fake_api import recorded
 
@@ -76,22 +76,22 @@ def test_any_text_is_bounded(piece):
 def test_a_callbacks_error_does_not_hide_the_tasks_own(version):
     log, entry = recorded(version)["logs"]["ledger"], "[2027-01-03T01:42:35.000+0000] {x.py:1} ERROR - "
     if version == "2.11.2":
-        cause = cause_in_text(f"{log}{entry}Error in callback\n{TRACEBACK}SlackError: down\n")
+        cause = cause_in_log(f"{log}{entry}Error in callback\n{TRACEBACK}SlackError: down\n")
     else:
         raised = {
             "level": "error",
             "event": "Failed to run task callback",
             "error_detail": [{"exc_type": "SlackError"}],
         }
-        cause = cause_in_json_lines(f'cut off "error"}}\n{log}{json.dumps(raised)}\n')
-    assert cause == ("ConnectionError: no route to postgres://***@warehouse/ledger", False)
+        cause = cause_in_log(f'cut off "error"}}\n{log}{json.dumps(raised)}\n')
+    assert cause.error == "ConnectionError: no route to postgres://***@warehouse/ledger"
 
 
 def test_a_task_that_a_person_stopped_was_not_killed(version):
     log = recorded(version)["logs"]["killed"]
-    read, asked = {
-        "2.11.2": (cause_in_text, "State of this instance has been externally set to restarting.\n"),
-        "3.4.1": (cause_in_json_lines, '{"event":"Server indicated the task shouldn\'t be running anymore"}\n'),
+    asked = {
+        "2.11.2": "State of this instance has been externally set to restarting.\n",
+        "3.4.1": '{"event":"Server indicated the task shouldn\'t be running anymore"}\n',
     }[version]
-    assert read(log).killed
-    assert not read(asked + log).killed
+    assert cause_in_log(log).killed
+    assert not cause_in_log(asked + log).killed

@@ -250,7 +250,7 @@ async def test_the_plugins_error_spares_a_read_of_the_log(orders):
     api.fail("orders")
     bridge.send(FAILED)
     await bridge.run_for(1)
-    assert bridge.failing()["orders"]["error"] == "KeyError: 7"
+    assert bridge.failing()["orders"]["error"] == "KeyError: 7 more"
     assert not [path for path in api.requests if "/logs/" in path]
 
 

@@ -21,7 +21,7 @@ _LONGEST_SECRET = 200
 
 def redact(text: str) -> str:
     """Of any number of lines."""
-    text = _PRIVATE_KEY.sub(HIDDEN, _COLOURS.sub("", text))
+    text = _PRIVATE_KEY.sub(HIDDEN, without_colours(text))
     # The surest signs go first: `password:a@b` is no login at the host `b`.
     for step in (without_arguments, without_url_secrets, without_named_values, without_bare_logins, without_tokens):
         text = step(text)
@@ -36,6 +36,10 @@ def redact_start(text: str, longest: int) -> str:
     # Half a secret would not be recognised.
     last_word = read[-_LONGEST_SECRET:].rpartition(" ")[2]
     return shorten(redact(read.removesuffix(last_word)).rstrip() + "…", longest)
+
+
+def without_colours(text: str) -> str:
+    return _COLOURS.sub("", text)
 
 
 def shorten(text: str, longest: int) -> str:

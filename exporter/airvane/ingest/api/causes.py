@@ -1,12 +1,15 @@
 """Finds why tries failed, within a budget."""
 
+import contextlib
 import enum
 
 from airvane.ingest.api.budget import Budget
 from airvane.ingest.api.client import Forbidden, PollError
 from airvane.ingest.api.deployment import PolledDeployment
-from airvane.ingest.api.logs import Cause, cause_in_json_lines, cause_in_text
+from airvane.ingest.api.observations import try_of
 from airvane.ingest.api.rows import TaskRow
+from airvane.ingest.task_log import cause_in_log
+from airvane.model.root_cause import Cause
 
 # A log can only be read from its start.
 _LONGEST_LOG = 8 * 1024 * 1024
@@ -33,6 +36,7 @@ class CauseReader:
     def __init__(self, polled: PolledDeployment) -> None:
         self._polled = polled
         self._budget = Budget(polled.clock, most=20, each_second=0.2)
+        self._lengths = Budget(polled.clock, most=10, each_second=0.1)
         self._known: dict[object, Cause] = {}
         self._audit_closed_until = 0.0
 
@@ -50,6 +54,15 @@ class CauseReader:
                 del self._known[next(iter(self._known))]
         return cause
 
+    async def measure(self, task: TaskRow, need: Need) -> None:
+        """Finds how many indexes a mapped task has."""
+        if task.map_index < 0 or task.iteration:
+            return
+        causes, task_try = self._polled.account.causes, try_of(self._polled, task, "failed")
+        if not causes.is_measured(task_try) and self._lengths.spend(leaving=need.value):
+            with contextlib.suppress(PollError):
+                causes.measure(task_try, await self._polled.api.map_length(task))
+
     async def _from_log(self, task: TaskRow) -> Cause:
         end, size = bytearray(), 0
         try:
@@ -61,8 +74,7 @@ class CauseReader:
                     del end[:-_END_OF_LOG]
         except PollError:
             return Cause()
-        read = cause_in_text if self._polled.api.client.is_airflow_2 else cause_in_json_lines
-        return read(end.decode(errors="replace"))
+        return cause_in_log(end.decode(errors="replace"))
 
     async def _from_audit_log(self, task: TaskRow) -> Cause:
         if self._polled.clock.uptime < self._audit_closed_until:

@@ -38,7 +38,8 @@ class Job:
     error: PollError | None = None
     failing_since: float = 0.0
     failures: int = 0
-    is_wanted_now: bool = False
+    wanted_at: float = math.inf
+    """Sooner than it is due."""
     works: bool = False
     """It has run since the start, and its last turn went well."""
 
@@ -46,15 +47,16 @@ class Job:
     def has_run(self) -> bool:
         return self.ran_at >= 0
 
-    def want_now(self) -> None:
-        self.is_wanted_now = True
+    def want_now(self, gap: float = _PROMPT_GAP) -> None:
+        """`gap` is the least time since its last turn."""
+        self.wanted_at = min(self.wanted_at, self.ran_at + gap)
 
     def is_due(self, now: float) -> bool:
-        return now >= self.due or (self.is_wanted_now and not self.failures and now >= self.ran_at + _PROMPT_GAP)
+        return now >= self.due or (now >= self.wanted_at and not self.failures)
 
     async def run(self, client: Client, clock: Clock, deployment: str) -> None:
         clock.read()
-        began, requests, self.is_wanted_now = clock.uptime, self._requests(client), False
+        began, requests, self.wanted_at = clock.uptime, self._requests(client), math.inf
         try:
             await self.poll()
         except Shifted:

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 import msgspec
 
 from airvane.ingest.api.deployment import PolledDeployment
-from airvane.ingest.api.logs import Cause
 from airvane.ingest.api.rows import RunRow, TaskRow
 from airvane.model.dependencies import NamedDag, Reference
 from airvane.model.event import Event
 from airvane.model.observation import Observation
+from airvane.model.root_cause import Cause
 from airvane.model.run import ENDED_RUN, OPEN_TRY, Run, TaskTry
 
 COMMITTED_WITHIN = 15.0
@@ -135,7 +135,8 @@ def try_observation(polled: PolledDeployment, row: TaskRow, state: str, cause: C
         killed=cause.killed,
         log_url=task_try.log_url,
     )
-    return Observation(event, task_try.ended or task_try.started or polled.clock.wall, task_try=task_try)
+    at = task_try.ended or task_try.started or polled.clock.wall
+    return Observation(event, at, task_try=task_try, excerpt=cause.excerpt)
 
 
 def _of_dag(

@@ -3,8 +3,9 @@
 import asyncio
 import math
 
-from airvane.ingest.api import dependencies
+from airvane.ingest.api import code, dependencies
 from airvane.ingest.api.audit import AuditLog
+from airvane.ingest.api.budget import Budget
 from airvane.ingest.api.causes import CauseReader
 from airvane.ingest.api.client import Busy, Denied
 from airvane.ingest.api.counts import ApiCounts
@@ -25,6 +26,7 @@ from airvane.storage.database import Database
 from airvane.storage.history import History
 
 _LOOK_EVERY = 0.25
+_AT_ONCE = 0.2
 _WRITE_GAUGES_EVERY = 3.0
 _POOLS_HOLD_FOR = 90.0
 
@@ -43,10 +45,15 @@ class Poller:
         read_dependencies = dependencies.DependencyReader(polled, inventory).poll
         self._gauges_written_at = -math.inf
         self._failures_begun = 0
+        self._prompts = Budget(polled.clock, most=10, each_second=0.1)
+        dag_code = code.DagCode(polled)
 
         self._health_job = Job("health", self._health.poll, every=5, backs_off=False)
         self._runs_job = Job("runs", runs.poll, every=5, rate=0.4, at_least_every=10)
-        self._failures_job = Job("failures", FailedRuns(polled, inventory, causes).poll, every=5, is_regular=False)
+        self._failures_job = Job(
+            "failures", FailedRuns(polled, inventory, causes, dag_code).poll, every=5, is_regular=False
+        )
+        self._tries_job = Job("tasks", tries.poll, every=15, rate=0.4, at_least_every=45)
         self._pools_job = Job("pools", open_tasks.poll_pools, every=15, rate=0.1, at_least_every=60)
         self._imports_job = Job("import_errors", self._imports.poll, every=30, rate=0.1)
         # Each lane has one request under way at a time, and the first two are never kept waiting by the others.
@@ -56,7 +63,7 @@ class Poller:
                 [self._runs_job, self._failures_job],
                 [
                     self._pools_job,
-                    Job("tasks", tries.poll, every=15, rate=0.4, at_least_every=45),
+                    self._tries_job,
                     Job("open_tasks", open_tasks.poll, every=15, rate=0.2),
                 ],
                 [
@@ -75,6 +82,7 @@ class Poller:
             # No alert depends on it, so it is not among the jobs whose faults are raised.
             earlier_runs = EarlierRuns(polled, database, history, inventory)
             self.lanes.append([Job(RESOURCE, earlier_runs.poll, every=4, rate=1, is_regular=False)])
+            self.lanes[-1].append(Job(code.RESOURCE, dag_code.poll, every=10, rate=0.1, is_regular=False))
         self._note_state()
 
     async def run(self) -> None:
@@ -93,14 +101,17 @@ class Poller:
         for job in lane:
             polled.clock.read()
             if job is self._runs_job and self._has_questions_about_runs():
+                self._prompt(job, _AT_ONCE, leaving=0)
                 job.want_now()
+            elif job is self._tries_job and polled.account.causes.awaits_a_try(polled.name):
+                self._prompt(job, 1, leaving=0.5)
             if job is not self._health_job and not self._health.is_readable:
                 job.due, job.failures, job.error = 0.0, 0, job.error if isinstance(job.error, Denied) else None
             elif job.is_due(polled.clock.uptime):
                 await job.run(polled.api.client, polled.clock, polled.name)
                 if job is self._runs_job:
                     self._failures_begun = runs.failures_begun(polled.name)
-                    self._failures_job.want_now()
+                    self._failures_job.want_now(0)
                 self._note_state()
 
     def tick(self) -> None:
@@ -108,6 +119,12 @@ class Poller:
         if self.polled.state.has_login and self.polled.clock.uptime - self._gauges_written_at >= _WRITE_GAUGES_EVERY:
             self._gauges_written_at = self.polled.clock.uptime
             self._write_gauges()
+
+    def _prompt(self, job: Job, gap: float, *, leaving: float) -> None:
+        """A failure is asked about at once, unless many have been of late."""
+        now = self.polled.clock.uptime
+        if now >= job.ran_at + gap and not job.is_due(now) and self._prompts.spend(leaving=leaving):
+            job.want_now(0)
 
     def _has_questions_about_runs(self) -> bool:
         name, runs = self.polled.name, self.polled.account.runs

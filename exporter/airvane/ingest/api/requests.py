@@ -1,6 +1,7 @@
 """The questions that are asked of Airflow's API, in the words of its version."""
 
 import asyncio
+import hashlib
 import time
 from collections import Counter
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Hashable, Sequence
@@ -26,6 +27,7 @@ from airvane.ingest.api.rows import (
     Page,
     PoolRow,
     RunRow,
+    Source,
     TaskDefinition,
     TaskRow,
     Version,
@@ -105,6 +107,11 @@ class Api:
             return rows[0]
         raise Unreadable("its row cannot be read")
 
+    async def code_hash(self, resource: str, dag_id: str) -> str:
+        name = (await self.dag(dag_id)).file_token if self.client.is_airflow_2 else dag_id
+        source = await self.client.get(resource, self._path("dagSources", name), Source)
+        return hashlib.blake2b(source.content.encode(), digest_size=8).hexdigest()
+
     def open_runs(self) -> AsyncIterator[RunRow]:
         query: Query = {"state": ("queued", "running"), "order_by": "id"}
         return self._all("open_runs", self._path("dags", "~", "dagRuns"), RunRow, query)
@@ -140,6 +147,10 @@ class Api:
 
     def failed_tasks(self, dag_id: str, run_id: str) -> AsyncIterator[TaskRow]:
         return self._tasks("failed_tasks", dag_id, run_id, {"state": "failed"})
+
+    async def map_length(self, task: TaskRow) -> int:
+        path = self._task_path(task, "listMapped")
+        return (await self.client.get("mapped_tasks", path, Page, {"limit": 1})).total_entries
 
     async def tries(self, task: TaskRow, resource: str = "tries") -> list[TaskRow]:
         mapped = [str(task.map_index)] if task.map_index >= 0 else []

@@ -53,6 +53,10 @@ class Version(msgspec.Struct):
     version: str
 
 
+class Source(msgspec.Struct):
+    content: str
+
+
 class Tag(msgspec.Struct, gc=False):
     name: str
 
@@ -72,6 +76,7 @@ class DagRow(msgspec.Struct, gc=False):
     tags: list[Tag] | None = None
     owners: list[str] = []
     fileloc: str | None = None
+    file_token: str = ""
     schedule_interval: Interval | None = None
     timetable_summary: str | None = None
     next_dagrun_create_after: datetime | None = None

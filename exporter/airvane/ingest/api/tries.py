@@ -10,9 +10,9 @@ from airvane.ingest.api.client import Unreadable
 from airvane.ingest.api.counts import ApiCounts
 from airvane.ingest.api.deployment import PolledDeployment
 from airvane.ingest.api.inventory import DagInventory
-from airvane.ingest.api.logs import Cause
 from airvane.ingest.api.observations import try_observation
 from airvane.ingest.api.rows import TaskRow
+from airvane.model.root_cause import Cause
 from airvane.storage.database import Database
 
 _RETRYING = "retrying"
@@ -97,6 +97,8 @@ class Tries:
         cause = Cause()
         if state in _NEEDS and is_fresh and not self._has_seen(task, task.try_number, state):
             cause = await self._causes.of(task, _NEEDS[state])
+            if state == "failed":
+                await self._causes.measure(task, Need.FINAL_TRY)
         if self._has_seen(task, task.try_number, state):
             return
         polled.reveal({"dag_id": task.dag_id, "task_id": task.task_id})

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 
+import msgspec
 from aiohttp import hdrs, web
 
 from airvane.base.clock import CLOCKS_AGREE_WITHIN, lead_of
@@ -60,7 +61,7 @@ class PluginEndpoint:
             api = self._account.api(event.deployment)
             ahead = (api.ahead if api else 0.0) if ahead is None else ahead
             self._publisher.track(observation_of(event, self._clock, ahead, api.links if api else None))
-        return self._publisher.export(event)
+        return self._publisher.export(msgspec.structs.replace(event, log=None, code_hash=None, map_length=None))
 
     async def _post(self, request: web.Request) -> web.Response:
         self._check_peer(request)

@@ -5,10 +5,12 @@ from datetime import datetime
 import msgspec
 
 from airvane.base.clock import Clock
+from airvane.ingest.task_log import cause_in_log
 from airvane.model.error_text import error_line
 from airvane.model.event import Event
 from airvane.model.links import AirflowLinks
 from airvane.model.observation import Observation
+from airvane.model.root_cause import Cause
 from airvane.model.run import ENDED_RUN, Run, TaskTry
 
 
@@ -23,7 +25,6 @@ def observation_of(event: Event, clock: Clock, ahead: float, links: AirflowLinks
         return min(moment.timestamp() + at - theirs, at) if moment else None
 
     dag_id, run_id, state = event.dag_id or "", event.run_id or "", event.state or ""
-    error = event.error and error_line(event.error)
     if event.kind == "run":
         has_ended, periodic = state in ENDED_RUN, event.run_type in {"scheduled", "backfill"}
         # Airflow works out these dates, and reads no clock for them.
@@ -45,11 +46,12 @@ def observation_of(event: Event, clock: Clock, ahead: float, links: AirflowLinks
             ended=(ours(event.ended_at) or at) if has_ended else None,
             ended_in_airflow=(event.ended_at or event.at).timestamp() if has_ended else None,
             duration=event.duration,
-            error=error,
+            error=event.error and error_line(event.error),
         )
         return Observation(event, at, run=run)
     if event.kind != "task":
         return Observation(event, at)
+    cause = cause_in_log(event.log or "", event.error) if event.log or event.error else Cause()
     task_try = TaskTry(
         deployment=event.deployment,
         dag_id=dag_id,
@@ -66,14 +68,14 @@ def observation_of(event: Event, clock: Clock, ahead: float, links: AirflowLinks
         pool=event.pool,
         queue=event.queue,
         host=event.host,
-        error=error,
-        error_from_plugin=bool(error),
+        error=cause.error or None,
+        error_from_plugin=bool(cause.error),
         killed=event.killed,
         log_url=event.log_url,
     )
     # The scheduler's clock timed this, and not the worker's.
     task_try.set_waits(None, min(event.queued_at.timestamp(), at) if event.queued_at else None)
-    return Observation(event, at, task_try=task_try)
+    return Observation(event, at, task_try=task_try, excerpt=cause.excerpt)
 
 
 def _with_links(event: Event, links: AirflowLinks, dag_id: str, run_id: str) -> Event:

@@ -9,6 +9,7 @@ DETAILS = {
     "try_number": "Try",
     "file": "File",
     "error": "Error",
+    "excerpt": "From the log",
     "run_id": "Run",
     "data_interval": "Data interval",
 }
