@@ -25,6 +25,7 @@ from airvane.bridge.core import Core
 from airvane.bridge.garbage import FullCollections
 from airvane.bridge.stack_link import HeldStream, StackLink
 from airvane.export.api import RunsApi
+from airvane.export.incident_list import incident_list_routes
 from airvane.export.triage import triage_routes
 from airvane.ingest.statsd.datagrams import Packets
 from airvane.ingest.statsd.tcp import Connections, LineStream
@@ -96,6 +97,7 @@ class Service:
         application.add_routes([*core.otlp.routes(), *core.plugin.routes(), *core.diagnosis.routes()])
         application.add_routes(triage_routes(core.tracker, core.detectors))
         application.add_routes(RunsApi(core.history, core.clock, lambda: core.tracker.apis).routes())
+        application.add_routes(incident_list_routes(core.detectors.incidents))
         await core.otlp.serve_grpc(stack)
         await stack.enter_async_context(core.events.delivery.running())
         await stack.enter_async_context(core.pollers.running())

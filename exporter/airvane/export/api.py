@@ -3,12 +3,13 @@
 import math
 import sqlite3
 from collections.abc import Callable, Mapping
-from datetime import UTC, datetime
+from datetime import datetime
 
 import msgspec
 from aiohttp import web
 
 from airvane.base.clock import Clock
+from airvane.export.parameters import OF_EVERY_LIST, Parameter, date_of, json_error, one_of, parameters_of, valid
 from airvane.model.api import ApiState
 from airvane.model.links import AirflowLinks
 from airvane.model.phases import phases
@@ -17,7 +18,6 @@ from airvane.storage.history import History
 from airvane.storage.history.reading import Place, RunFilter, find_run, list_runs
 
 _STATES = ("queued", "running", *ENDED_RUN)
-_LONGEST_PAGE = 1000
 _LARGEST_NUMBER = 2**63
 
 
@@ -53,7 +53,9 @@ class RunsApi:
         def answer(connection: sqlite3.Connection) -> bytes:
             found = find_run(connection, deployment, dag_id, run_id)
             if found is None:
-                raise _error(web.HTTPNotFound, f"The history has no run {run_id!r} of {dag_id!r} in {deployment!r}.")
+                raise json_error(
+                    web.HTTPNotFound, f"The history has no run {run_id!r} of {dag_id!r} in {deployment!r}."
+                )
             # A try that was left open cannot outlast its run.
             tries = [_try(each, found.run, links, found.run.ended or now) for each in found.tries]
             return msgspec.json.encode(_run(found.run, links) | {"tries": tries})
@@ -67,7 +69,7 @@ class RunsApi:
         try:
             return web.Response(body=await self._history.read(answer), content_type="application/json")
         except (sqlite3.Error, OSError) as error:
-            raise _error(web.HTTPServiceUnavailable, f"The history cannot be read: {error}.") from None
+            raise json_error(web.HTTPServiceUnavailable, f"The history cannot be read: {error}.") from None
 
 
 def _run(run: Run, links: AirflowLinks | None) -> dict[str, object]:
@@ -83,10 +85,10 @@ def _run(run: Run, links: AirflowLinks | None) -> dict[str, object]:
         "logical_date": run.logical_date,
         "data_interval_start": run.data_interval_start,
         "data_interval_end": run.data_interval_end,
-        "due_at": _date(run.due),
-        "queued_at": _date(run.queued),
-        "started_at": _date(started),
-        "ended_at": _date(run.ended),
+        "due_at": date_of(run.due),
+        "queued_at": date_of(run.queued),
+        "started_at": date_of(started),
+        "ended_at": date_of(run.ended),
         "duration_seconds": _seconds(run.duration),
         "error": run.error,
         "url": links.run(run.dag_id, run.run_id, run.logical_date) if links and run.run_id else None,
@@ -98,15 +100,11 @@ def _try(task_try: TaskTry, run: Run, links: AirflowLinks | None, now: float) ->
     moments = ("scheduled", "queued", "started", "deferred", "resumed", "ended")
     return {
         **{name: getattr(task_try, name) for name in ("task_id", "map_index", "iteration", "try_number", "state")},
-        **{f"{name}_at": _date(getattr(task_try, name)) for name in moments},
+        **{f"{name}_at": date_of(getattr(task_try, name)) for name in moments},
         **{f"{name}_seconds": _seconds(seconds) for name, seconds in phases(task_try, now)._asdict().items()},
         **{name: getattr(task_try, name) for name in ("operator", "pool", "queue", "host", "error")},
         "log_url": links.log(*ids, logical_date=run.logical_date) if links else None,
     }
-
-
-def _date(moment: float | None) -> datetime | None:
-    return None if moment is None else datetime.fromtimestamp(moment, UTC)
 
 
 def _seconds(seconds: float | None) -> float | None:
@@ -114,51 +112,25 @@ def _seconds(seconds: float | None) -> float | None:
 
 
 def _selection(request: web.Request) -> RunFilter:
-    values: dict[str, object] = {}
-    for name, text in request.query.items():
-        if name not in _PARAMETERS:
-            raise _error(web.HTTPBadRequest, f"{name!r} is not a parameter. They are {', '.join(_PARAMETERS)}.")
-        if name in values:
-            raise _error(web.HTTPBadRequest, f"{name} is given twice.")
-        parse, expected = _PARAMETERS[name]
-        try:
-            values[name] = parse(text)
-        except ValueError, OverflowError:
-            raise _error(web.HTTPBadRequest, f"{name} must be {expected}, and not {text!r}.") from None
-    return RunFilter(after=values.pop("cursor", None), **values)  # type: ignore[arg-type]
-
-
-def _valid[Value](value: Value, is_valid: object) -> Value:
-    if not is_valid:
-        raise ValueError
-    return value
-
-
-def _text(text: str) -> str:
-    return _valid(text, text.encode())
+    values = parameters_of(request, _PARAMETERS)
+    return RunFilter(after=values.pop("cursor", None), **values)
 
 
 def _time(text: str) -> float:
     moment = datetime.fromisoformat(text)
-    return _valid(moment, moment.tzinfo).timestamp()
+    return valid(moment, moment.tzinfo).timestamp()
 
 
 def _place(text: str) -> Place:
     at, number = text.split("_")
-    return _valid((float(at), int(number)), math.isfinite(float(at)) and abs(int(number)) < _LARGEST_NUMBER)
+    return valid((float(at), int(number)), math.isfinite(float(at)) and abs(int(number)) < _LARGEST_NUMBER)
 
 
 _A_TIME = "a time with a zone, such as 2027-01-31T07:00:00Z (write a + as %2B)"
-_PARAMETERS: dict[str, tuple[Callable[[str], object], str]] = {
-    "deployment": (_text, "a deployment's name"),
-    "dag_id": (_text, "a DAG's id"),
-    "state": (lambda text: _valid(text, text in _STATES), f"one of {', '.join(_STATES)}"),
+_PARAMETERS: dict[str, Parameter] = {
+    **OF_EVERY_LIST,
+    "state": one_of(*_STATES),
     "since": (_time, _A_TIME),
     "until": (_time, _A_TIME),
-    "limit": (lambda text: _valid(int(text), 1 <= int(text) <= _LONGEST_PAGE), f"from 1 to {_LONGEST_PAGE}"),
     "cursor": (_place, "the next_cursor of an earlier page"),
 }
-
-
-def _error(kind: type[web.HTTPError], message: str) -> web.HTTPError:
-    return kind(text=msgspec.json.encode({"error": message}).decode(), content_type="application/json")
