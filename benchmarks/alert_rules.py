@@ -1,5 +1,6 @@
 """What the alert rules cost a real Prometheus that scrapes a real bridge."""
 
+import math
 import sys
 import tempfile
 import time
@@ -47,7 +48,7 @@ def _fail(bridge: Bridge, dags: int) -> None:
 @dataclass(frozen=True)
 class Cost:
     rules: dict[str, float]
-    """Each rule's least time of several, since a busy machine only ever adds to it."""
+    """Each rule's least share of its interval, of several readings, since a busy machine only ever adds to it."""
     cpu_share: float
     """Of one core, for all that Prometheus does."""
 
@@ -62,7 +63,7 @@ def _cost(prometheus_url: str, process: psutil.Process) -> Cost:
                 name = f"{rule['name']}, rule {place} of {group['name']}"
                 if rule.get("lastError"):
                     raise click.ClickException(f"{name}: {rule['lastError']}")
-                least[name] = min(rule["evaluationTime"], least.get(name, STEP))
+                least[name] = min(rule["evaluationTime"] / group["interval"], least.get(name, math.inf))
     return Cost(least, process.cpu_percent() / 100)
 
 
@@ -96,10 +97,10 @@ def main(dags: int) -> None:
     for how, (failing, settings) in cases.items():
         with alerting(dags, failing, settings) as (_, prometheus):
             cost = _cost(prometheus.url, psutil.Process(prometheus.process.pid))
-        shares.append(sum(cost.rules.values()) / STEP)
-        print(f"{dags} DAGs, {failing} {how}: {shares[-1]:.1%} of the interval, and {cost.cpu_share:.1%} of a core")
-        for name, seconds in Counter(cost.rules).most_common(3):
-            print(f"{seconds * 1000:7.0f} ms  {name}")
+        shares.append(sum(cost.rules.values()))
+        print(f"{dags} DAGs, {failing} {how}: {shares[-1]:.1%} of their intervals, and {cost.cpu_share:.1%} of a core")
+        for name, share in Counter(cost.rules).most_common(3):
+            print(f"{share:7.1%}  {name}")
     print(f"Target: under {_BUDGET:.0%}")
     sys.exit(max(shares) >= _BUDGET)
 

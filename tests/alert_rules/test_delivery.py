@@ -11,6 +11,7 @@ import pytest
 import requests
 import yaml
 
+from airvane.base.labels import label_text
 from airvane.settings import Settings
 from airvane.stack.paging.links import public_links
 from airvane.stack.paging.rules import rule_files
@@ -31,9 +32,9 @@ EXHAUSTED = 'airflow_pool_exhausted_seconds{deployment="test",pool="etl"} 999'
 STALLED = 'airflow_queue_stalled_seconds{deployment="prod"} 999'
 
 
-def failing(dag_id, impact="normal", error="", ago=0):
-    labels = f'deployment="prod",dag_id="{dag_id}",impact="{impact}",error="{error}"'
-    return f"airflow_dag_failing_since_timestamp_seconds{{{labels}}} {time.time() - ago}"
+def failing(dag_id, severity="warning", **more):
+    labels = label_text(alertname="AirflowDagFailed", deployment="prod", dag_id=dag_id, severity=severity, **more)
+    return f"airflow_incident{{{labels}}} {time.time()}"
 
 
 @pytest.fixture
@@ -103,40 +104,40 @@ def test_outages_and_restarts_resolve_nothing_and_repeat_nothing(stack):
     assert sorted(sent(stack.hook)[5:]) == [(name, "resolved") for name in names]
 
 
-def test_500_failures_in_a_minute_make_three_messages_that_name_the_critical_dags(stack):
-    stack.bridge.lines = [failing("earlier")]
-    stack.hook.wait_for("AirflowDagFailed", dag_id="earlier")
-
+def test_a_surge_is_one_message_for_each_severity_and_the_switch_alone_receives_the_watchdog(stack):
     for number in range(500):
-        stack.bridge.lines.append(failing(f"dag_{number:03}", "normal" if number % 10 else "critical"))
-        time.sleep(60 / 500)
-    until(lambda: len(stack.slack.pages) >= 4, "the surge's messages")
+        stack.bridge.lines.append(failing(f"dag_{number:03}", "warning" if number % 10 else "critical", surge="1"))
+    until(lambda: len(stack.slack.pages) >= 2, "the surge's messages", 150)
+    until(lambda: len(stack.switch.pages) >= 2, "the watchdog's second call", 90)
     del stack.bridge.lines[250:]
-    # Past the two minutes after which a failure is no longer part of the surge.
-    time.sleep(120)
-    stack.bridge.lines.append(failing("later"))
-    until(lambda: "later" in str(stack.slack.pages), "a page for a later failure")
+    time.sleep(45)
 
     pages = {page["attachments"][0]["title"]: page["attachments"][0] for page in stack.slack.pages}
-    assert len(stack.slack.pages) == 5
-    assert "CRITICAL: Many DAGs are failing (prod)" in pages
+    # Those that have ended wait for the surge's update.
+    assert len(stack.slack.pages) == 2
     assert all(f"dag_{n:03}" in pages["CRITICAL: DAG failed: 50 in a surge (prod)"]["text"] for n in range(0, 500, 10))
     assert pages["WARNING: DAG failed: 450 in a surge (prod)"]["text"].endswith(" and 430 more.")
     assert "|Silence>" in pages["WARNING: DAG failed: 450 in a surge (prod)"]["fields"][0]["value"]
-
-    stack.bridge.lines = []
-    stack.hook.wait_for("AirflowFailureSurge", "resolved")
-    time.sleep(45)
-    # The surge's own end, and those of the two that paged alone. Its members wait for their update.
-    assert len(stack.slack.pages) == 8
-
-
-def test_a_first_start_beside_200_old_failures_is_one_message_and_the_switch_alone_receives_the_watchdog(stack):
-    stack.bridge.lines = [failing(f"dag_{number}", ago=90 * 86400) for number in range(200)]
-    until(lambda: stack.hook.pages, "a message", 150)
-    until(lambda: len(stack.switch.pages) >= 2, "the watchdog's second call", 90)
-    time.sleep(15)
-
-    assert [len(page["alerts"]) for page in stack.hook.pages] == [200]
     assert set(sent(stack.switch)) == {("AirvaneWatchdog", "firing")}
     assert not stack.alertmanager.page_log.alerts("AirvaneWatchdog")
+
+
+def test_the_last_message_has_the_reason_that_the_bridge_last_gave(stack):
+    stack.bridge.lines = [failing("mended"), failing("paused")]
+    until(lambda: len(stack.slack.pages) == 2, "two pages")
+    stack.bridge.lines = [
+        failing("mended", ended="A run has succeeded.", recovered="true"),
+        failing("paused", ended="The DAG was paused by <ann>."),
+    ]
+    ending = {"query": 'airvane:incident{ended!=""}'}
+    until(lambda: requests.get(f"{stack.prometheus.url}/api/v1/query", ending).json()["data"]["result"], "the reasons")
+    stack.bridge.lines = []
+    until(lambda: len(stack.slack.pages) == 4, "two endings")
+
+    assert {
+        page["attachments"][0]["title"]: page["attachments"][0]["text"].partition(" It fired")[0]
+        for page in stack.slack.pages[2:]
+    } == {
+        "RESOLVED: DAG failed: mended (prod)": "A run has succeeded.",
+        "CLOSED: DAG failed: paused (prod)": "The DAG was paused by &lt;ann&gt;.",
+    }
