@@ -162,14 +162,15 @@ def test_a_recreated_pod_keeps_the_labels_of_its_series(manifests, tmp_path):
 
     with running_prometheus(tmp_path, config={"scrape_configs": jobs}) as prometheus:
 
-        def both_targets():
+        def all_targets():
             found = requests.get(f"{prometheus.url}/api/v1/targets", timeout=30).json()["data"]["activeTargets"]
             return len(found) == len(jobs) and found
 
-        targets = until(both_targets, "both targets")
+        targets = until(all_targets, "all targets")
 
     assert sorted((target["labels"] for target in targets), key=lambda labels: labels["job"]) == [
-        {"job": job, "instance": "bridge", "namespace": "watch"} for job in ("airvane", "airvane-bulk")
+        {"job": job, "instance": "bridge", "namespace": "watch"}
+        for job in ("airvane", "airvane-bulk", "airvane-incidents")
     ]
 
 

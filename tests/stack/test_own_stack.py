@@ -113,7 +113,11 @@ def test_the_jobs_keep_their_pace_under_a_prometheus_with_other_defaults(tmp_pat
     (folder / "theirs.yml").write_text(yaml.safe_dump(theirs))
 
     subprocess.run([locate("promtool"), "check", "config", folder / "theirs.yml"], check=True)
-    assert {job["job_name"]: job["scrape_interval"] for job in jobs} == {"airvane": "5s", "airvane-bulk": "15s"}
+    assert {job["job_name"]: job["scrape_interval"] for job in jobs} == {
+        "airvane-incidents": "1s",
+        "airvane": "5s",
+        "airvane-bulk": "15s",
+    }
     assert {job["static_configs"][0]["targets"][0] for job in jobs} == {"192.0.2.7:9102"}
     groups = [group for path in folder.glob("rules/*") for group in yaml.safe_load(path.read_text())["groups"]]
     assert all("interval" in group for group in groups)

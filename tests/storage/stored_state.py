@@ -139,6 +139,8 @@ def _send_metrics(bridge):
     publish(bridge, "task", "greedy", state="failed", killed=True, started_at=datetime.fromtimestamp(START, UTC))
     publish(bridge, "notice", "noticed", about="run", severity="critical", summary="Call finance")
     publish(bridge, "notice", "noticed", about="task", severity="critical", summary="Count by hand")
+    publish(bridge, "run", "archive", state="failed", run_type="backfill", task_id=None)
+    bridge.send(*(f"dagrun.duration.failed,dag_id=surge_{number}:1000|ms" for number in range(10)))
     bridge.keep_sending(*_HEARTBEATS, seconds=200)
     export_totals(bridge, 3)
     bridge.wait(1)

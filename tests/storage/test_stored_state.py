@@ -42,6 +42,7 @@ NEWER_THAN_FORMAT_1 = {
     "airflow_component_up",
     "airflow_dag_last_run_failed",
     "airflow_dag_run_slow_seconds",
+    "airflow_incident",
 }
 failing = "airflow_{}_failing_since_timestamp_seconds".format
 
@@ -184,6 +185,17 @@ async def test_every_gauge_is_as_it_was_so_no_page_is_repeated_or_resolved(upgra
         # Format 1 saved a polled age only every 10 s.
         assert after[key] == pytest.approx(before[key], rel=0, abs=10 if "unhealthy" in key[0] else 1e-3), key
     assert not upgraded.scrape().select("airvane_state_lost_seconds")
+
+
+async def test_each_failure_goes_on_under_the_labels_of_its_page(upgraded, folder):
+    before = Scrape((folder / SCRAPE).read_text(encoding="utf-8"))
+    upgraded.wait(1)
+    after, same = upgraded.scrape(), ("deployment", "dag_id", "team", "impact")
+    paged = before.by("airflow_dag_failing_since_timestamp_seconds", *same).keys()
+
+    assert paged
+    assert after.by("airflow_incident", *same, alertname="AirflowDagFailed").keys() == paged
+    assert after.by("airflow_incident", "surge").keys() <= {None, *before.by("airflow_incident", "surge")}
 
 
 async def test_a_dag_is_still_failing_until_its_next_success(upgraded):

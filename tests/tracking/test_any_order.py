@@ -115,6 +115,8 @@ def account(folder, reports, restart_at=()):
 
 def gauges(scrape):
     samples = (sample for sample in scrape.samples if sample.name.startswith("airflow_"))
+    # What has been paged does depend on when the news came.
+    samples = (sample for sample in samples if sample.name != "airflow_incident")
     return {(sample.name, *sorted(sample.labels.items())): round(sample.value, 3) for sample in samples}
 
 

@@ -108,7 +108,9 @@ async def test_a_paused_or_removed_dag_loses_its_alert_and_a_removed_one_its_ser
     for seconds in (16, 200):  # By then their runs have been read for the second time.
         await bridge.run_for(seconds)
         assert set(bridge.failing()) == {"removed.not"}
-        assert {sample.labels.get("dag_id") for sample in bridge.scrape().samples} == {None, "paused", "removed.not"}
+        # An incident stays until scrapes have shown why it ended.
+        samples = [sample for sample in bridge.scrape().samples if "ended" not in sample.labels]
+        assert {sample.labels.get("dag_id") for sample in samples} == {None, "paused", "removed.not"}
     assert not bridge.series(PAUSED)
 
 

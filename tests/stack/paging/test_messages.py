@@ -144,7 +144,7 @@ def test_pagerduty_gets_details_as_typed_though_they_look_like_yaml(tmp_path, re
     [("slack", "installed", slack_title), pytest.param("teams", "forky", teams_title, marks=pytest.mark.slow)],
 )
 def test_a_surge_of_long_ids_fits_the_service_and_counts_those_left_out(tmp_path, monkeypatch, kind, release, title_of):
-    monkeypatch.setattr("airvane.stack.paging.routing._SURGE_WAIT", "1s")
+    monkeypatch.setattr("airvane.stack.paging.routing._SURGE_WAITS", {"critical": "1s", "warning": "1s"})
     monkeypatch.setattr("airvane.stack.paging.routing._SURGE_INTERVALS", {"critical": "1s", "warning": "1s"})
     surge = [dag_failed(f"dag{number:03}".ljust(250, "x"), severity="critical", surge="1") for number in range(300)]
 

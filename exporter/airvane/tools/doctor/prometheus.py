@@ -87,7 +87,7 @@ def _scrape_faults(scraped: dict[str, list[ScrapeTarget]]) -> Iterator[Finding]:
     if twice := next((targets for targets in scraped.values() if len(targets) > 1), None):
         yield broken(
             f"It scrapes a bridge more than once, so totals double: {some([each.scrape_url for each in twice])}.",
-            "Keep Airvane's two jobs, with one bridge as their target, and leave the bridge out of any other job.",
+            "Keep Airvane's own jobs, with one bridge as their target, and leave the bridge out of any other job.",
         )
     fast = scraped["fast"][0]
     if "deployment" in fast.labels:
