@@ -76,7 +76,7 @@ services:
     entrypoint: [sh, /etc/airvane/compose/follow.sh, HUP, /etc/airvane/airvane, airvane, bridge]
     environment:
       AIRVANE_CONFIG: /etc/airvane/airvane/airvane.yml
-      # For `docker compose exec bridge airvane doctor`, and `status` and `test-page`.
+      # For `docker compose exec bridge airvane doctor`, and `status`, `silence` and `test-page`.
       AIRVANE_BRIDGE_URL: http://127.0.0.1:9102
       AIRVANE_PROMETHEUS_URL: http://viewer:9090
       AIRVANE_ALERTMANAGER_URL: http://viewer:9093
@@ -105,7 +105,7 @@ services:
       <<: *health
       test: [CMD, python, -m, airvane.stack.probe, "9102", /-/ready]
 
-  # Serves the runbooks that pages link to, and prints every page: `docker compose logs viewer`.
+  # Serves the incidents and runbooks that pages link to, and prints every page: `docker compose logs viewer`.
   # It also serves the ports of Prometheus and Alertmanager, and keeps other sites' pages out of them.
   viewer:
     <<: *confined
@@ -119,12 +119,14 @@ services:
       - --proxies=/etc/airvane/viewer/proxies.json
       - --web.listen-address=:9103
       - --prometheus.url=http://127.0.0.1:9090
+      - --bridge.url=http://bridge:9102
     ports:
       - ${AIRVANE_HOST:-127.0.0.1}:${AIRVANE_VIEWER_PORT:-9103}:9103
       - ${AIRVANE_HOST:-127.0.0.1}:${AIRVANE_PROMETHEUS_PORT:-9090}:9090
       - ${AIRVANE_HOST:-127.0.0.1}:${AIRVANE_ALERTMANAGER_PORT:-9093}:9093
     volumes:
       - config:/etc/airvane:ro
+      - viewer:/var/lib/airvane
     healthcheck:
       <<: *health
       test: [CMD, python, -m, airvane.stack.probe, "9103", /-/healthy]
@@ -258,6 +260,7 @@ networks:
 volumes:
   config:
   bridge:
+  viewer:
   prometheus:
   alertmanager:
   grafana:

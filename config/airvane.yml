@@ -49,3 +49,7 @@
 #links:
 #  viewer: https://airvane.example.com
 #  alertmanager: https://alerts.example.com
+
+# Who may silence a page from another machine.
+#access:
+#  proxy: {header: X-Forwarded-User, from: 127.0.0.1}

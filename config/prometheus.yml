@@ -42,6 +42,14 @@ scrape_configs:
       - targets: [$bridge]
         labels: {instance: bridge}
 
+  # What is silenced, for the dashboards.
+  - job_name: airvane-viewer
+    scrape_interval: 5s
+    scrape_timeout: 5s
+    static_configs:
+      - targets: [$viewer]
+        labels: {instance: viewer}
+
   - job_name: prometheus
     basic_auth: $login
     static_configs:

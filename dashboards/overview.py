@@ -148,6 +148,7 @@ DASHBOARD = dashboard(
         PanelRow(HEADLINES, height=3),
         PanelRow([shared.firing_alerts(), LATE], height=7, widths=[13, 11]),
         PanelRow([FAILING], height=6),
+        PanelRow([shared.silenced()], height=4),
         PanelRow([shared.FINISHED_RUNS, shared.task_slots()], height=7),
     ],
 )

@@ -123,6 +123,7 @@ DASHBOARD = dashboard(
         PanelRow(STATES, height=3),
         PanelRow([FIRST], height=7),
         PanelRow([shared.firing_alerts(), CHANGES], height=7),
+        PanelRow([shared.silenced()], height=4),
         PanelRow([SPREAD, shared.task_slots(), shared.STANDSTILL], height=7),
         PanelRow([ERRORS, BY_OPERATOR], height=6, widths=[16, 8]),
     ],

@@ -11,6 +11,7 @@ from airvane.bridge.core import Core
 from airvane.catalog.metric import Metric
 from airvane.settings import Settings
 from airvane.storage.store import Store
+from airvane.viewer.on_call import SILENCE_END
 from reference.writing import table
 
 _INTRODUCTION = """\
@@ -38,7 +39,7 @@ def metrics_page() -> str:
     sections = {
         **{subject: _catalog_table(metrics) for subject, metrics in catalog.SUBJECTS.items()},
         "Worked out by the bridge": table(_HEADING, [_row(each) for each in worked_out if not _is_own(each)]),
-        "Airvane itself": table(_HEADING, sorted([*own, *map(_row, filter(_is_own, worked_out))])),
+        "Airvane itself": table(_HEADING, sorted([*own, *map(_row, filter(_is_own, worked_out)), _row(SILENCE_END)])),
         "Reasons for a drop": table(
             ("`reason`", "The input was refused or lost because"),
             [(f"`{reason.name.lower()}`", reason.value) for reason in Reason],

@@ -17,6 +17,7 @@ _SHARED_CROSSHAIR = 1
 _KEYS = "uid title description tags editable graphTooltip refresh schemaVersion time timezone templating annotations"
 
 _OTHER_DASHBOARDS = {"type": "dashboards", "title": "Airvane", "tags": [_TAG], "keepTime": True, "includeVars": True}
+_PAGES = [{"type": "link", "title": title, "url": f"${{viewer_url:raw}}/{title.lower()}"} for title in ("Incidents",)]
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def dashboard(
         annotations=core.Annotations(marks.OF_THE_DAG if DAG in variables else marks.OF_ALL),
     )
     panels = [{"id": number, **panel} for number, panel in enumerate(_placed(layout), start=1)]
-    return {**corrected(board, _KEYS), "links": [_OTHER_DASHBOARDS], "panels": panels}
+    return {**corrected(board, _KEYS), "links": [_OTHER_DASHBOARDS, *_PAGES], "panels": panels}
 
 
 def _placed(layout: Sequence[PanelRow | str]) -> Iterator[Json]:

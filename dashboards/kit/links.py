@@ -41,6 +41,11 @@ TO_SCHEDULER = to_dashboard("scheduler", "Open Scheduler and parsing", "deployme
 BAR_TO_DAG = to_dashboard("dag", "Open this DAG", deployment=_bar("deployment"), dag=_bar("dag_id"))
 TO_DAG = to_dashboard("dag", "Open this DAG", deployment=_cell("deployment"), dag=_cell("dag_id"))
 TO_POOL = to_dashboard("capacity", "Show only this pool", deployment=_cell("deployment"), pool=_cell("pool"))
+TO_SILENCES: Json = {"title": "Open the silences", "url": "${viewer_url:raw}/silences"}
+TO_INCIDENT: Json = {
+    "title": "Open the incident",
+    "url": f"${{viewer_url:raw}}/incidents/latest?alertname={_cell('alertname')}&deployment={_cell('deployment')}",
+}
 TO_RUNBOOK: Json = {"title": "Open the runbook", "url": f"${{viewer_url:raw}}/runbooks/{_cell('alertname')}"}
 
 # For a column of addresses. It shows a word instead, and `__data.fields` would give that word.

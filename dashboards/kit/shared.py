@@ -4,7 +4,7 @@ from dashboards.kit import facts, links
 from dashboards.kit.corrections import Json
 from dashboards.kit.panels import Column, graph, polled_stat, stat, table
 from dashboards.kit.queries import EACH_STEP, STEP_AHEAD, alerts_at, dags_in, firing, joined, or_zero, series, total
-from dashboards.kit.style import AGO, BAD, COUNT, GOOD, SECONDS, WARNING, state_words, steps
+from dashboards.kit.style import AGO, BAD, CLOCK, COUNT, GOOD, SECONDS, WARNING, state_words, steps
 from dashboards.kit.variables import IN_DEPLOYMENT
 
 DAG = Column("DAG", label="dag_id", link=links.TO_DAG)
@@ -42,9 +42,11 @@ def firing_alerts() -> Json:
     return table(
         "Firing alerts",
         "Critical and warning alerts, silenced ones too. More than three of a kind share a row. "
-        "An alert's name opens its runbook.",
+        "Its name opens an alert's runbook, and its severity the incident.",
         [
-            Column("Severity", label="severity", words=state_words("critical", "warning"), width=90),
+            Column(
+                "Severity", label="severity", words=state_words("critical", "warning"), link=links.TO_INCIDENT, width=90
+            ),
             Column("Alert", label="alertname", link=links.TO_RUNBOOK, width=210),
             Column("About", label="about"),
             DEPLOYMENT,
@@ -52,6 +54,21 @@ def firing_alerts() -> Json:
         ],
         sort_by="Severity",
         empty="No alert is firing",
+    )
+
+
+def silenced() -> Json:
+    return table(
+        "Silenced",
+        "The alerts that these silences cover page nobody. An acknowledgement has no time, and ends with its alert.",
+        [
+            Column("Alerts", label="covers", link=links.TO_SILENCES),
+            Column("By", label="who", width=130),
+            Column("Reason", label="reason"),
+            moment("Until", 'airvane_silence_end_timestamp_seconds{deployment=~"$deployment|"}', CLOCK),
+        ],
+        sort_by="Until",
+        empty="No silence is known",
     )
 
 

@@ -11,6 +11,7 @@ from contextlib import closing
 
 from airvane.base.locations import SHIPPED
 from airvane.viewer.model import load_dashboards
+from airvane.viewer.on_call import SILENCE_END
 from dashboards import JSON_FOLDER, generated
 from dashboards.kit.style import STATE_COLORS
 from tests.dashboards.shipped import DASHBOARDS, each_dashboard, each_panel, within
@@ -169,7 +170,7 @@ def test_a_state_has_one_colour(dashboard):
 
 def test_every_series_in_a_query_is_one_that_the_bridge_exports_with_those_labels():
     with closing(SimulatedBridge()) as bridge:
-        families = [*bridge.core.stored, *(each.family for each in bridge.core.derived)]
+        families = [*bridge.core.stored, *(each.family for each in bridge.core.derived), SILENCE_END]
         known = {family.name: {"deployment", *family.labels} for family in families}
         known |= {name: set() for name in re.findall(r"(?m)^airvane_\w+", bridge.core.own.render().decode())}
 

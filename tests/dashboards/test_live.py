@@ -44,6 +44,8 @@ NOT_SHOWN_HERE = {
     "dag: Usual duration",
     "scheduler: Triggers that ended",
     "airvane: API errors",
+    "overview: Silenced",
+    "triage: Silenced",
 }
 
 

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.slow
 
 # Prometheus's five minutes of looking back, after which its rules see nothing, and a margin.
 FORGOTTEN_AFTER = 345
-FOLDERS = ("bridge", "alertmanager", "config", "prometheus")
+FOLDERS = ("bridge", "viewer", "alertmanager", "config", "prometheus")
 
 
 def run_ends(stack, dag_id, state):

@@ -196,6 +196,8 @@ class _Morning:
                 labels = {"alertname": name, "severity": severity, "deployment": "prod", **about}
                 yield "ALERTS", 1, {**labels, "alertstate": "firing"}
                 yield "ALERTS_FOR_STATE", since, labels
+        silence = {"deployment": "prod", "covers": "pool=warehouse", "who": "alice", "reason": "It is being enlarged"}
+        yield "airvane_silence_end_timestamp_seconds", self.end + 3600, silence
         yield "alertmanager_notifications_total", 1 + max(0, now - self.trouble) // 300, {"integration": "slack"}
         yield "alertmanager_notifications_failed_total", 0, {"integration": "slack"}
         yield "prometheus_rule_group_last_duration_seconds", 0.03, {"rule_group": "dags.yml;airvane-dags"}

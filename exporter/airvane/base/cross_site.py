@@ -15,7 +15,7 @@ def why_refused(request: web.BaseRequest, links: Iterable[str]) -> str | None:
     own = {_host_and_port(link) for link in links if link}
     host, port = _host_and_port(f"//{headers.get(hdrs.HOST, '')}")
     # A site that points its own name at this machine is, to the browser, the same origin as this server.
-    if not (_is_nobodys(host) or host in {name for name, _ in own}):
+    if not (is_nobodys(host) or host in {name for name, _ in own}):
         return (
             f"Airvane does not answer a browser by the name {host[:253]!r}. "
             "If the name is yours, give its URL under `links` in airvane.yml. An IP address or localhost needs none."
@@ -49,7 +49,7 @@ def _host_and_port(url: str) -> tuple[str, int | None]:
         return "", None
 
 
-def _is_nobodys(host: str) -> bool:
+def is_nobodys(host: str) -> bool:
     """Whether no site can own it: an address, localhost, or a name with no domain, such as a Compose service's."""
     try:
         ipaddress.ip_address(host)

@@ -1,5 +1,7 @@
 """Numbers as people say them."""
 
+from datetime import UTC, datetime
+
 _UNITS = ((86400, "d"), (3600, "h"), (60, "m"), (1, "s"))
 
 
@@ -12,6 +14,17 @@ def span(seconds: float) -> str:
         if count or parts:
             parts.append(f"{count}{unit}" if count else "")
     return "".join(parts[:2]) or "0s"
+
+
+def moment(time: datetime | float) -> str:
+    """As pages give it."""
+    date = time.astimezone(UTC) if isinstance(time, datetime) else datetime.fromtimestamp(time, UTC)
+    return f"{date:%Y-%m-%d %H:%M} UTC"
+
+
+def capitalized(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters alone."""
+    return text[:1].upper() + text[1:]
 
 
 def counted(count: int, noun: str) -> str:

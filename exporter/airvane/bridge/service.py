@@ -25,6 +25,7 @@ from airvane.bridge.core import Core
 from airvane.bridge.garbage import FullCollections
 from airvane.bridge.stack_link import HeldStream, StackLink
 from airvane.export.api import RunsApi
+from airvane.export.closing import closing_routes
 from airvane.export.incident_list import incident_list_routes
 from airvane.export.triage import triage_routes
 from airvane.ingest.statsd.datagrams import Packets
@@ -98,6 +99,7 @@ class Service:
         application.add_routes(triage_routes(core.tracker, core.detectors))
         application.add_routes(RunsApi(core.history, core.clock, lambda: core.tracker.apis).routes())
         application.add_routes(incident_list_routes(core.detectors.incidents))
+        application.add_routes(closing_routes(core.detectors.incidents, lambda: core.settings))
         await core.otlp.serve_grpc(stack)
         await stack.enter_async_context(core.events.delivery.running())
         await stack.enter_async_context(core.pollers.running())

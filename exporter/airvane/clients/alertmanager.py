@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
 import msgspec
+import re2  # type: ignore[import-untyped]
 
 from airvane.clients.server import Server, series_in
 
@@ -25,9 +26,18 @@ class _Named(msgspec.Struct):
     name: str
 
 
-class RoutedAlert(msgspec.Struct):
+class _Muting(msgspec.Struct, rename="camel"):
+    silenced_by: list[str] = []
+    inhibited_by: list[str] = []
+
+
+class RoutedAlert(msgspec.Struct, rename="camel"):
     labels: dict[str, str]
+    annotations: dict[str, str]
+    starts_at: datetime
+    ends_at: datetime
     receivers: list[_Named]
+    status: _Muting
 
 
 class PostableAlert(msgspec.Struct, rename="camel", omit_defaults=True):
@@ -48,15 +58,34 @@ class SilenceMatcher(msgspec.Struct, rename="camel"):
 
     @property
     def operator(self) -> str:
-        return ("=" if self.is_equal else "!") + ("~" if self.is_regex else "=")
+        return ("=~" if self.is_equal else "!~") if self.is_regex else ("=" if self.is_equal else "!=")
+
+    def fits(self, labels: Mapping[str, str]) -> bool:
+        text = labels.get(self.name, "")
+        return (bool(re2.fullmatch(self.value, text)) if self.is_regex else text == self.value) == self.is_equal
 
 
-class Silence(msgspec.Struct, rename="camel"):
-    id: str
-    status: dict[str, str]
+class Silence(msgspec.Struct, rename="camel", omit_defaults=True):
     matchers: list[SilenceMatcher]
     created_by: str
-    ends_at: str
+    comment: str
+    starts_at: datetime
+    ends_at: datetime
+    id: str = ""
+    """Empty in one that is yet to be made."""
+    status: dict[str, str] = {}
+
+    @property
+    def state(self) -> str:
+        """Active, pending or expired."""
+        return self.status["state"]
+
+    def covers(self, labels: Mapping[str, str]) -> bool:
+        return all(matcher.fits(labels) for matcher in self.matchers)
+
+
+class _Made(msgspec.Struct):
+    id: str = msgspec.field(name="silenceID")
 
 
 class Alertmanager(Server):
@@ -68,8 +97,8 @@ class Alertmanager(Server):
     async def receivers(self) -> set[str]:
         return {receiver.name for receiver in await self.get("/api/v2/receivers", list[_Named])}
 
-    async def alerts(self, label: str, value: str) -> list[RoutedAlert]:
-        matcher = f"{label}={msgspec.json.encode(value).decode()}"
+    async def alerts(self, label: str, value: str, operator: str = "=") -> list[RoutedAlert]:
+        matcher = f"{label}{operator}{msgspec.json.encode(value).decode()}"
         return await self.get("/api/v2/alerts", list[RoutedAlert], filter=matcher)
 
     async def firing(self) -> list[PostableAlert]:
@@ -85,14 +114,16 @@ class Alertmanager(Server):
         return await self.get("/api/v2/silences", list[Silence])
 
     async def silence(self, labels: Mapping[str, str], *, seconds: float, by: str, reason: str) -> None:
-        silence = {
-            "matchers": [SilenceMatcher(name, value) for name, value in labels.items()],
-            "createdBy": by,
-            "comment": reason,
-            "startsAt": _in(-_CLOCK_SLACK_SECONDS),
-            "endsAt": _in(seconds),
-        }
-        await self._request("POST", "/api/v2/silences", json=msgspec.to_builtins(silence))
+        matchers = [SilenceMatcher(name, value) for name, value in labels.items()]
+        await self.put_silence(Silence(matchers, by, reason, at_once(), _in(seconds)))
+
+    async def put_silence(self, silence: Silence) -> str:
+        """Gives its id. One that has an id is changed."""
+        body = msgspec.to_builtins(msgspec.structs.replace(silence, status={}))
+        return self._decoded(await self._request("POST", "/api/v2/silences", json=body), _Made).id
+
+    async def expire(self, silence: Silence) -> None:
+        await self._request("DELETE", f"/api/v2/silence/{silence.id}")
 
     async def notification_counts(self) -> dict[str, Counter[str]]:
         """For each integration, its counters by their names without `alertmanager_`."""
@@ -104,6 +135,11 @@ class Alertmanager(Server):
                 if integration := sample.labels.get("integration"):
                     counts[integration][name.removeprefix("alertmanager_")] += int(sample.value)
         return counts
+
+
+def at_once() -> datetime:
+    """The start of a silence that is to hold from now."""
+    return _in(-_CLOCK_SLACK_SECONDS)
 
 
 def _in(seconds: float) -> datetime:

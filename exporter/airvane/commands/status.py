@@ -24,8 +24,21 @@ from airvane.commands import config_option
     envvar="AIRVANE_PROMETHEUS_URL",
     help="The running Prometheus.  [default: by `listen`]",
 )
-def command(
-    config_path: Path | None, bridge: str | None, prometheus: str | None, *, as_json: bool, everything: bool
+@click.option(
+    "--alertmanager.url",
+    "alertmanager",
+    metavar="URL",
+    envvar="AIRVANE_ALERTMANAGER_URL",
+    help="The running Alertmanager, for its silences.  [default: by `listen`]",
+)
+def command(  # noqa: PLR0913 - one for each option
+    config_path: Path | None,
+    bridge: str | None,
+    prometheus: str | None,
+    alertmanager: str | None,
+    *,
+    as_json: bool,
+    everything: bool,
 ) -> None:
     """Show what is wrong now, and where to look.
 
@@ -47,9 +60,10 @@ def command(
         listen = load_settings(config_path).listen
         bridge = Url.parse(bridge or f"http://{address_to_reach(listen.host_of_bridge, listen.bridge)}")
         prometheus = Url.parse(prometheus or f"http://{address_to_reach(listen.host, listen.prometheus)}")
+        alertmanager = Url.parse(alertmanager or f"http://{address_to_reach(listen.host, listen.alertmanager)}")
     except (UserError, ValueError) as error:
         raise CannotTell(str(error)) from None
-    facts, now = asyncio.run(gather_facts(bridge, prometheus)), time.time()
+    facts, now = asyncio.run(gather_facts(bridge, prometheus, alertmanager)), time.time()
     report = report_of(facts, now)
     if as_json:
         click.echo(msgspec.json.format(msgspec.json.encode(report)))

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import click
 
-from airvane.commands import config_option
+from airvane.commands import config_option, state_dir_option
 
 
 @click.command()
 @config_option
+@state_dir_option
 @click.option(
     "--web.listen-address",
     "listen_address",
@@ -20,33 +21,40 @@ from airvane.commands import config_option
     "--prometheus.url", "prometheus_url", metavar="URL", help="The Prometheus to read.  [default: the stack's own]"
 )
 @click.option(
+    "--alertmanager.url",
+    "alertmanager_url",
+    metavar="URL",
+    help="The Alertmanager of the incidents and silences. Without one, the viewer has neither.",
+)
+@click.option("--bridge.url", "bridge_url", metavar="URL", help="The running bridge.  [default: by `listen`]")
+@click.option(
     "--web.external-url",
     "external_url",
     metavar="URL",
     help="The URL by which people reach it, if that has a domain name.  [default: `links.viewer` in the settings]",
 )
 @click.option("--proxies", type=click.Path(path_type=Path), hidden=True)
-def command(
+def command(  # noqa: PLR0913 - one for each option
+    *,
     config_path: Path | None,
+    state_dir: Path,
+    alertmanager_url: str | None,
+    bridge_url: str | None,
     listen_address: str | None,
     prometheus_url: str | None,
     external_url: str | None,
     proxies: Path | None,
 ) -> None:
-    """Serve the dashboards and the runbooks, with no Grafana, and print each page."""
+    """Serve the dashboards, incidents, silences and runbooks, and print each page."""
     import asyncio
-    import contextlib
     import socket
 
-    from airvane.base.locations import SHIPPED
     from airvane.base.logs import start_logging
     from airvane.base.sockets import Address, bind
     from airvane.settings import load_settings
     from airvane.settings.network import address_to_reach, host_and_port
     from airvane.settings.values import Url
-    from airvane.viewer import page_log
-    from airvane.viewer.app import serve_until_stopped, viewer_app
-    from airvane.viewer.proxy import looking_after_servers
+    from airvane.viewer.service import ViewerUrls, serve_until_stopped
 
     settings = load_settings(config_path)
     listen = settings.listen
@@ -56,12 +64,14 @@ def command(
     prometheus = _parsed(Url.parse, prometheus_url or own_prometheus, "--prometheus.url")
     link = _parsed(Url.parse, external_url, "--web.external-url") if external_url else settings.links.viewer
 
+    own_bridge = f"http://{address_to_reach(listen.host_of_bridge, listen.bridge)}"
+    bridge = _parsed(Url.parse, bridge_url or own_bridge, "--bridge.url")
+    alertmanager = _parsed(Url.parse, alertmanager_url, "--alertmanager.url") if alertmanager_url else None
+
     start_logging()
-    app = viewer_app(prometheus, SHIPPED / "dashboards/json", SHIPPED / "alert_rules/runbooks")
-    app.add_routes(page_log.routes())
     sockets = bind(address, socket.SOCK_STREAM, "the viewer")
-    alongside = looking_after_servers(proxies, settings) if proxies else contextlib.nullcontext()
-    asyncio.run(serve_until_stopped(app, sockets, [f"//{address}", *filter(None, [link])], alongside))
+    urls = ViewerUrls(prometheus, bridge, alertmanager, own=[f"//{address}", *filter(None, [link])])
+    asyncio.run(serve_until_stopped(settings, urls, sockets, state_dir / "viewer", proxies))
 
 
 def _parsed[Value](parse: Callable[[str], Value], text: str, option: str) -> Value:

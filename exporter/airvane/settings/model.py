@@ -1,5 +1,6 @@
 """The whole of airvane.yml."""
 
+from airvane.settings.access import Access
 from airvane.settings.alerts import AlertName, Override
 from airvane.settings.deployments import DagRule, Deployment, deployment_names, otlp_services, statsd_prefixes
 from airvane.settings.events import Events
@@ -33,6 +34,7 @@ class Settings(Section, frozen=True):
     remote_write: tuple[RemoteWrite, ...] = ()
     listen: Listen = Listen()
     links: Links = Links()
+    access: Access = Access()
     limits: Limits = Limits()
     write_token: Secret | None = None
 

@@ -57,6 +57,8 @@ def stack_children(settings: Settings, config_path: Path | None, state_dir: Path
                 *config,
                 f"--web.listen-address={host_and_port(listen.host, listen.viewer)}",
                 f"--prometheus.url=http://{addresses.prometheus}",
+                f"--bridge.url=http://{addresses.bridge}",
+                f"--state-dir={state_dir}",
                 f"--proxies={files / 'viewer/proxies.json'}",
             ],
             ready_url=f"http://{addresses.viewer}/-/healthy",

@@ -12,6 +12,7 @@ import msgspec
 from airvane.base.errors import UserError
 from airvane.base.locations import SHIPPED
 from airvane.settings import Settings, load_settings
+from airvane.settings.access import Access, Peer
 from airvane.settings.loading import read_settings
 from airvane.settings.network import Host, Listen, address_to_reach, is_loopback
 from airvane.stack.compose_demo import IN_FORCE, demo_settings, holds_real_stack, stop_demo
@@ -72,6 +73,8 @@ def compose_folders(config_path: Path | None, root: Path, environ: Mapping[str, 
     replaced = {
         "listen": msgspec.to_builtins(inside, enc_hook=str),
         "events.trusted_networks": [*map(str, settings.events.trusted_networks), _this_machine(published, environ)],
+        # It passes on the closing of an incident.
+        "access.trusted": ["viewer"],
     }
     copy = settings_copy(config_path, replaced, check=_refuse_localhost)
     password = lasting_secret(root / "login/password")
@@ -82,7 +85,11 @@ def compose_folders(config_path: Path | None, root: Path, environ: Mapping[str, 
     return {
         "login": Folder({"password": password}, has_secrets=True),
         **render(
-            msgspec.structs.replace(settings, listen=published), root, addresses, grafana=True, prometheus_data=data
+            msgspec.structs.replace(settings, listen=published, access=_access(settings, published)),
+            root,
+            addresses,
+            grafana=True,
+            prometheus_data=data,
         ),
         "airvane": Folder(copy, has_secrets=True),
         "compose": Folder({"follow.sh": (SHIPPED / "config/compose/follow.sh").read_text(encoding="utf-8")}),
@@ -104,6 +111,14 @@ def _demo_folders(root: Path) -> dict[str, Folder]:
         IN_FORCE: "",
     }
     return {**compose_folders(config_path, root, os.environ), "demo": Folder(files, has_secrets=True)}
+
+
+def _access(settings: Settings, published: Listen) -> Access:
+    """In a container, this machine's browser seems to be elsewhere. A port on loopback can have no other caller."""
+    local = (
+        ("0.0.0.0/0", "::/0") if is_loopback(published.host) else ("bridge", "prometheus", "alertmanager", "grafana")
+    )
+    return msgspec.structs.replace(settings.access, trusted=(*settings.access.trusted, *map(Peer, local)))
 
 
 def _this_machine(published: Listen, environ: Mapping[str, str]) -> str:

@@ -19,13 +19,14 @@ from airvane.stack.folders import Folder, as_bytes
 from airvane.stack.own_stack import bridge_jobs
 from airvane.stack.paging.links import public_links
 from airvane.stack.preset import helm_values
-from airvane.stack.render import ProgramAddresses, dashboard_files, filled_yaml, render
+from airvane.stack.render import ProgramAddresses, dashboard_files, filled_yaml, render, viewer_settings
 from airvane.stack.settings_copy import settings_copy
 
 Manifest = dict[str, Any]
 
 _STATSD_PORT, _HTTP_PORT = 8125, 9102
 _OPERATORS_PROMETHEUS = "http://prometheus-operated:9090"
+_OPERATORS_ALERTMANAGER = "http://alertmanager-operated:9093"
 # Secrets of other programs, of no use to the bridge.
 _NOT_FOR_THE_BRIDGE = ("notify", "remote_write")
 
@@ -49,12 +50,7 @@ def kubernetes_folders(config_path: Path | None, root: Path, cluster: Kubernetes
     prometheus, alertmanager = plain["prometheus"].files, plain["alertmanager"].files
     manifests = {
         "bridge.yml": _bridge(settings, config_path, cluster),
-        "viewer.yml": _shipped(
-            "viewer.yml",
-            image=cluster.image,
-            prometheus_flag=_prometheus_flag(settings),
-            link_flag=f"--web.external-url={public_links(settings, grafana=False).viewer}",
-        ),
+        "viewer.yml": _viewer(settings, cluster),
         "service-monitor.yml": [_service_monitor(prometheus["prometheus.yml"])],
         "rules.yml": [_rules(prometheus)],
         "dashboards.yml": _dashboards(settings),
@@ -95,8 +91,16 @@ def _bridge(settings: Settings, config_path: Path | None, cluster: KubernetesTar
     )
 
 
-def _prometheus_flag(settings: Settings) -> str:
-    return f"--prometheus.url={settings.links.prometheus or _OPERATORS_PROMETHEUS}"
+def _viewer(settings: Settings, cluster: KubernetesTarget) -> list[Manifest]:
+    own = viewer_settings(settings, public_links(settings, grafana=False)).encode()
+    return _shipped(
+        "viewer.yml",
+        image=cluster.image,
+        settings={"airvane.yml": base64.b64encode(own).decode()},
+        settings_digest=hashlib.sha256(own).hexdigest(),
+        prometheus_flag=f"--prometheus.url={settings.links.prometheus or _OPERATORS_PROMETHEUS}",
+        alertmanager_flag=f"--alertmanager.url={settings.links.alertmanager or _OPERATORS_ALERTMANAGER}",
+    )
 
 
 def _service_monitor(prometheus_yml: str) -> Manifest:

@@ -8,6 +8,8 @@ from string import Template
 from typing import Self
 from urllib.parse import urlsplit
 
+import msgspec
+
 from airvane.base.locations import SHIPPED
 from airvane.settings import Settings
 from airvane.settings.network import Listen, address_to_reach
@@ -86,6 +88,7 @@ def _prometheus(
         remote_write=stores,
         rule_files=sorted(rules),
         bridge=addresses.bridge,
+        viewer=addresses.viewer,
         prometheus=addresses.direct("prometheus"),
         alertmanager=addresses.direct("alertmanager"),
         prometheus_instance=addresses.instance("prometheus"),
@@ -126,11 +129,20 @@ def _with_login(folder: Folder, proxied: Proxied, path: Path) -> Folder:
 def _viewer(settings: Settings, links: PublicLinks, addresses: ProgramAddresses, proxied: Proxied) -> Folder:
     # Grafana passes on a browser's headers, to the address that it was given.
     urls = {name: [getattr(links, name), f"http://{getattr(addresses, name)}"] for name in proxied.servers}
-    people = {"viewer": links.viewer, "prometheus": links.prometheus, "alertmanager": links.alertmanager}
-    # All the settings that it needs, for where it must not see the rest.
-    own = {"links": {**people, "grafana": links.dashboards}, "alerts": settings.alerts}
-    files = {"proxies.json": proxied.proxies_file(urls), "airvane.yml": json.dumps(own).replace("${", "$${")}
+    files = {"proxies.json": proxied.proxies_file(urls), "airvane.yml": viewer_settings(settings, links)}
     return Folder(files, has_secrets=True)
+
+
+def viewer_settings(settings: Settings, links: PublicLinks) -> str:
+    """All the settings that the viewer needs, for where it must not see the rest."""
+    people = {"viewer": links.viewer, "prometheus": links.prometheus, "alertmanager": links.alertmanager}
+    own = {
+        "links": {**people, "grafana": links.dashboards},
+        "alerts": settings.alerts,
+        "access": msgspec.to_builtins(settings.access, enc_hook=str),
+        "history": f"{settings.history:f}s",
+    }
+    return json.dumps(own).replace("${", "$${")
 
 
 def _flags(public_url: str, others: Iterable[str]) -> str:

@@ -1,11 +1,8 @@
-"""The viewer's web application. Every page is one folder deep and links relatively, so a proxy may add a prefix."""
+"""The viewer's web application. Every page links relatively, so a proxy may add a prefix."""
 
 import asyncio
-import signal
-import socket
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator, Mapping
 from http import HTTPStatus
 from importlib.resources import files
 from pathlib import Path
@@ -16,7 +13,6 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from airvane.base.errors import UserError
-from airvane.base.http_server import serving
 from airvane.clients.prometheus import Prometheus, QueryFailed
 from airvane.clients.server import NoAnswer
 from airvane.viewer import contents, pages
@@ -32,7 +28,8 @@ _HEADERS = {
     # Plotly styles its charts inline. Scripts, and everything else, come from here alone.
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'",
     "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "no-referrer",
+    # With "no-referrer", a browser would hide the origin of a form too.
+    "Referrer-Policy": "same-origin",
     "Cache-Control": "no-cache",
 }
 
@@ -61,7 +58,7 @@ class _Viewer:
         dashboard = self._dashboard(request)
         uids = dict.fromkeys([*_MENU, *self._dashboards])
         menu = [(uid, self._dashboards[uid].title) for uid in uids if uid in self._dashboards]
-        return _json({"dashboard": dashboard, "dashboards": menu})
+        return _json({"dashboard": dashboard, "dashboards": menu, "pages": pages.MENU})
 
     async def time_range(self, request: web.Request) -> web.Response:
         """Fixes "now" once for all panels, and by this machine's clock, since the browser's may be wrong."""
@@ -116,20 +113,6 @@ def viewer_app(prometheus_url: str, dashboards: Path, runbooks: Path) -> web.App
     return app
 
 
-async def serve_until_stopped(
-    app: web.Application,
-    sockets: Sequence[socket.socket],
-    links: Sequence[str],
-    alongside: AbstractAsyncContextManager[None],
-) -> None:
-    stop = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    # A query is dropped when its reader goes away, and does not hold up a stop.
-    async with alongside, serving(app, sockets, lambda: links, handler_cancellation=True):
-        await stop.wait()
-
-
 async def _home(request: web.Request) -> web.Response:
     raise web.HTTPFound(request.rel_url.with_path(f"d/{HOME}", keep_query=True).raw_path_qs.lstrip("/"))
 
@@ -152,14 +135,17 @@ async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
 
 @web.middleware
 async def _explain_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
+    is_for_a_dashboard = "uid" in request.match_info
     try:
         return await handler(request)
     except UserError as error:
-        return _json({"error": error.message}, HTTPStatus.BAD_REQUEST)
+        status, title, text = HTTPStatus.BAD_REQUEST, "That cannot be done", error.message
     except QueryFailed as error:
-        return _json({"error": str(error)}, HTTPStatus.UNPROCESSABLE_ENTITY)
+        status, title, text = HTTPStatus.UNPROCESSABLE_ENTITY, "The query failed", str(error)
     except NoAnswer as error:
-        return _json({"error": f"Prometheus is not answering: {error}"}, HTTPStatus.BAD_GATEWAY)
+        cause = "Prometheus is not answering: " * is_for_a_dashboard
+        status, title, text = HTTPStatus.BAD_GATEWAY, "A part of Airvane cannot be reached", f"{cause}{error}"
+    return _json({"error": text}, status) if is_for_a_dashboard else pages.problem(request, status, title, text)
 
 
 def _named[Named](known: Mapping[str, Named], name: str) -> Named:

@@ -297,12 +297,18 @@ class Mark(GrafanaObject, frozen=True):
     use_value_for_time: bool = False
 
 
-class OtherDashboards(GrafanaObject, frozen=True):
-    type: Literal["dashboards"]
+class OtherDashboards(GrafanaObject, frozen=True, tag_field="type", tag="dashboards"):
     title: str
     tags: tuple[Literal["airvane"]]
     keep_time: Literal[True]
     include_vars: Literal[True]
+
+
+class ViewerPage(GrafanaObject, frozen=True, tag_field="type", tag="link"):
+    """The viewer has these in its own menu."""
+
+    title: str
+    url: str
 
 
 class Dashboard(GrafanaObject, frozen=True):
@@ -318,7 +324,7 @@ class Dashboard(GrafanaObject, frozen=True):
     timezone: Literal["browser"]
     templating: dict[Literal["list"], list[DataSourceVariable | ViewerUrl | Choice]]
     annotations: dict[Literal["list"], list[Mark]]
-    links: tuple[OtherDashboards]
+    links: tuple[OtherDashboards | ViewerPage, ...]
     panels: list[RowPanel | Stat | BarGauge | Graph | TablePanel]
 
     @property

@@ -1,44 +1,51 @@
 """An Alertmanager webhook that prints every page, so that one is seen even when no receiver is set."""
 
-from datetime import datetime
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
 
 import click
 import msgspec
 from aiohttp import web
 
 from airvane.base.http_server import read_body
+from airvane.export.gate import Gate
 from airvane.stack.paging.messages import DETAILS, LINKS, MOST_NAMED, MOST_NAMED_CRITICAL
 
 # Room for a surge of 30,000 alerts.
 _MOST_BYTES = 64 * 1024 * 1024
 
 
-class _Alert(msgspec.Struct):
+class _Alert(msgspec.Struct, rename="camel"):
     status: str
     labels: dict[str, str]
+    annotations: dict[str, str] = {}
+    starts_at: datetime = msgspec.field(default_factory=lambda: datetime.now(UTC))
+    ends_at: datetime = msgspec.field(default_factory=lambda: datetime.now(UTC))
 
 
-class _Page(msgspec.Struct, rename="camel"):
+class SentPage(msgspec.Struct, rename="camel"):
     status: str
     alerts: list[_Alert]
     common_labels: dict[str, str]
     common_annotations: dict[str, str]
 
 
-def routes() -> list[web.RouteDef]:
-    return [web.post("/pages", _print_page)]
+def routes(gate: Gate, note: Callable[[SentPage], Awaitable[None]] | None) -> list[web.RouteDef]:
+    async def take(request: web.Request) -> web.Response:
+        await gate.admit(request)
+        try:
+            page = msgspec.json.decode(await read_body(request, _MOST_BYTES), type=SentPage)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise web.HTTPBadRequest(text=f"not an Alertmanager notification: {error}") from None
+        click.echo("\n    ".join(map(_printable, _lines(page))))
+        if note:
+            await note(page)
+        return web.Response()
+
+    return [web.post("/pages", take)]
 
 
-async def _print_page(request: web.Request) -> web.Response:
-    try:
-        page = msgspec.json.decode(await read_body(request, _MOST_BYTES), type=_Page)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise web.HTTPBadRequest(text=f"not an Alertmanager notification: {error}") from None
-    click.echo("\n    ".join(map(_printable, _lines(page))))
-    return web.Response()
-
-
-def _lines(page: _Page) -> list[str]:
+def _lines(page: SentPage) -> list[str]:
     labels, annotations = page.common_labels, page.common_annotations
     state = "resolved" if page.status == "resolved" else labels.get("severity", "alert")
     subject = " ".join(f"{name}={value}" for name, value in labels.items() if name not in {"alertname", "severity"})

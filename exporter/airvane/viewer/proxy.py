@@ -18,6 +18,7 @@ from airvane.base.http_server import serving
 from airvane.base.sockets import Address, bind
 from airvane.clients.alertmanager import Alertmanager
 from airvane.clients.prometheus import Prometheus
+from airvane.export.gate import Gate
 from airvane.settings import Settings
 from airvane.stack.proxied import Proxy
 from airvane.viewer.hold import holding_alerts
@@ -36,12 +37,11 @@ _HOLD_TIMEOUT = aiohttp.ClientTimeout(total=30)
 
 
 @contextlib.asynccontextmanager
-async def looking_after_servers(proxies_file: Path, settings: Settings) -> AsyncIterator[None]:
+async def looking_after_servers(proxies: dict[str, Proxy], settings: Settings, gate: Gate) -> AsyncIterator[None]:
     """What the viewer does only where Prometheus and Alertmanager are the stack's own."""
-    proxies = {proxy.name: proxy for proxy in _read(proxies_file)}
     async with contextlib.AsyncExitStack() as stack:
         for proxy in proxies.values():
-            await stack.enter_async_context(_serving(proxy))
+            await stack.enter_async_context(_serving(proxy, gate))
         login = {hdrs.AUTHORIZATION: proxies["prometheus"].authorization}
         session = await stack.enter_async_context(aiohttp.ClientSession(headers=login, timeout=_HOLD_TIMEOUT))
         prometheus = Prometheus(session, proxies["prometheus"].target)
@@ -49,16 +49,21 @@ async def looking_after_servers(proxies_file: Path, settings: Settings) -> Async
             yield
 
 
-def _read(path: Path) -> list[Proxy]:
+def read_proxies(path: Path) -> dict[str, Proxy]:
     try:
-        return msgspec.json.decode(path.read_bytes(), type=list[Proxy])
+        return {proxy.name: proxy for proxy in msgspec.json.decode(path.read_bytes(), type=list[Proxy])}
     except (OSError, msgspec.DecodeError) as error:
         raise UserError(f"cannot read {path}: {error}") from None
 
 
 @contextlib.asynccontextmanager
-async def _serving(proxy: Proxy) -> AsyncIterator[None]:
+async def _serving(proxy: Proxy, gate: Gate) -> AsyncIterator[None]:
     async def forward(request: web.Request) -> web.StreamResponse:
+        # A query of Prometheus may be a POST too.
+        acts = proxy.name == "alertmanager" and request.method not in {hdrs.METH_GET, hdrs.METH_HEAD}
+        # Grafana reads as a proxy does, for whoever looks at it.
+        if acts or (gate.access.read == "login" and not await gate.has_trusted_peer(request)):
+            await gate.admit(request)
         try:
             answer = await session.request(
                 request.method,

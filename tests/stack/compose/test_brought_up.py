@@ -128,7 +128,9 @@ def test_a_fresh_clone_comes_up_healthy_on_loopback_with_no_server_as_root(proje
         targets = requests.get("http://127.0.0.1:9090/api/v1/targets", timeout=30).json()["data"]["activeTargets"]
         return {target["labels"]["job"] for target in targets if target["health"] == "up"}
 
-    until(lambda: jobs_up() == {"airvane", "airvane-bulk", "prometheus", "alertmanager"}, "every scrape")
+    until(
+        lambda: jobs_up() == {"airvane", "airvane-bulk", "airvane-viewer", "prometheus", "alertmanager"}, "every scrape"
+    )
 
 
 def test_a_datagram_to_the_published_port_ends_as_a_page_whose_runbook_is_served(project, sender):

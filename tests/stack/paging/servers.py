@@ -82,7 +82,7 @@ def dag_failed(dag_id="orders", annotations=None, *, minutes_ago=0, **labels):
             "description": f"The last run of {dag_id} failed.",
             "dashboard_url": "https://grafana.example.com/d/airvane-overview?var-deployment=prod&var-dag=orders",
             "runbook_url": "https://airvane.example.com/runbooks/AirflowDagFailed",
-            "silence_url": "https://alerts.example.com/#/silences/new?filter=%7B%7D",
+            "silence_url": "https://airvane.example.com/incidents/latest?alertname=AirflowDagFailed",
         }
         | (annotations or {}),
     }

@@ -6,12 +6,14 @@ from contextlib import closing
 from datetime import UTC, datetime
 
 import click
+import msgspec
 import pytest
 from click.testing import CliRunner
 
 from airvane.__main__ import main
 from airvane.base.words import span
 from airvane.catalog import METRICS
+from airvane.clients.alertmanager import RoutedAlert, Silence, SilenceMatcher
 from airvane.clients.prometheus import RuleAlert
 from airvane.clients.server import series_in
 from airvane.export.triage import backgrounds
@@ -51,6 +53,22 @@ async def test_all_is_well_despite_the_watchdog_and_strangers_alerts(watched):
     api, bridge = watched
     said = f"prod: all is well.\n  Airflow 3.4.1 at {api.url}"
     assert status(bridge, {"alertname": "AirvaneWatchdog"}, {"alertname": "DiskFull"}) == ("healthy", said)
+
+
+async def test_what_is_silenced_is_marked_with_who_did_it_and_until_when(watched):
+    api, bridge = watched
+    api.fail("orders")
+    await bridge.run_for(30)
+    facts, start, end = facts_of(bridge), datetime(2020, 1, 1, tzinfo=UTC), datetime(2999, 1, 1, tzinfo=UTC)
+    facts.silences = [Silence([SilenceMatcher("team", "shop")], "alice (Airvane)", "Moving house", start, end, "7")]
+    alert = {"labels": {"deployment": "prod", "dag_id": "orders"}, "status": {"silencedBy": ["7"]}}
+    rest = {"annotations": {}, "receivers": [], "startsAt": start, "endsAt": end}
+    facts.silenced = [msgspec.convert(alert | rest, RoutedAlert)]
+
+    text = click.unstyle(text_of(report_of(facts, bridge.core.clock.wall), bridge.core.clock.wall))
+
+    assert "ago [silenced by alice until 2999-01-01 00:00 UTC]" in text
+    assert text.endswith("Silences\n  team=shop (1 alert): silenced by alice until 2999-01-01 00:00 UTC. Moving house")
 
 
 async def test_one_failed_dag_with_its_log_what_changed_and_what_to_type(watched):
@@ -221,7 +239,8 @@ def test_spans():
 
 def test_the_exit_status_and_json(tmp_path):
     def run(url, *flags):
-        return CliRunner().invoke(main, ["status", f"--bridge.url={url}", f"--prometheus.url={nowhere}", *flags])
+        others = [f"--prometheus.url={nowhere}", f"--alertmanager.url={nowhere}"]
+        return CliRunner().invoke(main, ["status", f"--bridge.url={url}", *others, *flags])
 
     nowhere = f"http://127.0.0.1:{free_port()}"
     done = run(nowhere)

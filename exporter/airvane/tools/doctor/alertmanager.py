@@ -8,14 +8,15 @@ from typing import Any
 
 import yaml
 
-from airvane.base.words import counted
-from airvane.clients.alertmanager import Alertmanager, Silence, SilenceMatcher
+from airvane.base.words import counted, moment
+from airvane.clients.alertmanager import Alertmanager, Silence
 from airvane.clients.prometheus import Prometheus
 from airvane.settings import Settings
 from airvane.settings.notify import by_name
 from airvane.stack.paging.routing import NOBODY, PAGE_LOG, WATCHDOG
+from airvane.stack.paging.silences import author
 from airvane.tools.doctor.findings import Finding, broken, note, ok, warning
-from airvane.tools.doctor.routes import GoPattern, Labels, fits, receivers_of
+from airvane.tools.doctor.routes import GoPattern, receivers_of
 
 # Alerts about no DAG in particular: a set-up that routes these routes the rest at least as far.
 _SAMPLES = {"critical": "AirflowSchedulerDown", "warning": "AirflowDagImportErrors"}
@@ -91,19 +92,11 @@ def _receivers(config: dict[str, Any], settings: Settings, samples: list[dict[st
 
 def _silenced(silences: list[Silence], samples: list[dict[str, str]]) -> Iterator[Finding]:
     for silence in silences:
-        holds = any(all(_fits(matcher, labels) for matcher in silence.matchers) for labels in samples)
-        if silence.status["state"] == "active" and holds:
+        if silence.state == "active" and any(map(silence.covers, samples)):
             yield warning(
-                f"A silence by {silence.created_by} holds back alerts of Airvane's until {silence.ends_at}.",
-                f"If it is no longer meant:\namtool silence expire {silence.id}",
+                f"A silence by {author(silence)} holds back alerts of Airvane's until {moment(silence.ends_at)}.",
+                f"If it is no longer meant:\nairvane silence --end {silence.id}",
             )
-
-
-def _fits(matcher: SilenceMatcher, labels: Labels) -> bool:
-    try:
-        return fits(labels, matcher.name, matcher.operator, matcher.value)
-    except GoPattern:
-        return False
 
 
 def _failures(counts: dict[str, Counter[str]], failing: Collection[str]) -> Iterator[Finding]:

@@ -32,6 +32,8 @@ class Trouble(msgspec.Struct, omit_defaults=True):
     run_url: str | None = None
     log_url: str | None = None
     commands: dict[str, str] = {}
+    silenced: str | None = None
+    """By whom and until when, if an alert of the DAG is."""
 
 
 class OtherAlert(msgspec.Struct):
@@ -39,6 +41,14 @@ class OtherAlert(msgspec.Struct):
     severity: str
     description: str
     runbook_url: str
+
+
+class ListedSilence(msgspec.Struct):
+    id: str
+    covers: str
+    who_and_when: str
+    reason: str
+    alerts: int
 
 
 class Triage(msgspec.Struct):
@@ -64,3 +74,4 @@ class StatusReport(msgspec.Struct):
     other_alerts: list[OtherAlert]
     """Those of no deployment."""
     prometheus_answered: bool
+    silences: list[ListedSilence]

@@ -7,7 +7,7 @@ import click
 from airvane.base.printable import printable
 from airvane.base.words import counted, span
 from airvane.model.triage import Change
-from airvane.tools.status.model import OtherAlert, StatusReport, Triage, Trouble, Wait
+from airvane.tools.status.model import ListedSilence, OtherAlert, StatusReport, Triage, Trouble, Wait
 
 _IN_FULL, _IN_BRIEF, _CHANGES, _EARLIER = 3, 10, 8, 5
 _UNNAMED = "A DAG that the metric does not name"
@@ -24,6 +24,8 @@ def text_of(report: StatusReport, now: float, *, everything: bool = False) -> st
     lines = [line for triage in report.deployments for line in (*_deployment(triage, now, everything=everything), "")]
     if report.other_alerts:
         lines += [*_section("Airvane itself", map(_alert, report.other_alerts)), ""][1:]
+    if report.silences:
+        lines += [*_section("Silences", map(_silence, report.silences)), ""][1:]
     if not report.prometheus_answered:
         lines += ["Prometheus did not answer, so alerts that are not about the above were not checked.", ""]
     return "\n".join(lines[:-1])
@@ -80,8 +82,9 @@ def _dags(dags: list[Trouble], now: float, *, everything: bool) -> Iterator[str]
     for each in (each for each in dags if id(each) in shown):
         impact = None if each.impact == "normal" else each.impact
         whose = ", ".join(filter(None, (impact, each.team and f"team {each.team}")))
+        quiet = f" [{each.silenced}]" if each.silenced else ""
         when = f" {span(now - each.since)} ago" if each.since != now else ""
-        yield f"{each.dag_id or _UNNAMED}{f' ({whose})' if whose else ''}: {each.problem}{when}"
+        yield f"{each.dag_id or _UNNAMED}{f' ({whose})' if whose else ''}: {each.problem}{when}{quiet}"
         if id(each) in in_full:
             task = each.task_id and ", try ".join(filter(None, (each.task_id, each.try_number)))
             rows = {"task": task, "error": each.error, "log": each.log_url, "run": not each.log_url and each.run_url}
@@ -99,6 +102,10 @@ def _wait(wait: Wait) -> str:
 def _change(change: Change, now: float) -> str:
     what = " ".join(filter(None, (change.action.replace("_", " "), change.dag_id, change.target)))
     return f"{span(now - change.at):>7} ago  {what}" + (f", by {change.user}" if change.user else "")
+
+
+def _silence(silence: ListedSilence) -> str:
+    return f"{silence.covers} ({counted(silence.alerts, 'alert')}): {silence.who_and_when}. {silence.reason}"
 
 
 def _alert(alert: OtherAlert) -> str:

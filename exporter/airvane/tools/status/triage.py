@@ -12,6 +12,7 @@ from airvane.model.triage import Change
 from airvane.tools.status.commands import clear_command, pause_command
 from airvane.tools.status.facts import Facts
 from airvane.tools.status.model import OtherAlert, StatusReport, Triage, Trouble, Verdict, Wait
+from airvane.tools.status.silenced import mark_silenced
 
 # Each series that holds when a DAG's trouble began, and how that is said.
 _SINCE = {
@@ -52,7 +53,8 @@ def report_of(facts: Facts, now: float) -> StatusReport:
     triages = [_Deployment(facts, name, now).triage() for name in facts.backgrounds]
     own = _other_alerts(facts.alerts, None)
     verdicts: list[Verdict] = [*(each.verdict for each in triages), "unknown" if own else "healthy"]
-    return StatusReport(max(verdicts, key=_WORST_LAST.index), triages, own, facts.alerts is not None)
+    verdict = max(verdicts, key=_WORST_LAST.index)
+    return StatusReport(verdict, triages, own, facts.alerts is not None, mark_silenced(facts, triages))
 
 
 def _other_alerts(alerts: list[RuleAlert] | None, deployment: str | None) -> list[OtherAlert]:

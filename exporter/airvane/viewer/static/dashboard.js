@@ -9,7 +9,7 @@ import { drawBarGauge, drawStat } from "./values.js";
 
 const DRAW = { stat: drawStat, bargauge: drawBarGauge, table: drawTable, timeseries: drawGraph };
 
-const { dashboard, dashboards } = await ask("").catch((error) => {
+const { dashboard, dashboards, pages } = await ask("").catch((error) => {
   showTrouble(error);
   throw error;
 });
@@ -94,7 +94,8 @@ function followAddress() {
   const tabs = dashboards.map(([uid, title]) =>
     element("a", { href: uid + location.search, ariaCurrent: uid === dashboard.uid ? "page" : null }, title),
   );
-  byId("dashboards").replaceChildren(...tabs, element("a", { href: "../runbooks/" }, "Runbooks"));
+  const others = Object.entries(pages).map(([path, title]) => element("a", { href: `../${path}` }, title));
+  byId("dashboards").replaceChildren(...tabs, ...others);
   refresh();
 }
 
