@@ -204,6 +204,22 @@ groups:
       dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagPaused{{ end }}'
       silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagPaused%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagRemoved
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRemoved", surge=""})
+    labels:
+      summary: ''
+      description: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+    annotations:
+      summary: '{{ or $labels.summary "DAG removed" }}'
+      description: '{{ $labels.description }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagRemoved{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRemoved%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
   - alert: AirflowDagRunMissing
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunMissing", surge=""})
     labels:
@@ -263,6 +279,7 @@ groups:
     labels:
       summary: ''
       description: ''
+      task_id: ''
       run_id: ''
       run_url: ''
       ended: ''
@@ -271,6 +288,7 @@ groups:
     annotations:
       summary: '{{ or $labels.summary "DAG run slow" }}'
       description: '{{ $labels.description }}'
+      task_id: '{{ $labels.task_id }}'
       run_id: '{{ $labels.run_id }}'
       run_url: '{{ $labels.run_url }}'
       ended: '{{ $labels.ended }}'
@@ -534,6 +552,33 @@ groups:
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDagPaused
       silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagPaused%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagRemoved
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRemoved", surge!="", severity="critical"})
+    labels:
+      summary: ''
+      description: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+      severity: critical
+    annotations:
+      summary: DAG removed
+      description: '{{ $labels.description }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagRemoved{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRemoved%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagRemoved
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRemoved", surge!="", severity!="critical"}))
+    labels:
+      recovered: ''
+    annotations:
+      summary: DAG removed
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: http://localhost:9103/runbooks/AirflowDagRemoved
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRemoved%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
   - alert: AirflowDagRunMissing
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunMissing", surge!="", severity="critical"})
     labels:
@@ -626,6 +671,7 @@ groups:
     labels:
       summary: ''
       description: ''
+      task_id: ''
       run_id: ''
       run_url: ''
       ended: ''
@@ -635,6 +681,7 @@ groups:
     annotations:
       summary: DAG run slow
       description: '{{ $labels.description }}'
+      task_id: '{{ $labels.task_id }}'
       run_id: '{{ $labels.run_id }}'
       run_url: '{{ $labels.run_url }}'
       ended: '{{ $labels.ended }}'

@@ -534,6 +534,78 @@ tests:
   - expr: ALERTS
     eval_time: 15s
     exp_samples: []
+- name: AirflowDagRemoved fires and ends
+  interval: 5s
+  input_series:
+  - series: airflow_incident{alertname="AirflowDagRemoved",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",description="any"}
+    values: _ 1x1 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 1x3
+  promql_expr_test:
+  - expr: ALERTS
+    eval_time: 0s
+    exp_samples: []
+  - expr: ALERTS
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagRemoved",deployment="prod",dag_id="orders",severity="critical",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagRemoved",deployment="prod",dag_id="orders",severity="critical",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 15s
+    exp_samples: []
+- name: AirflowDagRemoved fires and ends in a surge
+  interval: 5s
+  input_series:
+  - series: airflow_incident{alertname="AirflowDagRemoved",deployment="prod",dag_id="orders",severity="critical",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",description="any"}
+    values: _ 1x1 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 1x3
+  promql_expr_test:
+  - expr: ALERTS
+    eval_time: 0s
+    exp_samples: []
+  - expr: ALERTS
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagRemoved",deployment="prod",dag_id="orders",severity="critical",surge="7",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagRemoved",deployment="prod",dag_id="orders",severity="critical",surge="7",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 15s
+    exp_samples: []
+- name: AirflowDagRemoved fires and ends as a ticket in a surge
+  interval: 5s
+  input_series:
+  - series: airflow_incident{alertname="AirflowDagRemoved",deployment="prod",dag_id="orders",severity="warning",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",description="any"}
+    values: _ 1x1 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 1x3
+  promql_expr_test:
+  - expr: ALERTS
+    eval_time: 0s
+    exp_samples: []
+  - expr: ALERTS
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagRemoved",deployment="prod",dag_id="orders",severity="warning",surge="7",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagRemoved",deployment="prod",dag_id="orders",severity="warning",surge="7",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowDagRunMissing fires and ends
   interval: 5s
   input_series:
@@ -753,7 +825,7 @@ tests:
 - name: AirflowDagRunSlow fires and ends
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowDagRunSlow",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",run_id="any",run_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowDagRunSlow",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",run_url="any",description="any"}
     values: _ 1x1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -777,7 +849,7 @@ tests:
 - name: AirflowDagRunSlow fires and ends in a surge
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowDagRunSlow",deployment="prod",dag_id="orders",severity="critical",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",run_id="any",run_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowDagRunSlow",deployment="prod",dag_id="orders",severity="critical",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",run_url="any",description="any"}
     values: _ 1x1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -801,7 +873,7 @@ tests:
 - name: AirflowDagRunSlow fires and ends as a ticket in a surge
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowDagRunSlow",deployment="prod",dag_id="orders",severity="warning",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",run_id="any",run_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowDagRunSlow",deployment="prod",dag_id="orders",severity="warning",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",run_url="any",description="any"}
     values: _ 1x1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3
@@ -1042,6 +1114,24 @@ tests:
   - expr: ALERTS
     eval_time: 10s
     exp_samples: []
+- name: AirflowDagRemoved holds for half an hour after a loss
+  interval: 5s
+  input_series:
+  - series: airflow_incident{alertname="AirflowDagRemoved",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",description="any"}
+    values: 1 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 1x3
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _ 1 1800
+  promql_expr_test:
+  - expr: ALERTS
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagRemoved",deployment="prod",dag_id="orders",severity="critical",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 10s
+    exp_samples: []
 - name: AirflowDagRunMissing holds for half an hour after a loss
   interval: 5s
   input_series:
@@ -1099,7 +1189,7 @@ tests:
 - name: AirflowDagRunSlow holds for half an hour after a loss
   interval: 5s
   input_series:
-  - series: airflow_incident{alertname="AirflowDagRunSlow",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",run_id="any",run_url="any",description="any"}
+  - series: airflow_incident{alertname="AirflowDagRunSlow",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",run_url="any",description="any"}
     values: 1 stale
   - series: airvane_threshold{threshold="surge_dags"}
     values: 1x3

@@ -106,6 +106,8 @@ def _late() -> str:
     reasons = {
         "run not created": past(per_dag("run_overdue_seconds"), "run_overdue_for"),
         "past its deadline": per_dag("deadline_missed_seconds"),
+        "hangs": per_dag("run_hung_seconds"),
+        "not fresh": per_dag("past_fresh_seconds"),
         "still running": per_dag("run_slow_seconds", 'running="true"'),
         "no recent success": per_dag("stale_seconds"),
         "last run was slow": per_dag("run_slow_seconds"),

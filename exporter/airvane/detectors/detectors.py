@@ -4,14 +4,18 @@ from collections.abc import Iterator
 
 from airvane.base.drops import Drops
 from airvane.base.families import Derived
+from airvane.detectors.absent_dags import AutoPauses, RemovedDags
 from airvane.detectors.backfills import Backfills
 from airvane.detectors.changes import AuditChanges
 from airvane.detectors.components import ComponentVerdicts
 from airvane.detectors.conditions import ConditionRegistry
 from airvane.detectors.dag_failures import DagFailures
+from airvane.detectors.deadlines import Deadlines
 from airvane.detectors.detector import Detector
 from airvane.detectors.drops import RecentDrops
 from airvane.detectors.error_events import ErrorEvents
+from airvane.detectors.freshness import Freshness
+from airvane.detectors.hangs import Hangs
 from airvane.detectors.health import Health
 from airvane.detectors.imports import Imports
 from airvane.detectors.incidents import Incidents
@@ -29,6 +33,7 @@ from airvane.detectors.timeliness import Timeliness
 from airvane.detectors.triggerers import Triggerers
 from airvane.detectors.waiting import Waiting
 from airvane.ingest.samples import SampleWriter
+from airvane.model.incident import Alert, Incident
 from airvane.settings import Settings
 from airvane.storage.store import Store
 from airvane.tracking.tracker import Tracker
@@ -39,9 +44,11 @@ class Detectors:
         clock, components = store.clock, tracker.components
         self.registry = registry = ConditionRegistry(store, tracker.dags)
         self.changes = AuditChanges(clock, registry)
-        self.dag_failures = DagFailures(clock, tracker, lambda *ids: self.incidents.open_incident(*ids))  # noqa: PLW0108
+        self.dag_failures = DagFailures(clock, tracker, self._open_incident)
         health = Health(clock, tracker, registry)
-        timeliness = Timeliness(clock, tracker, registry, health)
+        hangs = Hangs(clock, tracker, registry, self._open_incident)
+        timeliness = Timeliness(clock, tracker, registry, health, hangs.pages_for)
+        self.deadlines = Deadlines(store, tracker, timeliness.overdue, self._open_incident)
         verdicts = ComponentVerdicts(components, health)
         outages = Outages(clock, verdicts, registry)
         self._all: list[Detector] = [
@@ -56,7 +63,12 @@ class Detectors:
             Waiting(store, tracker, registry),
             timeliness,
             LateStarts(clock, writer, components, registry, timeliness.catching_up),
-            SlowRuns(clock, tracker, registry),
+            hangs,
+            SlowRuns(clock, tracker, registry, hangs),
+            self.deadlines,
+            Freshness(store, tracker, self._open_incident, hangs.pages_for),
+            RemovedDags(clock, tracker, registry),
+            AutoPauses(clock, writer, tracker, registry),
             self.dag_failures,
             Backfills(store, tracker),
             TaskFailures(store, tracker, registry),
@@ -71,6 +83,9 @@ class Detectors:
         self._all += [FailureSurges(self.incidents), self.incidents]
         self.stored = [family for detector in self._all for family in detector.stored]
         tracker.subscribers += [detector.receive for detector in self._all]
+
+    def _open_incident(self, alert: Alert, deployment: str, dag_id: str) -> Incident | None:
+        return self.incidents.open_incident(alert, deployment, dag_id)
 
     @property
     def derived(self) -> list[Derived]:

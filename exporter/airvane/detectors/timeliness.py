@@ -1,20 +1,20 @@
-"""What should have happened by now: runs that were never created, missed deadlines, and DAGs with no success."""
+"""What should have happened by now: runs that were never created, and DAGs with no success."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 
 from airvane.base.clock import Clock
 from airvane.base.components import SCHEDULER
 from airvane.base.words import span
-from airvane.detectors.alerts import DAG_STALE, DEADLINE_MISSED, RUN_MISSING
-from airvane.detectors.conditions import Condition, ConditionRegistry, Found, gauge
+from airvane.detectors.alerts import DAG_STALE, RUN_MISSING
+from airvane.detectors.conditions import ConditionRegistry, Found, gauge
 from airvane.detectors.detector import Detector
 from airvane.detectors.health import Health
 from airvane.model.api import OVERDUE_FROM, ApiState, OpenRuns
-from airvane.model.dag import Dag, Listing
-from airvane.model.incident import Alert, Finding
+from airvane.model.dag import LEAST_STALE, Dag, Listing
+from airvane.model.delivery import catches_up
+from airvane.model.incident import Finding
 from airvane.model.profile import PROFILE
 from airvane.model.run import Run
-from airvane.settings.deadline import AfterDue
 from airvane.tracking.tracker import Tracker
 
 OVERDUE = gauge("airflow_dag_run_overdue_seconds", "How long a scheduled run has been due and not created.", *PROFILE)
@@ -22,9 +22,6 @@ STALE = gauge(
     "airflow_dag_stale_seconds",
     "Time since the last success, where that is far longer than is usual at this time of the week.",
     *PROFILE,
-)
-PAST_DEADLINE = gauge(
-    "airflow_dag_deadline_missed_seconds", "How far a run is past its DAG's `deadline`.", *PROFILE, "run_id", "run_url"
 )
 CATCHING_UP = gauge(
     "airflow_dag_catching_up",
@@ -36,21 +33,22 @@ OPEN_RUN = gauge(
     "airflow_dag_open_run_seconds", "The age of the DAG's oldest run in that state.", "dag_id", "state", fast=False
 )
 
-_LEAST_STALE = 900.0
-# A run that starts this long after it was due is a catch-up, or was cleared.
-_CATCH_UP = 86400.0
+# Airflow may name a DAG's next run only when its file is next parsed.
+_NEXT_RUN_NAMED_WITHIN = 3600.0
 
 
 class Timeliness(Detector):
-    def __init__(self, clock: Clock, tracker: Tracker, registry: ConditionRegistry, health: Health) -> None:
+    def __init__(
+        self, clock: Clock, tracker: Tracker, registry: ConditionRegistry, health: Health, hangs: Callable[[Dag], bool]
+    ) -> None:
         self.catching_up = registry.add(CATCHING_UP, needs="login")
         self._clock = clock
         self._tracker = tracker
         self._dags = tracker.dags
         self._health = health
-        self._overdue = registry.add(OVERDUE, needs="login", while_active=True)
+        self._hangs = hangs
+        self.overdue = registry.add(OVERDUE, needs="login", while_active=True)
         self._stale = registry.add(STALE, needs="login", while_active=True)
-        self._missed = registry.add(PAST_DEADLINE, needs="login", while_active=True)
         self._ages = registry.add(OPEN_RUN, needs="login")
         self._judged: dict[str, OpenRuns] = {}
         self._unexcused: dict[str, dict[str, tuple[float, float]]] = {}
@@ -63,42 +61,41 @@ class Timeliness(Detector):
                 yield from self._judge(api, api.open_runs)
 
     def findings(self) -> Iterator[Finding]:
-        for each in self._overdue:
-            if each.value >= self.thresholds.run_overdue_for:
-                yield _finding(
-                    RUN_MISSING, each, "A scheduled run of {dag} was due {age} ago, and has not been created."
-                )
+        for each in self.overdue:
+            dag_id = each.labels["dag_id"]
+            if each.value >= self._dags.profile(each.deployment, dag_id).thresholds.run_overdue_for:
+                description = f"A scheduled run of {dag_id} was due {span(each.value)} ago, and has not been created."
+                yield Finding(RUN_MISSING, each.deployment, dag_id, description)
         for each in self._stale:
-            yield _finding(
-                DAG_STALE, each, "{dag} has not succeeded for {age}, which is far longer than is usual for it."
-            )
-        for each in self._missed:
-            yield _finding(DEADLINE_MISSED, each, "{dag} has a run that is {age} past its deadline.")
+            if (dag := self._dags.get(each.deployment, each.labels["dag_id"])) and dag.listing:
+                why = "which is far longer than is usual for it"
+                if dag.listing.lacks_next_run:
+                    why = "and Airflow names no next run, though its schedule has not ended"
+                description = f"{dag.dag_id} has not succeeded for {span(each.value)}, {why}."
+                yield Finding(DAG_STALE, dag.deployment, dag.dag_id, description, covered=self._hangs(dag))
 
     def _judge(self, api: ApiState, open_runs: OpenRuns) -> Iterator[None]:
         deployment = api.deployment
         overdue = yield from self._find_overdue(api, open_runs)
-        stale, missed, ages = list[Found](), list[Found](), list[Found]()
+        stale, ages = list[Found](), list[Found]()
         for dag in list(self._dags):
             yield
             if dag.deployment != deployment or dag.listing is None or dag.removed:
                 continue
             runs, labels = open_runs.by_dag.get(dag.dag_id, []), {"dag_id": dag.dag_id}
             ages += self._ages_of(dag, runs) if runs else ()
-            if not dag.active or not (runs or dag.dag_id in overdue or dag.listing.driven_by == "assets"):
+            if not dag.active or not (runs or dag.listing.lacks_next_run or dag.listing.driven_by == "assets"):
                 continue
-            missed += self._missed_deadline(dag, dag.listing, runs, is_overdue=dag.dag_id in overdue)
             if dag.dag_id not in overdue and (silence := self._staleness(dag, dag.listing, runs)):
                 stale.append(Found(labels, silence))
-            if any(self._catches_up(dag, run) for run in runs):
+            if any(catches_up(dag, run) for run in runs):
                 self.catching_up.set(deployment, 1, **labels)
-        yield from self._overdue.replace(deployment, (Found({"dag_id": dag}, age) for dag, age in overdue.items()))
+        yield from self.overdue.replace(deployment, (Found({"dag_id": dag}, age) for dag, age in overdue.items()))
         yield from self._stale.replace(deployment, stale)
-        yield from self._missed.replace(deployment, missed)
         yield from self._ages.replace(deployment, ages)
 
     def _find_overdue(self, api: ApiState, open_runs: OpenRuns) -> Generator[None, None, dict[str, float]]:
-        now, shown = self._clock.wall, self._overdue.by(api.deployment, "dag_id")
+        now, shown = self._clock.wall, self.overdue.by(api.deployment, "dag_id")
         before = self._unexcused.pop(api.deployment, None)
         if api.dag_count is None:
             return shown  # After a restart or a change of settings, until the list has been read.
@@ -131,31 +128,16 @@ class Timeliness(Detector):
             ages[run.state] = max(ages.get(run.state, 0), self._age(since))
         return [Found({"dag_id": dag.dag_id, "state": state}, age) for state, age in ages.items()]
 
-    def _missed_deadline(self, dag: Dag, listing: Listing, runs: list[Run], *, is_overdue: bool) -> list[Found]:
-        if not isinstance(given := self._dags.profile(dag.deployment, dag.dag_id).deadline, AfterDue):
-            return []
-        deadline = given.seconds
-        awaited = [run for run in runs if not (self._catches_up(dag, run) or _is_redone(dag, run))]
-        late = [(self._age(run.wanted_from), {"run_id": run.run_id or "", "run_url": run.url or ""}) for run in awaited]
-        if is_overdue and listing.next_due and listing.next_due >= dag.resumed_at:
-            late.append((self._age(listing.next_due), {}))
-        age, details = max(late, key=lambda each: each[0], default=(0.0, {}))
-        return [Found({"dag_id": dag.dag_id}, age - deadline, details)] if age > deadline else []
-
-    def _catches_up(self, dag: Dag, run: Run) -> bool:
-        if run.run_type == "backfill" or run.due is None:
-            return True
-        before_unpausing = run.run_type == "scheduled" and run.due < dag.resumed_at - OVERDUE_FROM
-        return before_unpausing or self._age(run.due) - self._age(run.queued or run.started) > _CATCH_UP
-
     def _staleness(self, dag: Dag, listing: Listing, runs: list[Run]) -> float | None:
-        now, gap, factor = self._clock.wall, dag.summary.usual_gap, self.thresholds.stale_factor
+        now, gap, profile = self._clock.wall, dag.summary.usual_gap, self._dags.profile(dag.deployment, dag.dag_id)
         is_judged = dag.history_read or self._stale.get(dag.deployment, dag_id=dag.dag_id)
-        if dag.summary.failure or not (gap and is_judged):
+        if dag.summary.failure or profile.fresh or not is_judged:
             return None
-        latest = dag.summary.last_ended
+        latest, factor = dag.summary.last_ended, profile.thresholds.stale_factor
         quiet_for = now - max(latest, dag.resumed_at)
-        if quiet_for < max(gap * factor, _LEAST_STALE):
+        if listing.lacks_next_run and not runs:
+            return now - latest if quiet_for >= _NEXT_RUN_NAMED_WITHIN else None
+        if not gap or quiet_for < max(gap * factor, LEAST_STALE):
             return None
         if listing.driven_by == "assets":
             return now - latest if quiet_for > (dag.cadence().usual_silence(now) or gap) * factor else None
@@ -163,17 +145,3 @@ class Timeliness(Detector):
         open_for = max((self._age(run.queued or run.started or run.due) for run in runs), default=0)
         late_by = open_for - (dag.summary.usual_duration or 0)
         return now - latest if listing.driven_by == "time" and late_by > gap * (factor - 1) else None
-
-
-def _finding(alert: Alert, condition: Condition, wording: str) -> Finding:
-    dag_id = condition.labels["dag_id"]
-    description = wording.format(dag=dag_id, age=span(condition.value))
-    return Finding(alert, condition.deployment, dag_id, description, condition.details)
-
-
-def _is_redone(dag: Dag, run: Run) -> bool:
-    """It was cleared after it, or a newer run, had succeeded."""
-    success, begun = dag.summary.newest_success, run.queued or run.started
-    if success is None or (begun and begun < success.ended):
-        return False
-    return success.run_id == run.run_id or bool(run.due and success.due and run.due < success.due)

@@ -48,6 +48,15 @@ class OpenTries(NamedTuple):
     tries: list[TaskTry]
 
 
+class UnfinishedTasks(NamedTuple):
+    """By DAG and run. One that waits for its next poke or retry has Airflow's own word for its state."""
+
+    read_at: float
+    oldest: dict[tuple[str, str | None], TaskTry]
+    limited: dict[tuple[str, str | None], list[TaskTry]]
+    """Those with a `deadline` or a `max_duration`."""
+
+
 class PastDue(NamedTuple):
     """When a DAG was first and last listed with a next run that was due already."""
 
@@ -95,10 +104,15 @@ class ApiState:
     gives_counts: bool = False
     """No metrics come, so runs and tries are counted from the API."""
 
+    runs_read_at: float = 0.0
+    tries_read_at: float = 0.0
+    """Those that had ended by then have been observed."""
+
     dag_count: int | None = None
     past_due: dict[str, PastDue] = field(default_factory=dict)
     open_runs: OpenRuns | None = None
     open_tries: OpenTries | None = None
+    unfinished: UnfinishedTasks | None = None
     last_start: dict[str, float] = field(default_factory=dict)
     """By queue, when a try last started."""
     pools: dict[str, Pool] | None = None

@@ -10,6 +10,7 @@ from airvane.model.recent_runs import Failure, RunEnd, Summary, distinct
 
 LAST_RUN_MATTERS_FOR = 8 * 86400.0
 """With nothing but metrics, a paused or removed DAG looks like one that has not run yet. A weekly one has by then."""
+LEAST_STALE = 900.0
 
 _decode_runs = msgspec.msgpack.Decoder(list[RunEnd]).decode
 
@@ -27,6 +28,8 @@ class Listing(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     driven_by: Literal["time", "assets", "people"] = "people"
     next_due: float | None = None
+    lacks_next_run: bool | None = None
+    """Its schedule repeats and has not ended, yet it has no next run. None until there is a reason to ask."""
     max_active_runs: int | None = None
     max_active_tasks: int | None = None
     pauses_after: int = 0
@@ -69,6 +72,7 @@ class Dag(msgspec.Struct, omit_defaults=True, gc=False):
     listing: Listing | None = None
     history_read: bool = False
     removed: bool = False
+    removed_at: float = 0.0
     paused: bool = False
     paused_at: float | None = None
     """None if it was paused already when first seen."""

@@ -5,13 +5,17 @@ from typing import NamedTuple
 
 import msgspec
 
+from airvane.model.api import OVERDUE_FROM
 from airvane.model.dag import Dag
+from airvane.model.recent_runs import distinct
 from airvane.model.run import Run
 from airvane.settings.deadline import ByClock
 
 # Airflow's clock is not quite the bridge's, and a run that is scheduled for the deadline itself cannot meet it.
 _CLOCKS_DIFFER_BY = 30.0
 _MAKES_UP_WITHIN = 8 * 3600.0
+# A run that starts this long after it was due is a catch-up, or was cleared.
+_CATCH_UP = 86400.0
 
 
 class Delivery(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -36,25 +40,43 @@ class Candidate(NamedTuple):
     scheduled: bool
     succeeded: float | None
     """When the run did, or the task that has the deadline."""
+    ended: float | None = None
+    wanted: float | None = None
+    """From when a duration counts. None for a run that has no such deadline, as in a catch-up."""
 
 
 def candidates(dag: Dag, open_runs: Iterable[Run]) -> list[Candidate]:
     """The DAG's recent and open runs, but for backfills."""
-    ended = [
-        Candidate(
-            end.run_id,
-            end.due or end.ended - (end.duration or 0.0),
-            (end.run_id or "").startswith("scheduled__"),
-            None if end.failed else end.ended,
-        )
-        for end in dag.recent_runs()
-        if not (end.run_id or "").startswith("backfill__")
-    ]
-    return ended + [
-        Candidate(run.run_id, due, run.run_type == "scheduled", None)
-        for run in open_runs
-        if run.run_type != "backfill" and (due := run.due or run.wanted_from)
-    ]
+    found = []
+    for end in distinct(dag.recent_runs()):
+        began, scheduled = end.ended - (end.duration or 0.0), (end.run_id or "").startswith("scheduled__")
+        due = end.due or began
+        wanted = None if _is_catch_up(dag, due, began, scheduled=scheduled) else due if scheduled else began
+        if not end.backfill:
+            found.append(Candidate(end.run_id, due, scheduled, None if end.failed else end.ended, end.ended, wanted))
+    for run in open_runs:
+        if run.run_type != "backfill" and (run_due := run.due or run.wanted_from):
+            wanted = None if catches_up(dag, run) or _is_redone(dag, run) else run.wanted_from
+            found.append(Candidate(run.run_id, run_due, run.run_type == "scheduled", None, None, wanted))
+    return found
+
+
+def catches_up(dag: Dag, run: Run) -> bool:
+    if run.run_type == "backfill" or run.due is None:
+        return True
+    return _is_catch_up(dag, run.due, run.queued or run.started or run.as_of, scheduled=run.run_type == "scheduled")
+
+
+def _is_catch_up(dag: Dag, due: float, began: float, *, scheduled: bool) -> bool:
+    return (scheduled and due < dag.resumed_at - OVERDUE_FROM) or began - due > _CATCH_UP
+
+
+def _is_redone(dag: Dag, run: Run) -> bool:
+    """It was cleared after it, or a newer run, had succeeded."""
+    success, begun = dag.summary.newest_success, run.queued or run.started
+    if success is None or (begun and begun < success.ended):
+        return False
+    return success.run_id == run.run_id or bool(run.due and success.due and run.due < success.due)
 
 
 def by_clock(deadline: ByClock, due: float, dag: Dag, runs: Sequence[Candidate], last: Delivery | None) -> Delivery:

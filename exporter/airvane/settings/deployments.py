@@ -9,7 +9,7 @@ import msgspec
 
 from airvane.settings.deadline import Deadline
 from airvane.settings.thresholds import SlowRunFactor, StaleFactor
-from airvane.settings.values import Duration, Link, Name, Positive, Secret, Section, Url, check_login
+from airvane.settings.values import Duration, Name, PageUrl, Positive, Secret, Section, Url, check_login
 
 DEFAULT_DEPLOYMENT = "default"
 DEMO_DEPLOYMENT = "demo"
@@ -73,7 +73,7 @@ class DagRule(Section, frozen=True):
     max_duration: Duration | None = None
     alert_after: Positive | None = None
     """So many runs must fail in a row before anyone is told."""
-    runbook: Link | None = None
+    runbook: PageUrl | None = None
     thresholds: DagThresholds = DagThresholds()
 
     def fits(self, deployment: str, dag_id: str) -> bool:

@@ -58,7 +58,7 @@ class Url(str):
         return cls(parts.geturl().rstrip("/"))
 
 
-class Link(str):
+class PageUrl(str):
     """The address of a page for people to open."""
 
     __slots__ = ()

@@ -137,6 +137,7 @@ class Dags:
 
     def mark_removed(self, dag: Dag) -> None:
         # Its record stays: on Airflow 3, a DAG is gone for as long as its file fails to import.
+        dag.removed_at = dag.removed_at if dag.removed else self._clock.wall
         dag.removed, dag.history_read = True, False
         self.just_removed.add(dag.key)
         self.save(dag)

@@ -122,7 +122,7 @@ async def test_a_deadline_is_missed_by_an_open_run_or_a_missing_one_but_not_by_o
     assert having(bridge, "airflow_dag_catching_up") == {"backfill", "catch_up", "unpaused"}
 
 
-async def test_a_run_that_is_cleared_after_a_success_misses_no_deadline(connect, version):
+async def test_a_run_that_is_cleared_long_after_it_ended_misses_no_deadline(connect, version):
     api, bridge = await connect(version)
     for dag_id in ("itself", "an_older", "after_failing"):
         api.dag(dag_id, schedule="@hourly", due_in=HOUR, tags=["deadline: 1h"])
@@ -133,7 +133,7 @@ async def test_a_run_that_is_cleared_after_a_success_misses_no_deadline(connect,
     api.run("an_older", "r1", "queued", due=5 * HOUR + 12)
     api.run("after_failing", "r2", "running", due=4 * HOUR + 12)
     await bridge.run_for(16)
-    assert having(bridge, "airflow_dag_deadline_missed_seconds") == {"after_failing"}
+    assert not having(bridge, "airflow_dag_deadline_missed_seconds")
 
 
 async def test_which_dags_are_stale(connect, version):

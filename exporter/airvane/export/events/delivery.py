@@ -29,7 +29,7 @@ _STOPS_WITHIN = 3.0
 _log = logging.getLogger(__name__)
 
 
-class Delivery:
+class SinkDelivery:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._folder = store.folder / "events" if store.folder else None

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from airvane.base.families import Derived, Family, Kind
 from airvane.base.labels import label_text
 from airvane.detectors.conditions import ConditionRegistry, Found, gauge
-from airvane.export.events.delivery import Delivery
+from airvane.export.events.delivery import SinkDelivery
 from airvane.export.events.once import EventReport
 from airvane.model.event import Event
 from airvane.settings import Settings
@@ -36,7 +36,7 @@ LOOKUP_CURRENT = gauge(
 
 class EventExporter:
     def __init__(self, store: Store, dags: Dags, registry: ConditionRegistry) -> None:
-        self.delivery = delivery = Delivery(store)
+        self.delivery = delivery = SinkDelivery(store)
         self._store = store
         self._dags = dags
         self._received: Counter[tuple[str, str]] = Counter()

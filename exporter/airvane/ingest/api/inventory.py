@@ -7,17 +7,24 @@ import sys
 from collections.abc import Collection
 from datetime import timedelta
 
+from msgspec.structs import replace
+
 from airvane.ingest.api.budget import Budget
 from airvane.ingest.api.client import Forbidden, NotFound, Unreadable
 from airvane.ingest.api.deployment import PolledDeployment
 from airvane.ingest.api.requests import Shifted
 from airvane.ingest.api.rows import DagRow
 from airvane.model.api import PastDue
-from airvane.model.dag import Dag, Listing
+from airvane.model.dag import LEAST_STALE, Dag, Listing
 from airvane.model.tags import ownership_of, read_tags
 
 _ASKED_AT_ONCE = 5
 _WAITS_FOR_ASSETS = re.compile(r"(Partitioned )?(Asset|Dataset)( and .*)?")
+
+# A cron expression, a preset such as `@hourly`, or a length of time. Any other timetable may simply have run out.
+_REPEATS = re.compile(r"@(?!once|continuous)\w+|[\d*]\S*( [\d*?L]\S*){2}( \S+){2,3}|(\d+ days?, )?\d+:\d\d:\d\d")
+# A DAG's last run may come this long before its end date.
+_LONGEST_PERIOD = 35 * 86400.0
 
 _log = logging.getLogger(__name__)
 
@@ -54,6 +61,24 @@ class DagInventory:
         }
         if is_whole:
             self.listed, polled.state.dag_count = [*listed.values(), *unread], count + skipped
+        await self._ask_why_no_next_run(list(listed.values()))
+
+    async def _ask_why_no_next_run(self, dags: list[Dag]) -> None:
+        """Only a DAG's details tell one that is past its end date from one that the scheduler has lost."""
+        polled = self._polled
+        async for dag in polled.pace.each(dags):
+            listing, open_runs = dag.listing, polled.state.open_runs
+            if not (listing and open_runs and dag.active) or listing.next_due or listing.lacks_next_run is not None:
+                continue
+            is_idle = (
+                dag.dag_id not in open_runs.by_dag and 0 < dag.summary.last_ended < polled.clock.wall - LEAST_STALE
+            )
+            if is_idle and _REPEATS.fullmatch(listing.schedule or "") and self._budget.spend(leaving=0.5):
+                with contextlib.suppress(Unreadable, Forbidden):
+                    end = await polled.api.end_date(dag.dag_id)
+                    if dag.listing is listing and dag.active:
+                        lacks = end is None or end > polled.clock.wall + _LONGEST_PERIOD
+                        self._dags.mark_listed(dag, replace(listing, lacks_next_run=lacks), paused=False, is_new=False)
 
     async def introduce(self, dag: Dag, *, again: bool = False) -> None:
         """Reads a DAG that has a run and is not in the list yet, so that its team is known before it can fail."""
@@ -86,9 +111,12 @@ class DagInventory:
         schedule = _schedule(row)
         due = row.next_dagrun_run_after or row.next_dagrun_create_after
         by_assets = bool(schedule and _WAITS_FOR_ASSETS.fullmatch(schedule))
+        dag, is_draining = self._dags.get(polled.name, row.dag_id), row.scheduling_state == "draining"
+        known = dag.listing.lacks_next_run if dag and dag.listing and not (due or row.is_paused) else None
         return Listing(
             driven_by="assets" if by_assets else "time" if schedule and schedule != "@once" else "people",
-            next_due=polled.ours(due) if due and row.scheduling_state != "draining" else None,
+            next_due=polled.ours(due) if due and not is_draining else None,
+            lacks_next_run=False if is_draining else known,
             max_active_runs=row.max_active_runs,
             max_active_tasks=row.max_active_tasks,
             pauses_after=row.max_consecutive_failed_dag_runs or 0,

@@ -5,10 +5,11 @@ import contextlib
 from airvane.ingest.api.client import PollError
 from airvane.ingest.api.deployment import PolledDeployment
 from airvane.ingest.api.observations import try_of
-from airvane.ingest.api.requests import Shifted
+from airvane.ingest.api.requests import BETWEEN_TRIES, Shifted
 from airvane.ingest.api.rows import TaskRow
 from airvane.ingest.api.tries import Tries
-from airvane.model.api import OpenTries, Pool
+from airvane.model.api import OpenTries, Pool, UnfinishedTasks
+from airvane.model.run import TaskTry
 
 
 class OpenTasks:
@@ -31,10 +32,14 @@ class OpenTasks:
             polled.reveal({"pool": name})
 
     async def poll(self) -> None:
-        polled, rows = self._polled, list[TaskRow]()
+        polled, rows, between = self._polled, list[TaskRow](), []
         with contextlib.suppress(Shifted):  # This list is never still.
             async for row in polled.api.open_tasks():
-                rows.append(row)
+                if row.state not in BETWEEN_TRIES:
+                    rows.append(row)
+                    continue
+                with polled.one_row("open_tasks", row.dag_id):
+                    between.append(try_of(polled, row, row.state))
         tries, observed = [], set()
         async for row in polled.pace.each(rows):
             with polled.one_row("open_tasks", row.dag_id):
@@ -42,6 +47,23 @@ class OpenTasks:
                 observed.add(identity := hash((row.key, row.try_number, row.state, row.queued_when)))
                 if identity not in self._observed:
                     polled.account.observe_tries(tries[-1:])
+        polled.state.unfinished = await self._unfinished([*tries, *between])
         polled.state.open_tries, self._observed = OpenTries(polled.clock.wall, polled.clock.uptime, tries), observed
         await self._tries.follow(rows)
         await polled.pace.empty(rows)
+
+    async def _unfinished(self, tries: list[TaskTry]) -> UnfinishedTasks:
+        polled = self._polled
+        found = UnfinishedTasks(polled.clock.wall, {}, {})
+        async for each in polled.pace.each(tries):
+            run = each.dag_id, each.run_id
+            found.oldest[run] = min(found.oldest.get(run, each), each, key=_by_age)
+            if any(
+                task.task_id == each.task_id for task in polled.account.dags.profile(polled.name, each.dag_id).tasks
+            ):
+                found.limited.setdefault(run, []).append(each)
+        return found
+
+
+def _by_age(task: TaskTry) -> float:
+    return task.started or task.queued or task.scheduled or task.as_of

@@ -36,6 +36,7 @@ from airvane.ingest.api.rows import (
 
 ENDED_RUN = ("success", "failed")
 OPEN_TASK = ("scheduled", "queued", "running", "deferred")
+BETWEEN_TRIES = ("up_for_reschedule", "up_for_retry")
 _ENDED_TRY = ("success", "failed", "up_for_retry", "skipped", "upstream_failed")
 PAGE = 100
 _HEALTH_TIMEOUT = 10.0
@@ -139,7 +140,7 @@ class Api:
         return self._tasks(resource, dag_id, run_id, {})
 
     def open_tasks(self) -> AsyncIterator[TaskRow]:
-        return self._tasks("open_tasks", "~", "~", {"state": OPEN_TASK})
+        return self._tasks("open_tasks", "~", "~", {"state": (*OPEN_TASK, *BETWEEN_TRIES)})
 
     def ended_tries(self, since: float, until: float | None) -> AsyncIterator[TaskRow]:
         query = {"state": _ENDED_TRY, **_between("updated_at_gte", since, "updated_at_lte", until)}
@@ -178,6 +179,10 @@ class Api:
     async def asset_expression(self, resource: str, dag_id: str) -> object:
         details = await self.client.get(resource, self._path("dags", dag_id, "details"), DagDetails)
         return details.asset_expression or details.dataset_expression
+
+    async def end_date(self, dag_id: str) -> float | None:
+        details = await self.client.get("dag", self._path("dags", dag_id, "details"), DagDetails)
+        return details.end_date.timestamp() if details.end_date else None
 
     async def task_definitions(self, resource: str, dag_id: str) -> list[TaskDefinition]:
         return await self._one_page(resource, self._path("dags", dag_id, "tasks"), TaskDefinition, {})

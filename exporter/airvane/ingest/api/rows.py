@@ -191,6 +191,7 @@ class TaskDefinition(msgspec.Struct, gc=False):
 
 
 class DagDetails(msgspec.Struct, gc=False):
+    end_date: datetime | None = None
     asset_expression: object = None
     dataset_expression: object = None
 

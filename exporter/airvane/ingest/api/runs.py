@@ -44,7 +44,9 @@ class EndedRuns:
                 await self._inventory.introduce(dag)
             return
         self.has_read, settled = True, self._feed.settled_until
+        asked_at = polled.clock.wall
         await self._feed.read(self._take)
+        polled.state.runs_read_at = asked_at
         if self._feed.settled_until > settled:
             until = self._feed.settled_until - polled.api.client.ahead
             await polled.pace.finish(self._runs.confirm_all(polled.name, polled.began, until))

@@ -37,7 +37,9 @@ class Tries:
         self._running: set[object] = set()
 
     async def poll(self) -> None:
+        asked_at = self._polled.clock.wall
         await self._feed.read(self._take)
+        self._polled.state.tries_read_at = asked_at
 
     async def follow(self, open_tasks: list[TaskRow]) -> None:
         """The list shows only a task's latest try, so one that is retried at once hides the try before."""

@@ -149,6 +149,12 @@ class Format1:
         for labels, value in old["samples"]:
             if family == "airflow_deployment_info":
                 self._apis[deployment]["version"] = labels.get("version", "")
+            elif family == "airflow_dag_deadline_missed_seconds":
+                # One with no run is found again by the first polls.
+                if labels.get("run_id"):
+                    ids = {"deployment": deployment, "dag_id": labels["dag_id"]}
+                    late = [[0.0, 0.0, labels["run_id"]], True, True, labels.get("run_url"), value]
+                    yield "deadlines", label_text(**ids), ids | {"pending": [late]}
             elif family != "airvane_api_polled":
                 details = {name: labels.pop(name) for name in _DETAILS_OF_READINGS & labels.keys()}
                 yield self._condition(family, deployment, labels, value, details=details)
