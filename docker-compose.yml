@@ -76,8 +76,9 @@ services:
     entrypoint: [sh, /etc/airvane/compose/follow.sh, HUP, /etc/airvane/airvane, airvane, bridge]
     environment:
       AIRVANE_CONFIG: /etc/airvane/airvane/airvane.yml
-      # For `docker compose exec bridge airvane doctor`, and `status`, `silence` and `test-page`.
+      # For `docker compose exec bridge airvane doctor`, and `status`, `silence`, `report` and `test-page`.
       AIRVANE_BRIDGE_URL: http://127.0.0.1:9102
+      AIRVANE_VIEWER_URL: http://viewer:9103
       AIRVANE_PROMETHEUS_URL: http://viewer:9090
       AIRVANE_ALERTMANAGER_URL: http://viewer:9093
     command:

@@ -104,7 +104,7 @@ def _tries(run: Run) -> Iterator[TaskTry]:
         )
 
 
-def _fill(folder: Path, dags: int, failing: float) -> None:
+def fill(folder: Path, dags: int, failing: float) -> None:
     """The bridge's own code writes one hour. Its rows are then copied to each hour that is kept, oldest first."""
     clock = Clock()
     hour = clock.wall // 3600 * 3600
@@ -221,7 +221,7 @@ def _rows(folder: Path) -> tuple[int, int]:
 def main(dags: int, failing: float, seconds: int) -> None:
     with TemporaryDirectory() as full, TemporaryDirectory() as empty:
         (folder := Path(full, "bridge")).mkdir()
-        _fill(folder, dags, failing)
+        fill(folder, dags, failing)
         runs, tries = _rows(folder)
         figures = {"Runs": runs, "Tries": tries, "The file, MB": (folder / FILE_NAME).stat().st_size / 1e6}
         figures |= _measure(Path(full), dags, seconds, is_full=True)

@@ -17,7 +17,10 @@ _SHARED_CROSSHAIR = 1
 _KEYS = "uid title description tags editable graphTooltip refresh schemaVersion time timezone templating annotations"
 
 _OTHER_DASHBOARDS = {"type": "dashboards", "title": "Airvane", "tags": [_TAG], "keepTime": True, "includeVars": True}
-_PAGES = [{"type": "link", "title": title, "url": f"${{viewer_url:raw}}/{title.lower()}"} for title in ("Incidents",)]
+_PAGES = [
+    {"type": "link", "title": title, "url": f"${{viewer_url:raw}}/{title.lower()}"}
+    for title in ("Incidents", "Runs", "Report")
+]
 
 
 @dataclass(frozen=True)

@@ -96,11 +96,11 @@ def _shown(field, value):
 
 
 @contextlib.contextmanager
-def running_viewer(prometheus_url, folder, settings=""):
+def running_viewer(prometheus_url, folder, settings="", flags=()):
     config = folder / "viewer.yml"
     config.write_text(f"listen: {{viewer: {(port := free_port())}}}\n{settings}", encoding="utf-8")
     command = [sys.executable, "-m", "airvane", "viewer", f"--config={config}", f"--prometheus.url={prometheus_url}"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
+    with subprocess.Popen([*command, *flags], stdout=subprocess.PIPE, encoding="utf-8") as process:
         viewer = Viewer(f"http://127.0.0.1:{port}", process)
         try:
             until(lambda: requests.get(f"{viewer.url}/-/healthy", timeout=5).ok, "the viewer to start")

@@ -27,6 +27,7 @@ from airvane.bridge.stack_link import HeldStream, StackLink
 from airvane.export.api import RunsApi
 from airvane.export.closing import closing_routes
 from airvane.export.incident_list import incident_list_routes
+from airvane.export.summary import SummaryApi
 from airvane.export.triage import triage_routes
 from airvane.ingest.statsd.datagrams import Packets
 from airvane.ingest.statsd.tcp import Connections, LineStream
@@ -97,7 +98,8 @@ class Service:
         application.add_routes(pages.routes({**tiers, "incidents": core.scrape_incidents}, self._udp))
         application.add_routes([*core.otlp.routes(), *core.plugin.routes(), *core.diagnosis.routes()])
         application.add_routes(triage_routes(core.tracker, core.detectors))
-        application.add_routes(RunsApi(core.history, core.clock, lambda: core.tracker.apis).routes())
+        application.add_routes(RunsApi(core.history, core.clock, core.tracker).routes())
+        application.add_routes(SummaryApi(core.history, core.clock, core.tracker.dags).routes())
         application.add_routes(incident_list_routes(core.detectors.incidents))
         application.add_routes(closing_routes(core.detectors.incidents, lambda: core.settings))
         await core.otlp.serve_grpc(stack)

@@ -45,7 +45,7 @@ def command(  # noqa: PLR0913 - one for each option
     external_url: str | None,
     proxies: Path | None,
 ) -> None:
-    """Serve the dashboards, incidents, silences and runbooks, and print each page."""
+    """Serve the dashboards, incidents, silences, runs, report and runbooks, and print each page."""
     import asyncio
     import socket
 

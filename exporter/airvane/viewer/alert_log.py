@@ -10,6 +10,8 @@ from typing import Any
 import msgspec
 
 from airvane.base.throttle import LogThrottle
+from airvane.detectors.alerts import ALERTS
+from airvane.model.report import PagingRow
 from airvane.storage.rescue import is_damage
 
 FILE_NAME = "incidents.sqlite"
@@ -55,7 +57,7 @@ class LoggedAlert(msgspec.Struct, omit_defaults=True):
     @property
     def is_about_dags(self) -> bool:
         """Whether it is one of the bridge's incidents, and not a comparison in a rule."""
-        return "recovered" in self.annotations
+        return self.labels.get("alertname") in ALERTS
 
 
 class AlertLog:
@@ -114,6 +116,24 @@ class AlertLog:
             conditions.append("(ended, id) < (?, ?)")
             values += [after.ended, after.id]
         return self._alerts(f"{' AND '.join(conditions)} ORDER BY ended DESC, id DESC LIMIT ?", *values, limit)
+
+    def paging(self, since: float, until: float, deployment: str | None, team: str | None) -> list[PagingRow]:
+        """The pages that were sent in that time, and the alerts about DAGs that recovered in it."""
+        chosen = "(?3 IS NULL OR deployment = ?3) AND (?4 IS NULL OR lower(team) = lower(?4))"
+        sent = f"""
+            SELECT deployment, team, dag_id, count(*) FROM pages
+            WHERE at >= ?1 AND at < ?2 AND {chosen} GROUP BY 1, 2, 3
+        """  # noqa: S608 - our own text
+        recovered = f"""
+            SELECT deployment, team, dag_id, json_group_array(ended - started) FROM alerts
+            WHERE ended >= ?1 AND ended < ?2 AND {chosen} AND dag_id IS NOT NULL AND severity != 'info'
+            AND json_extract(json, '$.annotations.recovered') = 'true' GROUP BY 1, 2, 3
+        """  # noqa: S608 - our own text
+        values = since, until, deployment, team
+        return [PagingRow(*row) for row in self._connection.execute(sent, values)] + [
+            PagingRow(row[0], row[1], row[2], recovery_seconds=msgspec.json.decode(row[3]))
+            for row in self._connection.execute(recovered, values)
+        ]
 
     def _alerts(self, where: str, *values: object) -> list[LoggedAlert]:
         found = self._connection.execute(f"SELECT json FROM alerts WHERE {where}", values)  # noqa: S608 - our own text

@@ -17,7 +17,7 @@ from airvane.stack.paging.messages import DETAILS, LINKS
 
 STATIC = Path(__file__).parent / "static"
 # The viewer's own pages, which follow the dashboards in the menu.
-MENU = {"incidents": "Incidents", "silences": "Silences", "runbooks/": "Runbooks"}
+MENU = {"incidents": "Incidents", "silences": "Silences", "runs": "Runs", "report": "Report", "runbooks/": "Runbooks"}
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 
@@ -56,8 +56,17 @@ def root_of(request: web.Request) -> str:
     return "../" * (request.rel_url.raw_path.count("/") - 1) or "./"
 
 
+def filled_in(request: web.Request, *names: str) -> dict[str, str]:
+    """A form sends its empty fields too."""
+    return {name: value for name in names if (value := request.query.get(name, "").strip())}
+
+
+def rendered(template: str, /, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(now=time.time(), **values)
+
+
 def page(request: web.Request, template: str, status: int = HTTPStatus.OK, /, **values: object) -> web.Response:
-    text = _TEMPLATES.get_template(template).render(root=root_of(request), now=time.time(), **values)
+    text = rendered(template, root=root_of(request), **values)
     # In another site's frame, a click could be steered onto a button.
     return web.Response(text=text, content_type="text/html", status=status, headers={"X-Frame-Options": "SAMEORIGIN"})
 
@@ -67,7 +76,7 @@ def problem(request: web.Request, status: HTTPStatus, title: str, text: str) -> 
 
 
 def document(title: str, markdown: str) -> str:
-    return _TEMPLATES.get_template("document.html").render(root="../", title=title, body=_MARKDOWN.render(markdown))
+    return rendered("document.html", root="../", title=title, body=_MARKDOWN.render(markdown))
 
 
 def runbook_pages(folder: Path) -> dict[str, str]:

@@ -25,6 +25,8 @@ from airvane.viewer.alert_log import AlertLog
 from airvane.viewer.app import viewer_app
 from airvane.viewer.on_call import on_call_routes, watching
 from airvane.viewer.proxy import looking_after_servers, read_proxies
+from airvane.viewer.report_page import report_routes
+from airvane.viewer.run_pages import run_routes
 from airvane.viewer.watch import AlertWatch
 
 _TIMEOUT = aiohttp.ClientTimeout(total=10)
@@ -62,6 +64,7 @@ async def serve_until_stopped(
             await stack.enter_async_context(watching(watch, Prometheus(session, urls.prometheus), settings.history))
         else:
             app.add_routes([web.get("/{page:(?:incidents|silences).*}", _no_alertmanager)])
+        app.add_routes([*run_routes(bridge), *report_routes(bridge, watch.log if watch else None)])
         app.add_routes(page_log.routes(gate, watch.note_page if watch else None))
         # A query is dropped when its reader goes away, and does not hold up a stop.
         await stack.enter_async_context(serving(app, sockets, lambda: urls.own, handler_cancellation=True))

@@ -156,7 +156,7 @@ class AlertWatch:
 
     def _end(self, alert: LoggedAlert, at: float) -> None:
         key = label_set(alert.labels)
-        alert.ended = at
+        alert.ended, alert.why_ended = at, alert.why_ended or alert.annotations.get("ended", "")
         self.unsettled[key] = self.open.pop(key, alert)
 
 

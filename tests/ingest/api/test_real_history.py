@@ -2,6 +2,7 @@
 
 import signal
 import time
+from collections import Counter
 from contextlib import closing
 from datetime import UTC, datetime
 from urllib.parse import quote
@@ -155,6 +156,19 @@ def wait_until_equal(airflow, bridge):
         assert differences(airflow, bridge) == {}
 
 
+def check_report(airflow, bridge):
+    summary = requests.get(f"{bridge.url}/api/v1/summary?since=30h", timeout=60).json()
+    ours = Counter()
+    for dag in summary["dags"]:
+        ours[dag["dag_id"], "success"], ours[dag["dag_id"], "failed"] = (
+            dag["counts"].get(name, 0) for name in ("succeeded", "failed")
+        )
+    ended = airflow.query("SELECT dag_id, state, end_date FROM dag_run WHERE state IN ('success', 'failed')")
+    since = moment(summary["since"])
+    assert ours == Counter((row["dag_id"], row["state"]) for row in ended if moment(row["end_date"]) >= since)
+    assert ours.total() > 10
+
+
 def check_waits(airflow, bridge, *, is_airflow_2):
     """Airflow overwrites both times when a try comes back from a deferral."""
     for row in ended_tries(airflow):
@@ -207,5 +221,6 @@ def test_runs_and_tries_equal_airflows_after_a_clear_a_mark_and_a_deferral(tmp_p
         assert wait["deferred_seconds"] >= DEFERRED_FOR - 1
         whole = moment(wait["ended_at"]) - moment(wait["started_at"])
         assert wait["running_seconds"] + wait["deferred_seconds"] == pytest.approx(whole, abs=0.01)
+        check_report(airflow, bridge)
         check_waits(airflow, bridge, is_airflow_2=version.startswith("2."))
         assert "Traceback" not in bridge.log()

@@ -2,6 +2,7 @@
 
 import math
 import sqlite3
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -17,6 +18,8 @@ Place = tuple[float, int]
 class RunFilter(NamedTuple):
     deployment: str | None = None
     dag_id: str | None = None
+    dags: Sequence[int] | None = None
+    """Only those with these keys."""
     state: str | None = None
     since: float = -math.inf
     until: float = math.inf
@@ -37,7 +40,11 @@ def list_runs(connection: sqlite3.Connection, selection: RunFilter) -> tuple[lis
             kind = "others"
             conditions.append("state != 'success'")
     index = f"{kind}_by_time"
-    if of_dags := " AND ".join(f"{name} = :{name}" for name in ("deployment", "dag_id") if values[name] is not None):
+    chosen = [f"{name} = :{name}" for name in ("deployment", "dag_id") if values[name] is not None]
+    if selection.dags is not None:
+        values["dags"] = msgspec.json.encode(selection.dags).decode()
+        chosen.append("dag IN (SELECT value FROM json_each(:dags))")
+    if of_dags := " AND ".join(chosen):
         conditions.append(f"dag IN (SELECT dag FROM dags WHERE {of_dags})")  # noqa: S608 - our own names
         # To look up each DAG pays only if they are the smaller part.
         if not connection.execute(f"SELECT avg({of_dags}) > 0.5 FROM dags", values).fetchone()[0]:  # noqa: S608

@@ -1,0 +1,129 @@
+"""The bridge's /api/v1/summary: each DAG's runs in a period and in the one before, for the report."""
+
+import asyncio
+import sqlite3
+from datetime import UTC, datetime
+from functools import partial
+
+import msgspec
+from aiohttp import web
+
+from airvane.base.clock import Clock
+from airvane.base.words import span
+from airvane.export.api import readable_history
+from airvane.export.owners import OwnedDag, owned_dags
+from airvane.export.parameters import Parameter, json_error, parameters_of, some_text
+from airvane.model.dag import Dag
+from airvane.model.delivery import Delivery, by_clock
+from airvane.model.report import MOST_RANKED, CountedDag, FlakyTask, RunCounts, RunsSummary
+from airvane.settings.deadline import AfterDue, ByClock, Deadline
+from airvane.settings.values import Duration
+from airvane.storage.history import History, totals
+from airvane.storage.history.totals import Period
+from airvane.tracking.dags import Dags
+
+_NONE = RunCounts()
+_WEEK = 7 * 86400.0
+_AT_ONCE = 12 * 3600.0
+_PARAMETERS: dict[str, Parameter] = {
+    "since": (Duration.parse, "a duration, such as 7d"),
+    "deployment": some_text("a deployment's name"),
+    "team": some_text("a team's name"),
+}
+
+
+class SummaryApi:
+    def __init__(self, history: History, clock: Clock, dags: Dags) -> None:
+        self._history = history
+        self._clock = clock
+        self._dags = dags
+        # Each reads much of the history, and several at once would keep it from being written.
+        self._one_at_a_time = asyncio.Lock()
+
+    def routes(self) -> list[web.RouteDef]:
+        return [web.get("/api/v1/summary", self._answer)]
+
+    async def _answer(self, request: web.Request) -> web.Response:
+        values, kept = parameters_of(request, _PARAMETERS), self._history.span
+        if (seconds := values.get("since", min(_WEEK, kept))) > kept:
+            raise json_error(web.HTTPBadRequest, f"The history holds only {span(kept)}. `history` sets that.")
+        with readable_history():
+            async with self._one_at_a_time:
+                chosen = await owned_dags(self._history, self._dags, values.get("deployment"), values.get("team"))
+                summary = await self._summary(chosen, seconds)
+        return web.Response(body=msgspec.json.encode(summary), content_type="application/json")
+
+    async def _summary(self, chosen: dict[int, OwnedDag], seconds: float) -> RunsSummary:
+        now, has_before = self._clock.wall, 2 * seconds <= self._history.span
+        period = now - seconds, now
+        counts = await self._counts(chosen, period)
+        before = await self._counts(chosen, (now - 2 * seconds, now - seconds)) if has_before else {}
+        dags = [
+            CountedDag(dag.deployment, dag.dag_id, dag.profile.team, counts.get(key, _NONE), before.get(key, _NONE))
+            for key, dag in chosen.items()
+            if counts.get(key, _NONE) != _NONE or before.get(key, _NONE) != _NONE
+        ]
+        since, until = (datetime.fromtimestamp(moment, UTC) for moment in period)
+        return RunsSummary(since, until, has_before, dags, await self._flakiest(chosen, period))
+
+    async def _counts(self, chosen: dict[int, OwnedDag], period: Period) -> dict[int, RunCounts]:
+        counts = {key: RunCounts() for key in chosen}
+        start, end = period
+        while start < end:
+            await self._history.read(partial(_add_runs, counts, (start, min(start + _AT_ONCE, end))))
+            start += _AT_ONCE
+        for key, owned in chosen.items():
+            if deadline := owned.profile.deadline:
+                dag = self._dags.get(owned.deployment, owned.dag_id) or Dag(
+                    owned.deployment, owned.dag_id, removed=True
+                )
+                met = await self._history.read(partial(_deadlines_met, key, dag, deadline, period))
+                counts[key].deadlines, counts[key].deadlines_met = len(met), sum(met)
+        return counts
+
+    async def _flakiest(self, chosen: dict[int, OwnedDag], period: Period) -> list[FlakyTask]:
+        found: list[tuple[int, str, int]] = []
+        for keys in totals.KEY_RANGES:
+            found += await self._history.read(partial(totals.retried, keys=keys, period=period))
+        most = sorted((each for each in found if each[0] in chosen), key=lambda each: -each[2])[:MOST_RANKED]
+        return [
+            FlakyTask(
+                *chosen[key][:2],
+                task_id,
+                count,
+                await self._history.read(partial(totals.successes, dag=key, task_id=task_id, period=period)),
+            )
+            for key, task_id, count in most
+        ]
+
+
+def _add_runs(counts: dict[int, RunCounts], period: Period, connection: sqlite3.Connection) -> None:
+    for key, succeeded, failed, timed, seconds in totals.run_totals(connection, period):
+        if each := counts.get(key):
+            each.succeeded += succeeded
+            each.failed += failed
+            each.timed += timed
+            each.seconds += seconds
+
+
+def _deadlines_met(
+    key: int, dag: Dag, deadline: Deadline, period: Period, connection: sqlite3.Connection
+) -> list[bool]:
+    """By the deadline that the DAG has now, so that the runs from before the installation count too."""
+    since, until = period
+    if isinstance(deadline, AfterDue):
+        runs = totals.ended_runs(connection, key, period)
+        return [bool(run.succeeded) and end <= start + deadline.seconds for end, start, run in runs if start]
+    if not isinstance(deadline, ByClock):
+        return []
+    candidates = [run for _, _, run in totals.ended_runs(connection, key, (since - _WEEK, until))]
+    if not candidates:
+        return []
+    # Nothing was due before its first run, nor after its last if it has stopped for good.
+    due = deadline.next_due(max(since, min(run.due for run in candidates)))
+    last_due = until if dag.active else min(until, deadline.next_due(max(run.due for run in candidates)))
+    deliveries: list[Delivery] = []
+    while due <= last_due:
+        deliveries.append(by_clock(deadline, due, dag, candidates, deliveries[-1] if deliveries else None))
+        due = deadline.next_due(due)
+    return [delivery.met for delivery in deliveries]
