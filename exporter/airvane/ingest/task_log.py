@@ -22,7 +22,7 @@ _TEXT_SIGNAL = re.compile(r"Task exited with return code -(\d+)")
 _TEXT_ENTRY = re.compile(
     r"\[?[\d-]{10}[T, ]{1,2}\d\d:\d\d.{0,160}?\b(DEBUG|INFO|WARNING|ERROR|CRITICAL)\b(?: - ?|[\]:]* ?)"
 )
-_BEFORE_THE_TASK = re.compile(r"::endgroup::|Running command:|Output:$")
+_COMMAND_STARTS = re.compile(r"Running command:|Output:$")
 _MOST_LINES = 1000
 
 
@@ -117,8 +117,15 @@ def _chain(detail: list[_Raised], *, in_group: bool = False) -> Iterator[Raised]
 
 def _output(entries: list[_Entry]) -> list[str]:
     """Without Airflow's own lines from before the task's code ran."""
-    began = max((place for place, each in enumerate(entries) if _BEFORE_THE_TASK.match(each.lines[0])), default=-1)
-    return [line for entry in entries[began + 1 :] for line in (*entry.lines, *(each.text for each in entry.raised))]
+    output, is_preparing = list[str](), False
+    for entry in entries:
+        first = entry.lines[0]
+        if _COMMAND_STARTS.match(first) or (is_preparing and first.startswith("::endgroup::")):
+            output, is_preparing = [], False
+        else:
+            is_preparing = is_preparing or first.startswith("::group::Pre")
+            output += (*entry.lines, *(each.text for each in entry.raised))
+    return output
 
 
 def _signal(log: str, errors: list[_Entry]) -> int | None:

@@ -91,7 +91,7 @@ def root_cause(chain: Sequence[Raised], output: Sequence[str]) -> Cause:
         return Cause(f"{said}.", excerpt=last_output(output))
     if all(is_only_an_outcome(each.text) for each in chain):
         later_lines = outer.splitlines()[1:] if "remote_pod" not in outer else []
-        if found := _in_output(later_lines) or _in_output(output, or_last_of=outer):
+        if found := _in_output([*output, *later_lines], outer):
             return found
     return Cause(_of_chain(chain), excerpt=_place_of(chain))
 
@@ -115,7 +115,7 @@ def _of_chain(chain: Sequence[Raised]) -> str:
     return f"{start} ({link} {_line(second.text, room - len(start))})"
 
 
-def _in_output(output: Sequence[str], *, or_last_of: str = "") -> Cause | None:
+def _in_output(output: Sequence[str], outcome: str) -> Cause | None:
     lines = _bare(output)
     chain, end = last_traceback(lines)
     lines = [line for line in lines[end if chain else 0 :] if not _NOT_OUTPUT.match(line)]
@@ -126,9 +126,9 @@ def _in_output(output: Sequence[str], *, or_last_of: str = "") -> Cause | None:
                 return _around(lines, place, with_earlier=kind is _AN_ERROR)
     if chain:
         return Cause(_of_chain(chain), excerpt=_place_of(chain))
-    if or_last_of and lines:
+    if lines:
         # No line looks like an error, so the last one is only offered.
-        said = f"{_line(or_last_of.partition('\n')[0], LONGEST_LINE // 2)} Its last output: "
+        said = f"{_line(outcome.partition('\n')[0], LONGEST_LINE // 2)} Its last output: "
         return Cause(said + _line(lines[-1], LONGEST_LINE - len(said)), excerpt=_excerpt(lines, len(lines)))
     return None
 
