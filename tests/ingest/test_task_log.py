@@ -1,9 +1,14 @@
 """The cause in a program's output."""
 
+from pathlib import Path
+
 import pytest
+import yaml
 
 from airvane.ingest.task_log import cause_in_log
 from airvane.model.error_text import LONGEST_LINE
+
+WRITTEN = Path(__file__).parent / "written_logs"
 
 
 def bash_log(*output):
@@ -13,6 +18,12 @@ def bash_log(*output):
         f"{lines}{start}ERROR - Task failed with exception\nTraceback (most recent call last):\n"
         "airflow.exceptions.AirflowException: Bash command failed. The command returned a non-zero exit code 1.\n"
     )
+
+
+@pytest.mark.parametrize(("name", "pieces"), yaml.safe_load((WRITTEN / "expected.yml").read_text()).items())
+def test_the_cause_in_a_common_operators_log(name, pieces):
+    error = cause_in_log((WRITTEN / f"{name}.log").read_text()).error
+    assert any(piece in error for piece in pieces), error
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from airvane.model.error_text import error_line
-from airvane.model.root_cause import Cause, last_output, root_cause
+from airvane.model.root_cause import Cause, root_cause
 from airvane.model.tracebacks import Frame, Raised, last_traceback, place_in
 
 _FAILED = "Task failed with exception"
@@ -73,7 +73,7 @@ def cause_in_log(log: str, exception: str | None = None) -> Cause:
     if exception:
         return root_cause([Raised(exception)], _output(entries))
     if number := _signal(log, [each for _, each in errors]):
-        return _by_signal(number, log)._replace(excerpt=last_output(_output(entries[: errors[0][0]] if errors else [])))
+        return _by_signal(number, log)
     # A callback's error may follow the task's own.
     errors = [(place, each) for place, each in errors if not _OF_A_CALLBACK.search(each.lines[0])] or errors
     for place, entry in reversed(errors or list(enumerate(entries))):

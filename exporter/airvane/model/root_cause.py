@@ -17,7 +17,8 @@ _EXCERPT_LINES, _EXCERPT_WIDTH = 4, 120
 
 # It says that a command, a job or a trigger failed, and leaves the reason to the output.
 _ONLY_AN_OUTCOME = re.compile(
-    r"""Trigger\ failure|^[\w.]+:\ (?:Cannot\ execute|error\ running\ cmd)|last\ \d+\ logs|check\ the\ \w*\ ?logs
+    r"""Trigger\ failure|^[\w.]+:\ (?:Cannot\ execute|error\ running\ cmd)|last\ \d+\ logs
+    | check\ the\ \w*\ ?(?:logs|events)
     | (?:non-?zero|(?:exit|return|error)[\ _]?(?:code|status)|exited\ with|returned\ a\ failure
         | \b(?:command|container|job|pod|process|script|step|task|application|batch|run)\b.{0,120}
           \b(?:failed|failure|did\ not\ succeed)\b
@@ -30,6 +31,7 @@ _ADDS_NOTHING = re.compile(
 )
 _POD_REASON = re.compile(r"""['"]?reason['"]?: ['"]?(OOMKilled|Evicted|DeadlineExceeded|ErrImagePull|\w+BackOff)\b""")
 _POD_REASONS = {"OOMKilled": "A container ran out of memory (OOMKilled)"}
+_HTTP_STATUS = re.compile(r"AirflowException: [45]\d\d:")
 _OBJECT = re.compile(r"<[\w.]+ object at 0x[0-9a-f]+>[:,]? ?")
 _PACKAGE = re.compile(r"^(?:[a-z_]\w*\.)+(?=[A-Z]\w+(?::|$))(?!Error\b)")
 
@@ -61,6 +63,7 @@ _KINDS = (
     re.compile(r"^\W*Caused by: \S|^: [\w.]+(?:Error|Exception)"),
     re.compile(rf"{_OF_DBT}|^\W*Exception in thread"),
     re.compile(r"\w(?:Error|Exception)(?: \[\w+\])?: \S|^panic: |^Error in |\b(?:ORA|SP2)-\d{4}"),
+    re.compile(r"\S: (?:fatal )?error: "),  # How compilers and many tools word what stops them.
     _AN_ERROR,
     re.compile(r"\b(?:fail|invalid|missing|unexpected|abort|expired|mismatch|exceed)", re.IGNORECASE),
 )
@@ -88,15 +91,23 @@ def root_cause(chain: Sequence[Raised], output: Sequence[str]) -> Cause:
     outer = chain[0].text
     if (reason := _POD_REASON.search(outer)) and is_only_an_outcome(outer):
         said = _POD_REASONS.get(reason[1], f"The pod failed: {reason[1]}")
-        return Cause(f"{said}.", excerpt=last_output(output))
+        return Cause(f"{said}.", excerpt=_last_output(output))
     if all(is_only_an_outcome(each.text) for each in chain):
         later_lines = outer.splitlines()[1:] if "remote_pod" not in outer else []
         if found := _in_output([*output, *later_lines], outer):
             return found
+    # Airflow's HTTP hook logs the server's answer, and raises only its status.
+    if _HTTP_STATUS.search(outer) and (answer := _in_answer(_bare(output))):
+        return Cause(_line(f"{_of_chain(chain[-1:])} {answer}", LONGEST_LINE), excerpt=_last_output(output))
     return Cause(_of_chain(chain), excerpt=_place_of(chain))
 
 
-def last_output(output: Sequence[str]) -> str:
+def _in_answer(lines: Sequence[str]) -> str:
+    starts = [place for place, line in enumerate(lines) if line.startswith("HTTP error: ")]
+    return " ".join(itertools.filterfalse(_NOT_OUTPUT.match, lines[starts[-1] + 1 :])) if starts else ""
+
+
+def _last_output(output: Sequence[str]) -> str:
     lines = [line for line in _bare(output) if not _NOT_OUTPUT.match(line)]
     return _excerpt(lines, len(lines))
 
