@@ -33,24 +33,29 @@ class RemovedDags(Detector):
         self._import_errors = registry.named(LISTED.name)
         self._vanished = registry.named(VANISHED_FOR.name)
         self._removed: dict[str, Dag] = {}
+        self._covered_at: dict[str, float] = {}
         self._dags.on_change.append(self._follow)
 
     def findings(self) -> Iterator[Finding]:
         for key, dag in list(self._removed.items()):
             profile, gone_for = self._dags.profile(dag.deployment, dag.dag_id), self._clock.wall - dag.removed_at
             if gone_for >= _REMOVAL_STANDS_AFTER:
-                del self._removed[key]
+                self._forget(key)
                 continue
             error = self._import_error(dag)
             why = f"Its file fails to import: {error}" if error else "Airflow lists no import error for its file."
+            covered = self._has_vanished(dag) or (error is not None and self._import_page_is_enough(profile))
+            if covered:
+                self._covered_at[key] = self._clock.wall
+            # A deploy takes DAGs away for a moment, and the list may show a mended DAG after its cause has gone.
+            unexplained_for = self._clock.wall - self._covered_at.get(key, dag.removed_at)
             yield Finding(
                 DAG_REMOVED,
                 dag.deployment,
                 dag.dag_id,
                 f"{dag.dag_id} left Airflow at {moment_text(dag.removed_at)}, and will not run. {why}",
-                # A deploy takes DAGs away for a moment, and the other alerts need as long to see a cause.
-                ready=gone_for >= self.thresholds.vanished_for,
-                covered=self._has_vanished(dag) or (error is not None and self._import_page_is_enough(profile)),
+                ready=unexplained_for >= self.thresholds.vanished_for,
+                covered=covered,
             )
 
     def _follow(self, dag: Dag, _runs: Sequence[RunEnd]) -> None:
@@ -58,7 +63,11 @@ class RemovedDags(Detector):
         if dag.removed and dag.listing and not dag.paused and self._dags.profile(dag.deployment, dag.dag_id).is_awaited:
             self._removed[dag.key] = dag
         elif self._removed:
-            self._removed.pop(dag.key, None)
+            self._forget(dag.key)
+
+    def _forget(self, key: str) -> None:
+        self._removed.pop(key, None)
+        self._covered_at.pop(key, None)
 
     def _import_error(self, dag: Dag) -> str | None:
         """Airflow 3 names the file from its bundle's folder."""

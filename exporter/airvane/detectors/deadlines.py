@@ -36,6 +36,8 @@ PAST_DEADLINE = gauge(
 # A success from just before the deadline takes a moment to be reported.
 _REPORTED_WITHIN = 5.0
 _AGED_EVERY = 15.0
+_PROMPT_FOR = 60.0
+_MOST_OPEN_RUNS = 50
 
 
 class Deadlines(Detector):
@@ -143,7 +145,9 @@ class Deadlines(Detector):
             before = record.deadline, record.judged_until, list(record.pending), list(record.past)
             if record.deadline != repr(deadline) or record.since > now:
                 record.begin(deadline, now)
-            self._next_due[key] = min(self._next_due[key], self._judge(dag, record, deadline))
+            due = self._judge(dag, record, deadline)
+            # One that is long past still waits for the API, and need not be looked at each second.
+            self._next_due[key] = min(self._next_due[key], due if due > now - _PROMPT_FOR else now + _AGED_EVERY)
             if before != (record.deadline, record.judged_until, record.pending, record.past):
                 self._save(record)
 
@@ -199,8 +203,10 @@ class Deadlines(Detector):
         return bool(dag.listing) or delivery.due > self._started
 
     def _open_runs(self, dag: Dag) -> list[Run]:
+        """Of a long queue, the oldest and the newest. The others are judged as their turn comes."""
         api = self._tracker.api(dag.deployment)
-        return api.open_runs.by_dag.get(dag.dag_id, []) if api and api.open_runs else []
+        runs = api.open_runs.by_dag.get(dag.dag_id, []) if api and api.open_runs else []
+        return runs[: _MOST_OPEN_RUNS - 1] + runs[_MOST_OPEN_RUNS - 1 :][-1:]
 
     def _candidates(self, dag: Dag, record: DeadlineRecord) -> list[Candidate]:
         runs, api = candidates(dag, self._open_runs(dag)), self._tracker.api(dag.deployment)

@@ -32,6 +32,7 @@ _UNKNOWN_PERIOD = 86400.0
 _ENDS_AFTER = 25.0
 # A run that is made late, as after an outage, is old from the first.
 _QUEUED_AT_LEAST = 60.0
+_FIRST_IN_LINE = 5
 _STATES = {"up_for_reschedule": "waiting between pokes (up_for_reschedule)", "up_for_retry": "waiting for a retry"}
 
 
@@ -133,7 +134,7 @@ class Hangs(Detector):
         running = sorted((run for run in runs if run.state == "running"), key=lambda run: run.started or now)
         queued = [run for run in runs if run.state == "queued" and run.run_type != "backfill"]
         is_full = len(running) >= ((dag.listing and dag.listing.max_active_runs) or float("inf"))
-        waiting = max(queued, key=lambda run: self._queued_for(dag, run), default=None)
+        waiting = max(queued[:_FIRST_IN_LINE], key=lambda run: self._queued_for(dag, run), default=None)
         waited = self._queued_for(dag, waiting) if waiting else 0.0
         is_stuck = waited >= profile.thresholds.run_overdue_for
         for run in running:

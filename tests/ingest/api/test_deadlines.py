@@ -12,8 +12,8 @@ MISSED, RESOLVED = "WARNING DeadlineMissed report", "RESOLVED DeadlineMissed rep
 
 @pytest.fixture
 def watch(connect):
-    async def start(*version, rules="", **dag):
-        api, bridge = await connect(*version, more=rules and f"dags: [{rules}]")
+    async def start(rules="", **dag):
+        api, bridge = await connect(more=rules and f"dags: [{rules}]")
         api.dag("report", **{"schedule": "@daily", "due_in": 20 * HOUR, "tags": BY_NINE} | dag)
         pager = Pager(bridge)
         await pager.run_for(6)
@@ -32,8 +32,8 @@ def on_time(pager, task_id=None):
     return core.detectors.deadlines.record(core.tracker.dags.get("prod", "report"), task_id).on_time(0)
 
 
-async def test_a_late_run_pages_at_the_deadline_and_each_day_is_recorded_once(watch, version):
-    api, pager = await watch(version)
+async def test_a_late_run_pages_at_the_deadline_and_each_day_is_recorded_once(watch):
+    api, pager = await watch()
     api.run("report", "r1", "running")
     await later(pager, HOUR - 60)
     assert not pager.sent

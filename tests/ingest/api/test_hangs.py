@@ -146,8 +146,11 @@ async def test_a_dag_that_matters_pages_when_it_leaves_airflow(connect, version)
     ]
     assert "Its file fails to import: " in said(pager)["broken_critical"][1]
 
+    # The list may show a DAG only some time after its import error has gone.
+    api.import_errors = []
     api.dag("gone", tags=CRITICAL)
-    await pager.run_for(25)
+    await pager.run_for(35)
+    api.dag("broken")
     await bridge.jump(DAY)
     await pager.run_for(8)
     assert pager.sent[3] == "RESOLVED DagRemoved gone"

@@ -140,7 +140,7 @@ async def test_which_dags_are_stale(connect, version):
     api, bridge = await connect(version)
     schedules = {"by_assets": "Asset", "fresh": "Asset", "failing": "Asset", "manual": None}
     for dag_id, schedule in (schedules | dict.fromkeys(("hung", "not_due", "just_due"), "0 9-17 * * 1-5")).items():
-        api.dag(dag_id, schedule=schedule)
+        api.dag(dag_id, schedule=schedule, due_in=None if dag_id in schedules else HOUR)
         succeed_every(api, dag_id, HOUR, last=1.5 * HOUR if dag_id == "fresh" else 5 * HOUR)
     api.fail("failing")
     api.run("hung", "r", "queued", ago=4 * HOUR)
