@@ -1,6 +1,8 @@
 """Faults of one DAG or file each, which cannot disturb each other."""
 
 import time
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from drill.cluster import DAGS, Cluster
 from drill.script import InTurn, Together
@@ -18,6 +20,24 @@ _STICK_FLAG = """
     CREATE FUNCTION stick() RETURNS trigger LANGUAGE plpgsql
     AS 'BEGIN NEW.exceeds_max_non_backfill := true; RETURN NEW; END';
     CREATE TRIGGER stick BEFORE UPDATE ON dag FOR EACH ROW WHEN (NEW.dag_id = 'run_missing') EXECUTE FUNCTION stick();
+"""
+_TAGGED_DAG = """\
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.sdk import DAG
+
+with DAG({dag_id!r}, tags=[{tag!r}]):
+    EmptyOperator(task_id="work")
+"""
+_SENSOR_DAG = """\
+from airflow.sdk import DAG, task
+from drill_parts import is_released
+
+@task.sensor(mode="reschedule", poke_interval=20)
+def sensor():
+    return is_released("first_run_hangs")
+
+with DAG("first_run_hangs", schedule={schedule!r}, max_active_runs=1, tags=["impact: critical"]):
+    sensor()
 """
 _FREE_FLAG = "DROP FUNCTION stick CASCADE; UPDATE dag SET exceeds_max_non_backfill = false WHERE dag_id = 'run_missing'"
 
@@ -70,14 +90,22 @@ def task_hangs(trial: Trial, cluster: Cluster) -> None:
     """A task hangs, after five quick runs."""
     for _ in range(5):
         cluster.run(trial.name)
-    run_id = cluster.trigger(trial.name, fault=True)
+    cluster.trigger(trial.name, fault=True)
     trial.caused()
-    page = trial.expect("AirflowDagRunSlow", says="still going", dag_id=trial.name)
-    cluster.release(trial.name)
-    cluster.end_of(run_id)
-    time.sleep(20)
+    page = trial.expect("AirflowDagRunSlow", says="The task wait is running", dag_id=trial.name)
     with trial.repairing(page):
-        cluster.run(trial.name)
+        cluster.release(trial.name)
+
+
+def first_run_hangs(trial: Trial, cluster: Cluster) -> None:
+    """A sensor waits for ever in a critical DAG's first run, and holds up the next."""
+    cluster.airflow.write_dag(f"{trial.name}.py", _SENSOR_DAG.format(schedule="* * * * *"))
+    trial.caused(cluster.moment(f"min(start_date) FROM dag_run WHERE dag_id = '{trial.name}'"))
+    says = "holds up the next run. The task sensor is"
+    with trial.repairing(trial.expect("AirflowDagRunSlow", says=says, dag_id=trial.name, severity="critical")):
+        cluster.release(trial.name)
+    # Else it would take slots from the drills that follow.
+    cluster.airflow.write_dag(f"{trial.name}.py", _SENSOR_DAG.format(schedule=None))
 
 
 def no_rows(trial: Trial, cluster: Cluster) -> None:
@@ -104,6 +132,31 @@ def _wait_until_paged(trial: Trial, cluster: Cluster, alert: str, **labels: str)
 def own_deadline(trial: Trial, cluster: Cluster) -> None:
     """A run outlasts its tag `deadline: 20s`."""
     _wait_until_paged(trial, cluster, "AirflowDeadlineMissed", dag_id=trial.name)
+
+
+def _deploy(cluster: Cluster, dag_id: str, tag: str) -> None:
+    cluster.airflow.write_dag(f"{dag_id}.py", _TAGGED_DAG.format(dag_id=dag_id, tag=tag))
+    cluster.moment(f"last_parsed_time FROM dag WHERE dag_id = '{dag_id}'")
+
+
+def clock_deadline(trial: Trial, cluster: Cluster) -> None:
+    """A deadline by the clock passes with no run."""
+    due = (datetime.now(ZoneInfo("Asia/Kolkata")) + timedelta(minutes=3)).replace(second=0, microsecond=0)
+    _deploy(cluster, trial.name, f"deadline: {due:%H:%M} Asia/Kolkata")
+    trial.caused(due.timestamp())
+    with trial.repairing(trial.expect("AirflowDeadlineMissed", says="It has no run", dag_id=trial.name)):
+        cluster.run(trial.name)
+
+
+def dag_removed(trial: Trial, cluster: Cluster) -> None:
+    """A critical DAG's file is deleted."""
+    _deploy(cluster, trial.name, "impact: critical")
+    cluster.run(trial.name)
+    time.sleep(20)
+    trial.caused()
+    (cluster.airflow.home.dags_folder / f"{trial.name}.py").unlink()
+    with trial.repairing(trial.expect("AirflowDagRemoved", dag_id=trial.name, severity="critical")):
+        _deploy(cluster, trial.name, "impact: critical")
 
 
 def airflow_deadline(trial: Trial, cluster: Cluster) -> None:
@@ -177,14 +230,16 @@ SCRIPT = Together(
     task_killed,
     task_killed_for_good,
     task_hangs,
+    first_run_hangs,
     no_rows,
     callback_raises,
     own_deadline,
+    clock_deadline,
     airflow_deadline,
     run_missing,
     dag_stale,
     dag_paused,
     pool_full,
     trigger_blocks,
-    InTurn(files_broken, files_deleted),
+    InTurn(dag_removed, files_broken, files_deleted),
 )
