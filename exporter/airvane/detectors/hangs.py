@@ -24,6 +24,10 @@ HUNG = gauge("airflow_dag_run_hung_seconds", "For a run that hangs: how long it 
 _HANGS = Family("airflow_dag_hangs", Kind.GAUGE, "", exported=False)
 _LAST_HUNG = Family("airflow_dag_last_hung", Kind.GAUGE, "", exported=False)
 
+_STRAIN = ("AirflowExecutorFailing", "AirflowExecutorFull", "AirflowSchedulerSlow")
+TICKET = RUN_SLOW._replace(severity="warning", caused_by=(*RUN_SLOW.caused_by, *_STRAIN))
+"""Where it wakes nobody, other tickets may stand for it."""
+
 # A slow run hangs once it has taken this many times `slow_run_factor`.
 _HUNG_FROM = 2
 # How long a run with no history may keep the next one waiting, if nothing shows how often the DAG runs.
@@ -86,7 +90,8 @@ class Hangs(Detector):
             dag_id, details = hang.labels["dag_id"], hang.details
             miss = self._open_incident(DEADLINE_MISSED, hang.deployment, dag_id)
             covered = miss is not None and miss.details.get("run_id") == details["run_id"]
-            yield Finding(RUN_SLOW, hang.deployment, dag_id, details["description"], details, covered=covered)
+            alert = RUN_SLOW if self._dags.profile(hang.deployment, dag_id).critical else TICKET
+            yield Finding(alert, hang.deployment, dag_id, details["description"], details, covered=covered)
 
     def ending(self, incident: Incident) -> Ending | None:
         dag, run_id = self._dags.get(incident.deployment, incident.dag_id), incident.details.get("run_id")
