@@ -105,7 +105,7 @@ async def on_call(folder, release="installed", access="{}"):
         with servers.Alertmanager(folder, [program("alertmanager", release), *flags]) as alertmanager:
             async with aiohttp.ClientSession() as session, aiohttp.ClientSession(url) as client:
                 watch = AlertWatch(Alertmanager(session, alertmanager.url), AlertLog(folder))
-                gate, nowhere = Gate(parse_settings(settings).access), f"http://127.0.0.1:{free_port()}"
+                gate, nowhere = Gate(parse_settings(settings)), f"http://127.0.0.1:{free_port()}"
                 app: web.Application = viewer_app(nowhere, folder, folder)
                 app.add_routes(on_call_routes(watch, gate, BridgeClient(session, nowhere)))
                 app.add_routes(page_log.routes(gate, watch.note_page))
@@ -132,7 +132,7 @@ async def test_incidents_are_listed_by_severity_and_outlive_their_end_and_a_rest
 
     await desk.recover(markup | {"annotations": markup["annotations"] | {"ended": "A run succeeded."}})
     text = await desk.text("/incidents/latest", params={"dag_id": "<b>x</b>"})
-    assert "Sent to pagerduty." in text
+    assert "A page was routed to pagerduty." in text
     assert "It ended. A run succeeded." in text
     with contextlib.closing(AlertLog(tmp_path)) as log:
         assert [alert.labels["alertname"] for alert in AlertWatch(None, log).open.values()] == ["DiskFull"]

@@ -1,7 +1,7 @@
 from aiohttp import web
 
 from airvane.export.gate import Gate
-from airvane.settings.access import Access
+from airvane.settings import Settings
 from airvane.viewer.page_log import routes
 from tests.stack.paging.servers import dag_failed
 from tests.support.http_server import client_of
@@ -9,7 +9,7 @@ from tests.support.http_server import client_of
 
 async def post(**body):
     application = web.Application()
-    application.add_routes(routes(Gate(Access()), None))
+    application.add_routes(routes(Gate(Settings()), None))
     async with client_of(application) as client:
         return (await client.post("/pages", **body)).status
 

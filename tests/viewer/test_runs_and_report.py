@@ -62,12 +62,13 @@ def words(page):
 
 async def test_runs_are_chosen_by_team_state_and_time_and_a_repaired_one_is_not_failed(seen):
     for each in (
-        run("broken", NOW - HOUR, "failed", error="<b>Oops</b>"),
+        run("broken", NOW - HOUR, "failed"),
         run("mended", NOW - 3 * HOUR, "failed"),
         run("mended", NOW - 2 * HOUR),
         run("theirs", NOW - HOUR, "failed", dag_id="other"),
     ):
         seen.history.add_run(each)
+    seen.history.add_try(task_try("broken", NOW - HOUR, "failed", error="<b>Oops</b>"))
 
     async def listed(**query):
         return sorted(set(re.findall(r"run_id=(\w+)", await seen.page("/runs", **query))))
@@ -155,6 +156,7 @@ async def test_the_report_counts_runs_deadlines_pages_and_recoveries_against_the
     alone = await seen.command("--since=2d", "--html")
     assert ("Finance" in alone, re.findall("href=|src=", alone)) == (True, [])
     assert json.loads(await seen.command("--json", "--team=finance"))["total"]["figures"]["succeeded"] == 8
-    assert "too short to compare" in await seen.command("--since=20d")
+    for since in ("7d", "20d"):
+        assert "no runs of the period before" in await seen.command(f"--since={since}")
     assert "holds only 35d" in await seen.command("--since=36d")
     assert "must be a duration" in await seen.command("--since=7")

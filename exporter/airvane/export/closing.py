@@ -1,5 +1,6 @@
 """The one request that changes an incident: a person closes it."""
 
+import asyncio
 from collections.abc import Callable
 from typing import Annotated
 
@@ -28,13 +29,11 @@ class _Closing(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def closing_routes(incidents: Incidents, settings: Callable[[], Settings]) -> list[web.RouteDef]:
-    gate = Gate(settings().access)
+    one_at_a_time = asyncio.Lock()  # Checking a password is slow.
 
     async def close(request: web.Request) -> web.Response:
-        nonlocal gate
-        if gate.access != settings().access:
-            gate = Gate(settings().access)
-        login = await gate.admit(request)
+        async with one_at_a_time:
+            login = await Gate(settings()).admit(request)
         try:
             asked = msgspec.json.decode(await read_body(request, _MOST_BYTES), type=_Closing)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:

@@ -11,7 +11,7 @@ import aiohttp
 from aiohttp import hdrs, web
 
 from airvane.base.cross_site import is_nobodys
-from airvane.settings.access import Access
+from airvane.settings import Settings
 from airvane.settings.network import is_loopback
 
 type _Address = ipaddress.IPv4Address | ipaddress.IPv6Address
@@ -22,8 +22,10 @@ MOST_PASSWORD_BYTES = 72
 
 
 class Gate:
-    def __init__(self, access: Access) -> None:
-        self.access = access
+    def __init__(self, settings: Settings) -> None:
+        self.access = settings.access
+        # The stack's own programs call each other by these.
+        self._own_hosts = {settings.listen.host.lower(), settings.listen.host_of_bridge.lower()}
         # A browser sends the password with each request, and bcrypt is slow on purpose.
         self._accepted: set[bytes] = set()
         self._checking = asyncio.Lock()
@@ -47,7 +49,7 @@ class Gate:
         return None
 
     async def is_local(self, request: web.Request) -> bool:
-        return not _is_relayed(request) and await self.has_trusted_peer(request)
+        return not _is_relayed(request, self._own_hosts) and await self.has_trusted_peer(request)
 
     async def has_trusted_peer(self, request: web.Request) -> bool:
         """That peer may be a proxy, which speaks for someone else."""
@@ -77,14 +79,14 @@ class Gate:
         return name
 
 
-def _is_relayed(request: web.Request) -> bool:
+def _is_relayed(request: web.Request, own_hosts: set[str]) -> bool:
     """A reverse proxy on this machine makes everybody seem to be here. Each of these gives one away."""
     if any(header in request.headers for header in _FORWARDED) or request.version < aiohttp.HttpVersion11:
         return True
     peer = _address(request.remote)
     try:
         urls = filter(None, (f"//{request.host}", request.headers.get(hdrs.ORIGIN)))
-        hosts = [urlsplit(url).hostname or "" for url in urls]
+        hosts = {urlsplit(url).hostname or "" for url in urls} - own_hosts
     except ValueError:
         return True
     if peer and peer.is_loopback:

@@ -54,15 +54,16 @@ class SummaryApi:
         return web.Response(body=msgspec.json.encode(summary), content_type="application/json")
 
     async def _summary(self, chosen: dict[int, OwnedDag], seconds: float) -> RunsSummary:
-        now, has_before = self._clock.wall, 2 * seconds <= self._history.span
+        now, reaches = self._clock.wall, 2 * seconds <= self._history.span
         period = now - seconds, now
         counts = await self._counts(chosen, period)
-        before = await self._counts(chosen, (now - 2 * seconds, now - seconds)) if has_before else {}
+        before = await self._counts(chosen, (now - 2 * seconds, now - seconds)) if reaches else {}
         dags = [
             CountedDag(dag.deployment, dag.dag_id, dag.profile.team, counts.get(key, _NONE), before.get(key, _NONE))
             for key, dag in chosen.items()
             if counts.get(key, _NONE) != _NONE or before.get(key, _NONE) != _NONE
         ]
+        has_before = any(each != _NONE for each in before.values())
         since, until = (datetime.fromtimestamp(moment, UTC) for moment in period)
         return RunsSummary(since, until, has_before, dags, await self._flakiest(chosen, period))
 

@@ -47,7 +47,7 @@ class RunsSummary(msgspec.Struct):
     since: datetime
     until: datetime
     has_before: bool
-    """False if the history does not reach back through the period before."""
+    """False if the history has no run of the period before, or does not keep all of it."""
     dags: list[CountedDag]
     flakiest: list[FlakyTask]
 

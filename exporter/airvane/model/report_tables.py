@@ -17,7 +17,7 @@ class ReportCell(NamedTuple):
 
 class ReportRow(NamedTuple):
     name: str
-    cells: list[ReportCell]
+    values: list[ReportCell]
     selects: dict[str, str | None]
     """The filter that lists its runs."""
 
@@ -52,7 +52,7 @@ def period_of(report: Reliability) -> str:
     length = span((report.until - report.since).total_seconds())
     before = f"Figures in brackets are of the {length} before."
     if report.total.before is None:
-        before = "The history is too short to compare it with the period before."
+        before = "There are no runs of the period before to compare it with, or `history` is too short."
     return f"The {length} from {moment(report.since)} to {moment(report.until)}. {before}"
 
 

@@ -45,7 +45,7 @@ def text_of_report(report: Reliability, *, everything: bool) -> str:
 
 def _lines(table: ReportTable) -> Iterator[str]:
     rows = [
-        [printable(row.name), *(f"{cell.text} ({cell.before})" if cell.before else cell.text for cell in row.cells)]
+        [printable(row.name), *(f"{cell.text} ({cell.before})" if cell.before else cell.text for cell in row.values)]
         for row in table.rows
     ]
     yield from ("", click.style(table.title, bold=True))

@@ -64,7 +64,9 @@ class IncidentPages:
         if not (alert := self._watch.find(int(request.match_info["id"]))):
             text = "It is older than `history`, or the viewer's record was lost."
             return pages.problem(request, HTTPStatus.NOT_FOUND, "There is no such incident", text)
-        same = {name: value for name, value in alert.labels.items() if name not in {"severity", "surge"}}
+        same = {
+            name: value for name, value in alert.labels.items() if name not in {"severity", "surge", "team", "impact"}
+        }
         return pages.page(
             request,
             "incident.html",
@@ -100,7 +102,7 @@ def _urgency(alert: LoggedAlert) -> tuple[object, ...]:
 
 
 def _story(alert: LoggedAlert) -> list[tuple[float, str]]:
-    sent = f"Sent to {', '.join(alert.receivers) or 'the page log only'}."
+    sent = f"A page was routed to {', '.join(alert.receivers) or 'the page log only'}."
     story = [(alert.started, "It began."), *((at, sent) for at in alert.pages), *alert.notes]
     story += [(alert.ended, f"It ended. {alert.why_ended}")] if alert.ended else []
     return sorted(story, key=lambda each: each[0])

@@ -43,7 +43,7 @@ class ViewerUrls(NamedTuple):
 async def serve_until_stopped(
     settings: Settings, urls: ViewerUrls, sockets: Sequence[socket.socket], folder: Path, proxies_file: Path | None
 ) -> None:
-    stop, gate = asyncio.Event(), Gate(settings.access)
+    stop, gate = asyncio.Event(), Gate(settings)
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     app = viewer_app(urls.prometheus, SHIPPED / "dashboards/json", SHIPPED / "alert_rules/runbooks")

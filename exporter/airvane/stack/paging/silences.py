@@ -145,6 +145,8 @@ def short_id(silence: Silence) -> str:
 def subject(silence: Silence) -> str:
     """What it covers, much as one would type it."""
     matchers = [each for each in silence.matchers if each not in (*_EVERY_ALERT, _OUR_ALERTS)]
+    if _SHORT.keys() <= {each.name for each in matchers} and is_acknowledgement(silence):
+        matchers = [each for each in matchers if each.name not in {"team", "impact", "severity"}]
     matchers.sort(key=lambda each: (each.name not in _SHORT, each.name))
     words = [_SHORT.get(each.name, each.name) + each.operator + shlex.quote(each.value) for each in matchers]
     return " ".join(words) or "every alert"

@@ -60,6 +60,8 @@ def list_runs(connection: sqlite3.Connection, selection: RunFilter) -> tuple[lis
     page = found[: selection.limit]
     # After a rescue, a DAG's ids may be missing until its next run.
     runs = [rows.run_from(row[2], row[3], row[4:]) for row in page if row[2] is not None]
+    for run in runs:
+        _add_error(connection, run)
     return runs, page[-1][:2] if len(found) > len(page) else None
 
 
@@ -75,9 +77,18 @@ def find_run(connection: sqlite3.Connection, deployment: str, dag_id: str, run_i
     if found is None:
         return None
     tries = connection.execute(f"SELECT {rows.TRY_COLUMNS} FROM tries {where}", keys)  # noqa: S608
-    return RunWithTries(
-        rows.run_from(deployment, dag_id, found), [rows.try_from(deployment, dag_id, run_id, row) for row in tries]
-    )
+    _add_error(connection, run := rows.run_from(deployment, dag_id, found))
+    return RunWithTries(run, [rows.try_from(deployment, dag_id, run_id, row) for row in tries])
+
+
+def _add_error(connection: sqlite3.Connection, run: Run) -> None:
+    """Airflow gives a run no error of its own, so it gets that of its first task to fail."""
+    if run.state == "failed" and run.run_id and not run.error:
+        query = (
+            "SELECT error FROM tries WHERE dag = ? AND run = ? AND state = 'failed' AND error NOT NULL ORDER BY ended"
+        )
+        found = connection.execute(query, (rows.key(run.deployment, run.dag_id), rows.key(run.run_id))).fetchone()
+        run.error = found[0] if found else None
 
 
 def next_with_tries(
