@@ -252,6 +252,38 @@ groups:
       dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagStale{{ end }}'
       silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagStale%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagBlocked
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagBlocked", surge=""})
+    labels:
+      summary: ''
+      description: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+    annotations:
+      summary: '{{ or $labels.summary "DAG blocked" }}'
+      description: '{{ $labels.description }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagBlocked{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagBlocked%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDeadlineAtRisk
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineAtRisk", surge=""})
+    labels:
+      summary: ''
+      description: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+    annotations:
+      summary: '{{ or $labels.summary "Deadline at risk" }}'
+      description: '{{ $labels.description }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDeadlineAtRisk{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDeadlineAtRisk%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
   - alert: AirflowDeadlineMissed
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineMissed", surge=""})
     labels:
@@ -633,6 +665,60 @@ groups:
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDagStale
       silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagStale%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagBlocked
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagBlocked", surge!="", severity="critical"})
+    labels:
+      summary: ''
+      description: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+      severity: critical
+    annotations:
+      summary: DAG blocked
+      description: '{{ $labels.description }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagBlocked{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagBlocked%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDagBlocked
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagBlocked", surge!="", severity!="critical"}))
+    labels:
+      recovered: ''
+    annotations:
+      summary: DAG blocked
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: http://localhost:9103/runbooks/AirflowDagBlocked
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagBlocked%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDeadlineAtRisk
+    expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineAtRisk", surge!="", severity="critical"})
+    labels:
+      summary: ''
+      description: ''
+      ended: ''
+      recovered: ''
+      runbook: ''
+      severity: critical
+    annotations:
+      summary: Deadline at risk
+      description: '{{ $labels.description }}'
+      ended: '{{ $labels.ended }}'
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDeadlineAtRisk{{ end }}'
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDeadlineAtRisk%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+  - alert: AirflowDeadlineAtRisk
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineAtRisk", surge!="", severity!="critical"}))
+    labels:
+      recovered: ''
+    annotations:
+      summary: Deadline at risk
+      recovered: '{{ or $labels.recovered "false" }}'
+      dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
+      runbook_url: http://localhost:9103/runbooks/AirflowDeadlineAtRisk
+      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDeadlineAtRisk%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
   - alert: AirflowDeadlineMissed
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineMissed", surge!="", severity="critical"})
     labels:

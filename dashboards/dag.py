@@ -218,6 +218,31 @@ TAGS = table(
     empty="No such DAG is known",
 )
 
+_AFTER = series("dag_upstream_info", scope=THE_DAG.replace("dag_id", "upstream"))
+_NEIGHBOURS = {
+    "upstream": f'label_replace({own("dag_upstream_info")}, "dag_id", "$1", "upstream", "(.+)")',
+    "downstream": _AFTER,
+}
+CHAIN = table(
+    "Upstream and downstream",
+    "The DAGs that this one waits for, and those that wait for it. A sensor or a trigger is known once it has run.",
+    [
+        Column("Is", label="side", width=110),
+        shared.DAG,
+        Column("Through", label="kind", width=90),
+        shared.DEPLOYMENT,
+        Column(
+            "",
+            query=" or ".join(
+                f'label_replace({query}, "side", "{side}", "", "")' for side, query in _NEIGHBOURS.items()
+            ),
+        ),
+    ],
+    sort_by="Is",
+    descending=True,
+    empty="No link to another DAG is known (that needs Airflow's URL)",
+)
+
 DASHBOARD = dashboard(
     "dag",
     "One DAG",
@@ -230,5 +255,6 @@ DASHBOARD = dashboard(
         PanelRow([RUNS, DURATION], height=7),
         PanelRow([TASKS, TASK_TIME], height=8),
         PanelRow([CHECKS, TAGS], height=5, widths=[15, 9]),
+        PanelRow([CHAIN], height=6),
     ],
 )

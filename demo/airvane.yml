@@ -9,4 +9,5 @@ deployments:
 # Far below the defaults, so that every kind of page comes within minutes.
 thresholds:
   pool_exhausted_for: 1m
+  blocked_for: 20s
   slow_run_margin: 20s

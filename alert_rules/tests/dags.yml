@@ -750,6 +750,150 @@ tests:
   - expr: ALERTS
     eval_time: 15s
     exp_samples: []
+- name: AirflowDagBlocked fires and ends
+  interval: 5s
+  input_series:
+  - series: airflow_incident{alertname="AirflowDagBlocked",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",description="any"}
+    values: _ 1x1 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 1x3
+  promql_expr_test:
+  - expr: ALERTS
+    eval_time: 0s
+    exp_samples: []
+  - expr: ALERTS
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagBlocked",deployment="prod",dag_id="orders",severity="critical",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagBlocked",deployment="prod",dag_id="orders",severity="critical",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 15s
+    exp_samples: []
+- name: AirflowDagBlocked fires and ends in a surge
+  interval: 5s
+  input_series:
+  - series: airflow_incident{alertname="AirflowDagBlocked",deployment="prod",dag_id="orders",severity="critical",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",description="any"}
+    values: _ 1x1 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 1x3
+  promql_expr_test:
+  - expr: ALERTS
+    eval_time: 0s
+    exp_samples: []
+  - expr: ALERTS
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagBlocked",deployment="prod",dag_id="orders",severity="critical",surge="7",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagBlocked",deployment="prod",dag_id="orders",severity="critical",surge="7",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 15s
+    exp_samples: []
+- name: AirflowDagBlocked fires and ends as a ticket in a surge
+  interval: 5s
+  input_series:
+  - series: airflow_incident{alertname="AirflowDagBlocked",deployment="prod",dag_id="orders",severity="warning",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",description="any"}
+    values: _ 1x1 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 1x3
+  promql_expr_test:
+  - expr: ALERTS
+    eval_time: 0s
+    exp_samples: []
+  - expr: ALERTS
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagBlocked",deployment="prod",dag_id="orders",severity="warning",surge="7",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagBlocked",deployment="prod",dag_id="orders",severity="warning",surge="7",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 15s
+    exp_samples: []
+- name: AirflowDeadlineAtRisk fires and ends
+  interval: 5s
+  input_series:
+  - series: airflow_incident{alertname="AirflowDeadlineAtRisk",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",description="any"}
+    values: _ 1x1 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 1x3
+  promql_expr_test:
+  - expr: ALERTS
+    eval_time: 0s
+    exp_samples: []
+  - expr: ALERTS
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDeadlineAtRisk",deployment="prod",dag_id="orders",severity="critical",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDeadlineAtRisk",deployment="prod",dag_id="orders",severity="critical",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 15s
+    exp_samples: []
+- name: AirflowDeadlineAtRisk fires and ends in a surge
+  interval: 5s
+  input_series:
+  - series: airflow_incident{alertname="AirflowDeadlineAtRisk",deployment="prod",dag_id="orders",severity="critical",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",description="any"}
+    values: _ 1x1 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 1x3
+  promql_expr_test:
+  - expr: ALERTS
+    eval_time: 0s
+    exp_samples: []
+  - expr: ALERTS
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDeadlineAtRisk",deployment="prod",dag_id="orders",severity="critical",surge="7",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDeadlineAtRisk",deployment="prod",dag_id="orders",severity="critical",surge="7",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 15s
+    exp_samples: []
+- name: AirflowDeadlineAtRisk fires and ends as a ticket in a surge
+  interval: 5s
+  input_series:
+  - series: airflow_incident{alertname="AirflowDeadlineAtRisk",deployment="prod",dag_id="orders",severity="warning",surge="7",summary="any",ended="any",recovered="any",runbook="any",job="any",description="any"}
+    values: _ 1x1 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 1x3
+  promql_expr_test:
+  - expr: ALERTS
+    eval_time: 0s
+    exp_samples: []
+  - expr: ALERTS
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDeadlineAtRisk",deployment="prod",dag_id="orders",severity="warning",surge="7",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDeadlineAtRisk",deployment="prod",dag_id="orders",severity="warning",surge="7",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 15s
+    exp_samples: []
 - name: AirflowDeadlineMissed fires and ends
   interval: 5s
   input_series:
@@ -1164,6 +1308,42 @@ tests:
     eval_time: 5s
     exp_samples:
     - labels: ALERTS{alertname="AirflowDagStale",deployment="prod",dag_id="orders",severity="critical",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 10s
+    exp_samples: []
+- name: AirflowDagBlocked holds for half an hour after a loss
+  interval: 5s
+  input_series:
+  - series: airflow_incident{alertname="AirflowDagBlocked",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",description="any"}
+    values: 1 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 1x3
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _ 1 1800
+  promql_expr_test:
+  - expr: ALERTS
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagBlocked",deployment="prod",dag_id="orders",severity="critical",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 10s
+    exp_samples: []
+- name: AirflowDeadlineAtRisk holds for half an hour after a loss
+  interval: 5s
+  input_series:
+  - series: airflow_incident{alertname="AirflowDeadlineAtRisk",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",description="any"}
+    values: 1 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 1x3
+  - series: airvane_state_lost_seconds{part="values"}
+    values: _ 1 1800
+  promql_expr_test:
+  - expr: ALERTS
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDeadlineAtRisk",deployment="prod",dag_id="orders",severity="critical",alertstate="firing"}
       value: 1
   - expr: ALERTS
     eval_time: 10s

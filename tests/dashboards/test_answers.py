@@ -81,6 +81,17 @@ def test_one_dags_runs_and_tasks_agree(viewer):
     }
 
 
+def test_each_delivery_has_its_state_and_times_and_a_dag_its_neighbours(viewer):
+    rows = {row["State"]: row for row in viewer.rows("deliveries: Deliveries", **THEN)}
+    neighbours = {(row["Is"], row["DAG"]) for row in viewer.rows("dag: Upstream and downstream", **THEN)}
+
+    assert rows["blocked"]["Why"] == f"It waits for {DAG_IDS[0]}, which has failed."
+    assert [rows["at risk"][name] / 1000 - END for name in ("Due", "Expected", "Latest")] == [0, 300, 900]
+    assert rows["done"]["On time"] == 1
+    assert [viewer.stat(f"deliveries: {name}", **THEN) for name in ("Missed", "Blocked", "Done")] == [0, 1, 1]
+    assert neighbours == {("upstream", DAG_IDS[-1]), *(("downstream", dag_id) for dag_id in DAG_IDS[3:6])}
+
+
 def test_a_graph_reaches_the_end_of_the_range_though_its_last_step_began_before_anything_was_received(viewer):
     # A step of this range is 7 days.
     then = THEN | {"start": END - 400 * 86400}

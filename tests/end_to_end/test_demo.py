@@ -35,9 +35,10 @@ def test_the_demo_brings_data_and_each_promised_page_and_leaves_nothing_running(
             webhook.wait_for("AirflowDagImportErrors", timeout=300)
             webhook.wait_for("AirflowPoolExhausted", pool="warehouse", timeout=300)
             webhook.wait_for("AirflowDagRunSlow", dag_id="slow_report", timeout=400)
+            webhook.wait_for("AirflowDagBlocked", dag_id="chain_report", team="finance", timeout=400)
 
             assert "vat_rate" in failure["annotations"]["error"]
-            assert len(webhook.alerts()) == 5
+            assert len(webhook.alerts()) == 7
             assert demo.query('airflow_component_healthy{component="metadatabase"} == 1')
             assert "AirflowDagFailed" in demo.output()
             assert [value for _, value in demo.query("airflow_dag_import_errors")] == [1]

@@ -13,7 +13,7 @@ from airvane.export.events.rejects import Rejects
 from airvane.model.event import Event
 from airvane.model.recent_runs import RunEnd
 from airvane.model.run import Run, TaskTry
-from airvane.storage.database import FORMAT_VERSION
+from airvane.storage.database import FORMAT_VERSION, Records
 from tests.export.events.samples import EventPipeline, run, task
 from tests.ingest.otlp.exports import counter, export, timer
 from tests.support.core import START
@@ -26,6 +26,16 @@ LOOKUP = "LOOKUP_FILE"
 # Seconds from the start: the API is polled first, and then the metrics of another deployment come.
 POLLED_AT, FAILED_AT, LAST_HEARTBEAT = 60, 700, 895
 _TYPES = {Type.COUNTER: "c", Type.GAUGE: "g", Type.TIMER: "ms"}
+_LATE_DELIVERY = {
+    "alert": "AirflowDagBlocked",
+    "deployment": "prod",
+    "dag_id": "hung",
+    "since": START + POLLED_AT,
+    "description": "It waits for ledger.",
+    "root": "ledger",
+    "task_id": "load",
+    "due": START,
+}
 _HEARTBEATS = ("scheduler_heartbeat:1|c", "dag_processor_heartbeat:1|c")
 
 
@@ -165,6 +175,7 @@ async def write_state(folder):
         _send_metrics(bridge)
         (folder / SCRAPE).write_text(bridge.scrape().text, encoding="utf-8")
         _store_runs(bridge)
+        Records(bridge.core.store.database, "late deliveries", dict).put("hung", _LATE_DELIVERY)
     _queue_events(folder / "events", folder.with_suffix(".csv"))
 
 

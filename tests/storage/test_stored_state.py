@@ -166,7 +166,9 @@ def gauges(scrape):
         (sample.name, *sorted(sample.labels.items())): sample.value
         for family in scrape.families
         for sample in family.samples
-        if family.type == "gauge" and family.name.startswith(("airflow_", "airvane_api_polled", "airvane_dropped"))
+        if family.type == "gauge"
+        and family.name.startswith(("airflow_", "airvane_api_polled", "airvane_dropped"))
+        and not family.name.startswith("airflow_delivery_")  # The first tick works these out, and they raise no alert.
     }
 
 

@@ -31,10 +31,13 @@ class PolledBridge(SimulatedBridge):
 
     async def jump(self, seconds):
         """Passes a long time in which nothing happens in Airflow, and then polls everything."""
+        self.leap(seconds)
+        await self.run_for(20)
+
+    def leap(self, seconds):
         self.now += seconds
         self._next_tick = self.now + 1
         self.core.clock.uptime += seconds
-        await self.run_for(20)
 
     async def hang_up(self):
         for poller in self.core.pollers.by_deployment.values():

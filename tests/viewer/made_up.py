@@ -217,6 +217,18 @@ class _Morning:
         }.items():
             yield f"airvane_events_{outcome}_total", count, {"sink": "opensearch"}
 
+    def deliveries(self):
+        first = self.dag_ids[0]
+        yield "airflow_dag_upstream_info", 1, {"dag_id": first, "upstream": self.dag_ids[-1], "kind": "sensor"}
+        states = {"blocked": f"It waits for {first}, which has failed.", "at risk": "It started late.", "done": ""}
+        for place, (dag_id, state) in enumerate(zip(self.dag_ids[3:], states, strict=False)):
+            dag, due = {"dag_id": dag_id}, self.end + 600 * (1 - place)
+            yield "airflow_dag_upstream_info", 1, {**dag, "upstream": first, "kind": "asset"}
+            yield "airflow_delivery_due_timestamp_seconds", due, {**dag, "state": state, "reason": states[state]}
+            yield "airflow_delivery_on_time_ratio", 0.9 + place / 20, dag
+            for estimate, late in {"at risk": {"p50": 300, "p90": 900}, "done": {"p50": -300}}.get(state, {}).items():
+                yield "airflow_delivery_expected_timestamp_seconds", due + late, {**dag, "estimate": estimate}
+
     def polled(self, now):
         yield "airflow_deployment_info", 1, {"url": AIRFLOW_URL, "version": "3.4.1"}
         yield "airflow_tasks_not_queued_seconds", 0, {}
@@ -240,6 +252,7 @@ class _Morning:
                 yield "airflow_dag_next_run_timestamp_seconds", now + period - (now + place * 35) % period, dag
             if place % 6 == 1:
                 yield "airflow_dag_open_run_seconds", now % period, {**dag, "state": "running"}
+        yield from self.deliveries()
         yield "airflow_dag_deadline_seconds", 600, {"dag_id": self.dag_ids[0]}
 
     def polled_troubles(self, now):

@@ -16,6 +16,7 @@ from airvane.bridge.own_metrics import OwnMetrics
 from airvane.catalog.metric import Effect
 from airvane.detectors.detectors import Detectors
 from airvane.export.dag_metrics import DagMetrics
+from airvane.export.deliveries import DeliveryExport
 from airvane.export.events.exporter import EventExporter
 from airvane.export.exposition import render, render_derived
 from airvane.ingest.api.pollers import Pollers
@@ -73,8 +74,9 @@ class Core:
         self.custom = CustomNames(store)
         totals = DashboardTotals(store, tracker.dags, writer)
 
-        self.detectors = Detectors(store, writer, tracker, drops)
+        self.detectors = Detectors(store, writer, tracker, self.history, drops)
         dag_metrics = DagMetrics(store, tracker.dags)
+        self.deliveries = DeliveryExport(store.clock, tracker, self.detectors.deliveries, self.detectors.deadlines)
         self.events = EventExporter(store, tracker.dags, self.detectors.registry)
 
         self.publisher = Publisher(tracker, self.events.export, drops)
@@ -89,7 +91,7 @@ class Core:
 
         self.stored = [*catalog.FAMILIES, SEEN, *totals.families]
         self.stored += [family for part in (self.otlp, self.detectors, dag_metrics) for family in part.stored]
-        parts = tracker.components, self.otlp, self.pollers, self.detectors, dag_metrics, self.events
+        parts = tracker.components, self.otlp, self.pollers, self.detectors, dag_metrics, self.deliveries, self.events
         self.derived = [Derived(THRESHOLD, self._thresholds), *(each for part in parts for each in part.derived)]
         for family in self.stored:
             store.table(family)

@@ -102,6 +102,7 @@ class Service:
         application.add_routes(SummaryApi(core.history, core.clock, core.tracker.dags).routes())
         application.add_routes(incident_list_routes(core.detectors.incidents))
         application.add_routes(closing_routes(core.detectors.incidents, lambda: core.settings))
+        application.add_routes(core.deliveries.routes())
         await core.otlp.serve_grpc(stack)
         await stack.enter_async_context(core.events.delivery.running())
         await stack.enter_async_context(core.pollers.running())

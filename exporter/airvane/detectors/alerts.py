@@ -142,6 +142,26 @@ DAG_STALE = Alert(
     caused_by=(*_DEAD, DAG_FAILED.name, RUN_MISSING.name),
     ended_by_failure=True,
 )
+DAG_BLOCKED = Alert(
+    "AirflowDagBlocked",
+    "DAG blocked",
+    "by impact",
+    means="A DAG that matters is [overdue because of an upstream DAG](deliveries.md#blocked-dags)",
+    ends="when the DAG has succeeded",
+    ending=Ending("A run has succeeded."),
+    needs=("url",),
+    caused_by=(*_DEAD, DAG_FAILED.name, TASK_FAILED.name),
+)
+DEADLINE_AT_RISK = Alert(
+    "AirflowDeadlineAtRisk",
+    "Deadline at risk",
+    "by impact",
+    means="The [forecast](deliveries.md#the-forecast) is past a `deadline`",
+    ends="when the DAG has succeeded",
+    ending=Ending("A run has succeeded."),
+    needs=("url",),
+    caused_by=(*_DEAD, DAG_FAILED.name),
+)
 DEADLINE_MISSED = Alert(
     "AirflowDeadlineMissed",
     "Deadline missed",

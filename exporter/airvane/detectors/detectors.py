@@ -6,11 +6,13 @@ from airvane.base.drops import Drops
 from airvane.base.families import Derived
 from airvane.detectors.absent_dags import AutoPauses, RemovedDags
 from airvane.detectors.backfills import Backfills
+from airvane.detectors.chains import Chains
 from airvane.detectors.changes import AuditChanges
 from airvane.detectors.components import ComponentVerdicts
 from airvane.detectors.conditions import ConditionRegistry
 from airvane.detectors.dag_failures import DagFailures
 from airvane.detectors.deadlines import Deadlines
+from airvane.detectors.deliveries import Deliveries
 from airvane.detectors.detector import Detector
 from airvane.detectors.drops import RecentDrops
 from airvane.detectors.error_events import ErrorEvents
@@ -21,11 +23,13 @@ from airvane.detectors.imports import Imports
 from airvane.detectors.incidents import Incidents
 from airvane.detectors.late_starts import LateStarts
 from airvane.detectors.outages import Outages
+from airvane.detectors.outlooks import Outlooks
 from airvane.detectors.parsing import Parsing
 from airvane.detectors.queues import Queues
 from airvane.detectors.retries import Retries
 from airvane.detectors.scheduler_gaps import SchedulerGaps
 from airvane.detectors.schedulers import Schedulers
+from airvane.detectors.slow_parts import SlowParts
 from airvane.detectors.slow_runs import SlowRuns
 from airvane.detectors.surges import FailureSurges
 from airvane.detectors.task_failures import DataChecks, TaskFailures
@@ -35,12 +39,13 @@ from airvane.detectors.waiting import Waiting
 from airvane.ingest.samples import SampleWriter
 from airvane.model.incident import Alert, Incident
 from airvane.settings import Settings
+from airvane.storage.history import History
 from airvane.storage.store import Store
 from airvane.tracking.tracker import Tracker
 
 
 class Detectors:
-    def __init__(self, store: Store, writer: SampleWriter, tracker: Tracker, drops: Drops) -> None:
+    def __init__(self, store: Store, writer: SampleWriter, tracker: Tracker, history: History, drops: Drops) -> None:
         clock, components = store.clock, tracker.components
         self.registry = registry = ConditionRegistry(store, tracker.dags)
         self.changes = AuditChanges(clock, registry)
@@ -51,6 +56,8 @@ class Detectors:
         self.deadlines = Deadlines(store, tracker, timeliness.overdue, self._open_incident)
         verdicts = ComponentVerdicts(components, health)
         outages = Outages(clock, verdicts, registry)
+        outlooks, slow_parts = Outlooks(clock, tracker, hangs.has_hung), SlowParts(clock, tracker, history)
+        self.deliveries = Deliveries(store, tracker, self.deadlines, outlooks, self._open_incident)
         self._all: list[Detector] = [
             health,
             verdicts,
@@ -66,6 +73,8 @@ class Detectors:
             hangs,
             SlowRuns(clock, tracker, registry, hangs),
             self.deadlines,
+            self.deliveries,
+            slow_parts,
             Freshness(store, tracker, self._open_incident, hangs.pages_for),
             RemovedDags(clock, tracker, registry),
             AutoPauses(clock, writer, tracker, registry),
@@ -79,8 +88,9 @@ class Detectors:
             RecentDrops(drops, registry),
             outages,
         ]
-        self.incidents: Incidents = Incidents(store, tracker.dags, outages, self._all)
-        self._all += [FailureSurges(self.incidents), self.incidents]
+        chains = Chains(clock, tracker, outlooks, slow_parts, self._all, lambda: self.incidents)
+        self.incidents: Incidents = Incidents(store, tracker.dags, outages, [chains])
+        self._all += [FailureSurges(self.incidents), chains, self.incidents]
         self.stored = [family for detector in self._all for family in detector.stored]
         tracker.subscribers += [detector.receive for detector in self._all]
 

@@ -107,6 +107,10 @@ class DagGraph:
             for asset in dict.fromkeys(record.awaited.assets()):
                 yield from self.producers(asset, dag_id)
             yield from self._references(dag_id, "sensor")
+        yield from self.triggers(dag_id)
+
+    def triggers(self, dag_id: str) -> Iterator[Edge]:
+        """Those that start it."""
         for parent in self._naming("trigger", dag_id):
             yield from (edge for edge in self._references(parent, "trigger") if edge.downstream == dag_id)
 
@@ -119,6 +123,15 @@ class DagGraph:
             yield from self._references(dag_id, "trigger")
         for waiter in self._naming("sensor", dag_id):
             yield from (edge for edge in self._references(waiter, "sensor") if edge.upstream == dag_id)
+
+    def waiting(self) -> set[str]:
+        """The DAGs that may have an upstream DAG."""
+        return {*self.dags, *(name for how, name in self._named_by if how == "trigger")}
+
+    def feeds(self, dag_id: str) -> bool:
+        """A quick look at whether any DAG may wait for it."""
+        record = self.dags.get(dag_id)
+        return bool(record and (record.produces or record.references)) or ("sensor", dag_id) in self._named_by
 
     def with_ancestors(self, dag_ids: Iterable[str]) -> Iterator[str]:
         seen = set(dag_ids)

@@ -68,6 +68,8 @@ class Thresholds(Section, frozen=True):
     """... and at least this many"""
     run_overdue_for: Duration = _time("5m")
     """Time since a scheduled run was due to be created"""
+    blocked_for: Duration = _time("10m")
+    """Time past its usual end, for a DAG with no `deadline` or `fresh` that an upstream DAG blocks"""
     stale_factor: StaleFactor = 2.0
     """A stale DAG has gone this many times its usual gap with no success"""
     late_run: Duration = _time("5m")

@@ -20,6 +20,7 @@ from airvane.tracking.eviction import Eviction
 from airvane.tracking.overrides import NotifierOverrides
 from airvane.tracking.runs import Runs
 from airvane.tracking.tasks import Tasks
+from airvane.tracking.timings import Timings
 
 # A smaller step back is only the clock being tuned.
 _SET_BACK_FROM = 2.0
@@ -31,6 +32,7 @@ class Tracker:
         self.runs = Runs(store.clock, self.dags, history, self.api)
         self.causes = Causes(store.database, store.clock, self.dags)
         self.dependencies = Dependencies(store.database, store.clock, self.dags)
+        self.timings = Timings(store.clock, history, self.dags, self.dependencies, self.api)
         self.tasks = Tasks(store, self.dags, self.api)
         self.overrides = NotifierOverrides(store.database, store.clock, self._is_failing)
         self.components = Components(store)
@@ -105,6 +107,7 @@ class Tracker:
             self._history.add_try(task_try)
             self.causes.observe_try(task_try)
             self.dependencies.observe_try(task_try)
+            self.timings.observe_try(task_try)
 
     def observe_run_end(self, deployment: str, dag_id: str, end: RunEnd) -> None:
         self._follow_clock()
@@ -123,6 +126,7 @@ class Tracker:
             yield
         yield from self.tasks.tick()
         yield from self.dependencies.tick()
+        yield from self.timings.tick(list(self.apis))
         yield from self._eviction.tick()
 
     def _follow_clock(self) -> None:

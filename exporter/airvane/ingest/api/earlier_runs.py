@@ -82,16 +82,16 @@ class EarlierRuns:
                 yield
 
     async def _choose(self, file: str) -> list[str]:
-        """Critical DAGs first, and then those that have been read least far back."""
+        """DAGs that someone waits for first, and then those that have been read least far back."""
         polled, dags, oldest = self._polled, self._polled.account.dags, self._oldest()
-        unread = []
+        unread, followed = [], polled.account.dependencies.followed(polled.name)
         async for dag in polled.pace.each(self._inventory.listed):
             if dag.listing and not (dag.history_read or dag.paused or dag.removed):
                 return []  # Alerts wait for its latest runs, and both polls together would ask too much.
             progress = self._progress_of(dag.dag_id, file)
             is_read = progress and not progress.has_tries_to_read and progress.runs_back_to <= oldest
             if not is_read and self._put_off.get(dag.dag_id, 0.0) <= polled.clock.uptime:
-                unread.append((not dags.profile(polled.name, dag.dag_id).critical, -_reached(progress), dag.dag_id))
+                unread.append((dag.dag_id not in followed, -_reached(progress), dag.dag_id))
         if not unread and self._inventory.was_read:
             self._look_at = polled.clock.uptime + _LOOK_AGAIN_AFTER
             async for dag_id in polled.pace.each(list(self._progress.by_key)):

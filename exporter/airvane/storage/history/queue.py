@@ -114,9 +114,13 @@ class History:
 
     async def read[Result](self, question: Callable[[sqlite3.Connection], Result]) -> Result:
         """The answer takes in all that was added so far. Raises `sqlite3.Error` or `OSError`."""
+        return await asyncio.wrap_future(self.ask(question))
+
+    def ask[Result](self, question: Callable[[sqlite3.Connection], Result]) -> Future[Result]:
+        """The same, for whoever looks for the answer at a later tick."""
         if not self._cannot_write:
             self._start_writing()
-        return await asyncio.wrap_future(self._submit(self._file.transact, question))
+        return self._submit(self._file.transact, question)
 
     def flush(self, seconds: float | None = None) -> None:
         """Blocks until all that was added has been written, or could not be."""
