@@ -93,14 +93,20 @@ class Desk:
 
 
 @contextlib.asynccontextmanager
-async def on_call(folder, release="installed", access="{}"):
+async def on_call(folder, release="installed", access="{}", *, shared=False):
     listener = socket.create_server(("127.0.0.1", 0))
     listener.setblocking(False)
     url = f"http://127.0.0.1:{listener.getsockname()[1]}"
     with webhook_receiver() as pagerduty:
         settings = f"access: {access}\nnotify: [{{pagerduty: {{routing_key: k, url: '{pagerduty.url}'}}}}]"
-        with mock.patch.multiple(routing, _GROUP_INTERVAL="1s", _PAGE_LOG_INTERVAL="1s"):
+        quick = dict.fromkeys(("critical", "warning"), "1s")
+        with mock.patch.multiple(
+            routing, _GROUP_INTERVAL="1s", _PAGE_LOG_INTERVAL="1s", _SURGE_WAITS=quick, _SURGE_INTERVALS=quick
+        ):
             config = servers.write_alertmanager_files(folder, settings, f"{url}/pages")
+        if shared:
+            text = config.read_text().replace(routing.PAGE_LOG, "theirs")
+            config.write_text(text.replace(f"{url}/pages", f"{url}/elsewhere"))
         flags = [f"--config.file={config}", f"--storage.path={folder}", "--cluster.listen-address="]
         with servers.Alertmanager(folder, [program("alertmanager", release), *flags]) as alertmanager:
             async with aiohttp.ClientSession() as session, aiohttp.ClientSession(url) as client:
@@ -225,6 +231,54 @@ async def test_what_still_fires_pages_once_when_its_silence_ends_and_every_page_
     for alert in (orders, stock):
         await desk.recover(alert)
     await desk.until(lambda: not desk.open_in_pagerduty())
+
+
+async def test_a_failure_that_ends_and_returns_under_a_silence_pages_at_its_end(desk):
+    await desk.page(alert := dag_failed())
+    await desk.post("/silences", dag="orders")
+    await desk.recover(alert)
+    desk.alertmanager.send(dag_failed())
+    await desk.step()
+
+    await desk.post("/end-silence", id=(await desk.silences())[0].id)
+    await desk.step()
+
+    await desk.until(lambda: len(desk.events()) == 2)
+    assert desk.events() == [("trigger", "orders")] * 2
+
+
+async def test_an_acknowledged_surge_is_resolved_once_when_its_last_dag_recovers(desk):
+    surge = [dag_failed(f"dag_{number}", surge="7") for number in range(300)]
+    desk.alertmanager.send(*surge)
+    await desk.until(lambda: len(desk.watch.open) == len(surge))
+    assert "Acknowledge all 300" in await desk.text("/incidents/latest?alertname=AirflowDagFailed&surge=7")
+    await desk.post("/acknowledge", labels="alertname=AirflowDagFailed&surge=7")
+    await asyncio.sleep(1.5)
+    paged = desk.events()
+
+    desk.alertmanager.send(*surge[1:], resolved=True)
+    await desk.recover(surge[1])
+    await asyncio.sleep(1.5)
+    assert desk.events() == paged
+    await desk.recover(surge[0])
+
+    await desk.until(lambda: desk.events() != paged)
+    assert {action for action, _ in desk.events()[len(paged) :]} == {"resolve"}
+    assert await desk.silences() == []
+
+
+async def test_in_the_users_own_alertmanager_only_airvanes_alerts_are_shown_and_silenced(tmp_path):
+    async with on_call(tmp_path, shared=True) as desk:
+        desk.alertmanager.send(alert := dag_failed(), theirs := {"labels": {"alertname": "DiskFull"}})
+        await desk.until(lambda: len(desk.events()) == 2)
+        await desk.step()
+        await desk.post("/silences", everything="on")
+
+        assert "DiskFull" not in await desk.text("/incidents")
+        assert [(await desk.silences())[0].covers(each["labels"]) for each in (alert, theirs)] == [True, False]
+        await desk.recover(alert)
+        await desk.step(2 * LATER)
+        await desk.until(lambda: ("resolve", "orders") in desk.events())
 
 
 async def test_the_command_makes_lists_and_ends_the_same_silences(desk):
