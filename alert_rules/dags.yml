@@ -43,7 +43,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagFailed{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagFailed&deployment={{ urlquery $labels.deployment }}&dag_id={{ urlquery $labels.dag_id }}
   - alert: AirflowFailureSurge
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowFailureSurge", surge=""})
     labels:
@@ -59,7 +59,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowFailureSurge{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowFailureSurge%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowFailureSurge&deployment={{ urlquery $labels.deployment }}
   - alert: AirflowBackfillFailed
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowBackfillFailed", surge=""})
     labels:
@@ -75,7 +75,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowBackfillFailed{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowBackfillFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowBackfillFailed&deployment={{ urlquery $labels.deployment }}&dag_id={{ urlquery $labels.dag_id }}
   - alert: AirflowTaskFailed
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTaskFailed", surge=""})
     labels:
@@ -107,7 +107,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowTaskFailed{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowTaskFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowTaskFailed&deployment={{ urlquery $labels.deployment }}&dag_id={{ urlquery $labels.dag_id }}
   - alert: AirflowTasksKilled
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTasksKilled", surge=""})
     labels:
@@ -139,7 +139,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowTasksKilled{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowTasksKilled%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowTasksKilled&deployment={{ urlquery $labels.deployment }}&dag_id={{ urlquery $labels.dag_id }}
   - alert: AirflowDataCheckFailed
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDataCheckFailed", surge=""})
     labels:
@@ -171,7 +171,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDataCheckFailed{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDataCheckFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%2Ccheck%3D{{ printf "%q" $labels.check | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDataCheckFailed&deployment={{ urlquery $labels.deployment }}&dag_id={{ urlquery $labels.dag_id }}&check={{ urlquery $labels.check }}
   - alert: AirflowCallbacksFailing
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowCallbacksFailing", surge=""})
     labels:
@@ -187,7 +187,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowCallbacksFailing{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowCallbacksFailing%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowCallbacksFailing&deployment={{ urlquery $labels.deployment }}&dag_id={{ urlquery $labels.dag_id }}
   - alert: AirflowDagPaused
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagPaused", surge=""})
     labels:
@@ -203,7 +203,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagPaused{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagPaused%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagPaused&deployment={{ urlquery $labels.deployment }}&dag_id={{ urlquery $labels.dag_id }}
   - alert: AirflowDagRemoved
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRemoved", surge=""})
     labels:
@@ -219,7 +219,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagRemoved{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRemoved%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagRemoved&deployment={{ urlquery $labels.deployment }}&dag_id={{ urlquery $labels.dag_id }}
   - alert: AirflowDagRunMissing
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunMissing", surge=""})
     labels:
@@ -235,7 +235,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagRunMissing{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRunMissing%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagRunMissing&deployment={{ urlquery $labels.deployment }}&dag_id={{ urlquery $labels.dag_id }}
   - alert: AirflowDagStale
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagStale", surge=""})
     labels:
@@ -251,7 +251,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagStale{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagStale%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagStale&deployment={{ urlquery $labels.deployment }}&dag_id={{ urlquery $labels.dag_id }}
   - alert: AirflowDagBlocked
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagBlocked", surge=""})
     labels:
@@ -267,7 +267,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagBlocked{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagBlocked%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagBlocked&deployment={{ urlquery $labels.deployment }}&dag_id={{ urlquery $labels.dag_id }}
   - alert: AirflowDeadlineAtRisk
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineAtRisk", surge=""})
     labels:
@@ -283,7 +283,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDeadlineAtRisk{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDeadlineAtRisk%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDeadlineAtRisk&deployment={{ urlquery $labels.deployment }}&dag_id={{ urlquery $labels.dag_id }}
   - alert: AirflowDeadlineMissed
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineMissed", surge=""})
     labels:
@@ -305,7 +305,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDeadlineMissed{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDeadlineMissed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDeadlineMissed&deployment={{ urlquery $labels.deployment }}&dag_id={{ urlquery $labels.dag_id }}
   - alert: AirflowDagRunSlow
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunSlow", surge=""})
     labels:
@@ -327,7 +327,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-{{ if $labels.dag_id }}dag?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}&var-dag={{ $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}{{ else }}triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagRunSlow{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRunSlow%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Cdag_id%3D{{ printf "%q" $labels.dag_id | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagRunSlow&deployment={{ urlquery $labels.deployment }}&dag_id={{ urlquery $labels.dag_id }}
 - name: airvane-surges
   interval: 10s
   rules:
@@ -363,7 +363,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagFailed{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagFailed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagFailed
     expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagFailed", surge!="", severity!="critical"}))
     labels:
@@ -373,7 +373,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDagFailed
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagFailed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowBackfillFailed
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowBackfillFailed", surge!="", severity="critical"})
     labels:
@@ -390,7 +390,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowBackfillFailed{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowBackfillFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowBackfillFailed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowBackfillFailed
     expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowBackfillFailed", surge!="", severity!="critical"}))
     labels:
@@ -400,7 +400,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowBackfillFailed
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowBackfillFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowBackfillFailed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowTaskFailed
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTaskFailed", surge!="", severity="critical"})
     labels:
@@ -433,7 +433,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowTaskFailed{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowTaskFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowTaskFailed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowTaskFailed
     expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTaskFailed", surge!="", severity!="critical"}))
     labels:
@@ -443,7 +443,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowTaskFailed
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowTaskFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowTaskFailed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowTasksKilled
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTasksKilled", surge!="", severity="critical"})
     labels:
@@ -476,7 +476,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowTasksKilled{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowTasksKilled%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowTasksKilled&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowTasksKilled
     expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTasksKilled", surge!="", severity!="critical"}))
     labels:
@@ -486,7 +486,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowTasksKilled
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowTasksKilled%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowTasksKilled&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDataCheckFailed
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDataCheckFailed", surge!="", severity="critical"})
     labels:
@@ -519,7 +519,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDataCheckFailed{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDataCheckFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDataCheckFailed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDataCheckFailed
     expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDataCheckFailed", surge!="", severity!="critical"}))
     labels:
@@ -529,7 +529,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDataCheckFailed
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDataCheckFailed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDataCheckFailed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowCallbacksFailing
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowCallbacksFailing", surge!="", severity="critical"})
     labels:
@@ -546,7 +546,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowCallbacksFailing{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowCallbacksFailing%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowCallbacksFailing&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowCallbacksFailing
     expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowCallbacksFailing", surge!="", severity!="critical"}))
     labels:
@@ -556,7 +556,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowCallbacksFailing
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowCallbacksFailing%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowCallbacksFailing&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagPaused
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagPaused", surge!="", severity="critical"})
     labels:
@@ -573,7 +573,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagPaused{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagPaused%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagPaused&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagPaused
     expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagPaused", surge!="", severity!="critical"}))
     labels:
@@ -583,7 +583,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDagPaused
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagPaused%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagPaused&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagRemoved
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRemoved", surge!="", severity="critical"})
     labels:
@@ -600,7 +600,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagRemoved{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRemoved%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagRemoved&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagRemoved
     expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRemoved", surge!="", severity!="critical"}))
     labels:
@@ -610,7 +610,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDagRemoved
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRemoved%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagRemoved&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagRunMissing
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunMissing", surge!="", severity="critical"})
     labels:
@@ -627,7 +627,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagRunMissing{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRunMissing%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagRunMissing&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagRunMissing
     expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunMissing", surge!="", severity!="critical"}))
     labels:
@@ -637,7 +637,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDagRunMissing
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRunMissing%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagRunMissing&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagStale
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagStale", surge!="", severity="critical"})
     labels:
@@ -654,7 +654,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagStale{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagStale%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagStale&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagStale
     expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagStale", surge!="", severity!="critical"}))
     labels:
@@ -664,7 +664,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDagStale
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagStale%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagStale&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagBlocked
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagBlocked", surge!="", severity="critical"})
     labels:
@@ -681,7 +681,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagBlocked{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagBlocked%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagBlocked&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagBlocked
     expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagBlocked", surge!="", severity!="critical"}))
     labels:
@@ -691,7 +691,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDagBlocked
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagBlocked%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagBlocked&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDeadlineAtRisk
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineAtRisk", surge!="", severity="critical"})
     labels:
@@ -708,7 +708,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDeadlineAtRisk{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDeadlineAtRisk%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDeadlineAtRisk&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDeadlineAtRisk
     expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineAtRisk", surge!="", severity!="critical"}))
     labels:
@@ -718,7 +718,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDeadlineAtRisk
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDeadlineAtRisk%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDeadlineAtRisk&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDeadlineMissed
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineMissed", surge!="", severity="critical"})
     labels:
@@ -741,7 +741,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDeadlineMissed{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDeadlineMissed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDeadlineMissed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDeadlineMissed
     expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineMissed", surge!="", severity!="critical"}))
     labels:
@@ -751,7 +751,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDeadlineMissed
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDeadlineMissed%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDeadlineMissed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagRunSlow
     expr: topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunSlow", surge!="", severity="critical"})
     labels:
@@ -774,7 +774,7 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagRunSlow{{ end }}'
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRunSlow%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagRunSlow&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagRunSlow
     expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunSlow", surge!="", severity!="critical"}))
     labels:
@@ -784,4 +784,4 @@ groups:
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDagRunSlow
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowDagRunSlow%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%2Csurge%3D{{ printf "%q" $labels.surge | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagRunSlow&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}

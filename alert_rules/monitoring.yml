@@ -3,17 +3,37 @@ groups:
 - name: airvane-monitoring
   interval: 5s
   rules:
-  - alert: AirvaneBridgeDown
+  - record: airvane:airvane_bridge_down:condition
     expr: absent(time() - timestamp(airvane_threshold) < 30) unless on () (absent(time() - timestamp(up) < 30) and on () last_over_time(up{job=~".*airvane.*"}[1d]))
+  - record: airvane:airvane_bridge_down:flapping
+    expr: |-
+      group by () (
+        airvane:airvane_bridge_down:condition offset 1s and on () ALERTS{alertname="AirvaneBridgeDown", alertstate="firing"}
+        and on () (airvane:airvane_bridge_down:ended or airvane:airvane_bridge_down:flapping)
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on () last_over_time(airvane:airvane_bridge_down:flapping[65m]) > time()
+    labels:
+      flapping: 'true'
+  - record: airvane:airvane_bridge_down:ended
+    expr: |-
+      group by () (
+        airvane:airvane_bridge_down:condition offset 1s and on () ALERTS{alertname="AirvaneBridgeDown", alertstate="firing"}
+        unless on () airvane:airvane_bridge_down:condition
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on () last_over_time(airvane:airvane_bridge_down:ended[65m]) > time()
+  - alert: AirvaneBridgeDown
+    expr: airvane:airvane_bridge_down:condition or on () airvane:airvane_bridge_down:flapping
     for: 1m
     labels:
       severity: critical
+      flapping: ''
     annotations:
       summary: Airvane's bridge is down
-      description: Prometheus has not reached the bridge for a minute or more. Until it does, no new Airflow incident is noticed, and those that are firing stay as they are.
+      description: '{{ if $labels.flapping }}It has cleared, but it is flapping. Unless it comes back, it stays open until {{ $value | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}.{{ else }}Prometheus has not reached the bridge for a minute or more. Until it does, no new Airflow incident is noticed, and those that are firing stay as they are.{{ if printf "airvane:airvane_bridge_down:ended{}" | query }} It is flapping, so it will stay open for a while after it clears.{{ end }}{{ end }}'
+      ended: Prometheus reaches the bridge again.
       dashboard_url: http://localhost:9103/d/airvane-airvane
       runbook_url: http://localhost:9103/runbooks/AirvaneBridgeDown
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneBridgeDown%22%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirvaneBridgeDown
   - alert: AirvanePrometheusFailing
     expr: (absent(time() - timestamp(up) < 30) and on () last_over_time(up{job=~".*airvane.*"}[1d]))
     for: 30s
@@ -22,32 +42,10 @@ groups:
     annotations:
       summary: Airvane cannot page
       description: Airvane's Prometheus is down or stores no samples, most often because its disk is full. No new Airflow incident is noticed until that is put right.
+      ended: Prometheus stores samples again.
       dashboard_url: http://localhost:9103/d/airvane-airvane
       runbook_url: http://localhost:9103/runbooks/AirvanePrometheusFailing
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvanePrometheusFailing%22%7D
-  - record: airvane:airvane_disk_filling:condition
-    expr: |-
-      topk by () (1,
-        max by () (
-          airvane_disk_free_bytes < clamp_max(airvane_disk_size_bytes / 10, 20 * 2^30) * (1 + scalar(count(ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}) or vector(0)) / 2)
-          or (
-            airvane_disk_free_bytes < airvane_disk_size_bytes * 0.3 * (1 + scalar(count(ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}) or vector(0)) / 2)
-            and predict_linear(airvane_disk_free_bytes[6h], 86400 * (1 + scalar(count(ALERTS{alertname="AirvaneDiskFilling", alertstate="firing"}) or vector(0)) / 2)) < 0
-            and airvane_disk_free_bytes offset 3h
-          )
-        )
-        or (airvane:airvane_disk_filling:condition unless on () airvane_threshold)
-      )
-  - alert: AirvaneDiskFilling
-    expr: airvane:airvane_disk_filling:condition
-    labels:
-      severity: warning
-    annotations:
-      summary: Airvane's disk is filling up
-      description: The disk that holds Airvane's state has {{ $value | humanize1024 }}B free. Once it is full, no incident is noticed.
-      dashboard_url: http://localhost:9103/d/airvane-airvane
-      runbook_url: http://localhost:9103/runbooks/AirvaneDiskFilling
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneDiskFilling%22%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirvanePrometheusFailing
   - record: airvane:airvane_state_lost:condition
     expr: |-
       topk by () (1,
@@ -57,16 +55,35 @@ groups:
         )
         or (airvane:airvane_state_lost:condition unless on () airvane_threshold)
       )
+  - record: airvane:airvane_state_lost:flapping
+    expr: |-
+      group by () (
+        airvane:airvane_state_lost:condition offset 1s and on () ALERTS{alertname="AirvaneStateLost", alertstate="firing"}
+        and on () (airvane:airvane_state_lost:ended or airvane:airvane_state_lost:flapping)
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on () last_over_time(airvane:airvane_state_lost:flapping[65m]) > time()
+    labels:
+      flapping: 'true'
+  - record: airvane:airvane_state_lost:ended
+    expr: |-
+      group by () (
+        airvane:airvane_state_lost:condition offset 1s and on () ALERTS{alertname="AirvaneStateLost", alertstate="firing"}
+        unless on () airvane:airvane_state_lost:condition
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on () last_over_time(airvane:airvane_state_lost:ended[65m]) > time()
   - alert: AirvaneStateLost
-    expr: airvane:airvane_state_lost:condition
+    expr: airvane:airvane_state_lost:condition or on () airvane:airvane_state_lost:flapping
     labels:
       severity: warning
+      flapping: ''
     annotations:
       summary: Airvane lost some of its state
-      description: 'The bridge started without some of what it had stored. Counts may be too low, and a failure from before may be forgotten: check in Airflow what was failing.'
+      description: '{{ if $labels.flapping }}It has cleared, but it is flapping. Unless it comes back, it stays open until {{ $value | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}.{{ else }}The bridge started without some of what it had stored. Counts may be too low, and a failure from before may be forgotten: check in Airflow what was failing.{{ if printf "airvane:airvane_state_lost:ended{}" | query }} It is flapping, so it will stay open for a while after it clears.{{ end }}{{ end }}'
+      ended: An hour has passed. What was lost stays lost.
+      recovered: 'false'
       dashboard_url: http://localhost:9103/d/airvane-airvane
       runbook_url: http://localhost:9103/runbooks/AirvaneStateLost
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneStateLost%22%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirvaneStateLost
   - record: airvane:airvane_api_refused:condition
     expr: |-
       topk by (deployment) (1,
@@ -80,21 +97,44 @@ groups:
       )
   - record: airvane:airvane_api_refused:unexplained
     expr: |-
-      (airvane:airvane_api_refused:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown", alertstate="firing", severity!="info"}[120s]))
-      or (airvane:airvane_api_refused:condition and on (deployment) ALERTS{alertname="AirvaneApiRefused", alertstate="firing"})
+      airvane:airvane_api_refused:condition
+      unless on (deployment) present_over_time(airvane:cause{alertname=~"AirflowDatabaseDown"}[120s])
+      or airvane:airvane_api_refused:condition and on (deployment) (
+        ALERTS{alertname="AirvaneApiRefused", alertstate="firing"}
+        or present_over_time(ALERTS{alertname="AirvaneApiRefused", alertstate="firing"}[65m]) unless on (deployment) present_over_time(airvane:airvane_api_refused:ended[65m])
+      )
+  - record: airvane:airvane_api_refused:flapping
+    expr: |-
+      group by (deployment) (
+        airvane:airvane_api_refused:unexplained offset 1s and on (deployment) ALERTS{alertname="AirvaneApiRefused", alertstate="firing"}
+        and on (deployment) (airvane:airvane_api_refused:ended or airvane:airvane_api_refused:flapping)
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (deployment) last_over_time(airvane:airvane_api_refused:flapping[65m]) > time()
+    labels:
+      flapping: 'true'
+  - record: airvane:airvane_api_refused:ended
+    expr: |-
+      group by (deployment) (
+        airvane:airvane_api_refused:unexplained offset 1s and on (deployment) ALERTS{alertname="AirvaneApiRefused", alertstate="firing"}
+        unless on (deployment) airvane:airvane_api_refused:unexplained
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (deployment) last_over_time(airvane:airvane_api_refused:ended[65m]) > time()
   - alert: AirvaneApiRefused
-    expr: topk by (deployment) (1, airvane:airvane_api_refused:unexplained)
+    expr: topk by (deployment) (1, airvane:airvane_api_refused:unexplained) or on (deployment) airvane:airvane_api_refused:flapping
+    for: 5s
     labels:
       severity: warning
       reason: ''
       detail: ''
       resource: ''
+      flapping: ''
     annotations:
       summary: Airvane cannot read Airflow's API
-      description: Airvane has not been able to read {{ if $labels.resource }}part of {{ end }}the API for {{ $value | humanizeDuration | reReplaceAll "[.][0-9]+" "" }}. {{ or $labels.detail $labels.reason }}{{ if not $labels.resource }} Missing, stale and hung runs go unnoticed meanwhile.{{ end }}
+      description: '{{ if $labels.flapping }}It has cleared, but it is flapping. Unless it comes back, it stays open until {{ $value | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}.{{ else }}Airvane has not been able to read {{ if $labels.resource }}part of {{ end }}the API for {{ $value | humanizeDuration | reReplaceAll "[.][0-9]+" "" }}. {{ or $labels.detail $labels.reason }}{{ if not $labels.resource }} Missing, stale and hung runs go unnoticed meanwhile.{{ end }}{{ if printf "airvane:airvane_api_refused:ended{deployment=%q}" $labels.deployment | query }} It is flapping, so it will stay open for a while after it clears.{{ end }}{{ end }}'
+      ended: Airvane can read the API again, or no longer asks it.
       dashboard_url: http://localhost:9103/d/airvane-airvane?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirvaneApiRefused
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneApiRefused%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirvaneApiRefused&deployment={{ urlquery $labels.deployment }}
   - record: airvane:airvane_dropping_data:condition
     expr: |-
       topk by (reason) (1,
@@ -105,16 +145,34 @@ groups:
         )
         or (airvane:airvane_dropping_data:condition unless on () airvane_threshold)
       )
+  - record: airvane:airvane_dropping_data:flapping
+    expr: |-
+      group by (reason) (
+        airvane:airvane_dropping_data:condition offset 1s and on (reason) ALERTS{alertname="AirvaneDroppingData", alertstate="firing"}
+        and on (reason) (airvane:airvane_dropping_data:ended or airvane:airvane_dropping_data:flapping)
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (reason) last_over_time(airvane:airvane_dropping_data:flapping[65m]) > time()
+    labels:
+      flapping: 'true'
+  - record: airvane:airvane_dropping_data:ended
+    expr: |-
+      group by (reason) (
+        airvane:airvane_dropping_data:condition offset 1s and on (reason) ALERTS{alertname="AirvaneDroppingData", alertstate="firing"}
+        unless on (reason) airvane:airvane_dropping_data:condition
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (reason) last_over_time(airvane:airvane_dropping_data:ended[65m]) > time()
   - alert: AirvaneDroppingData
-    expr: airvane:airvane_dropping_data:condition
+    expr: airvane:airvane_dropping_data:condition or on (reason) airvane:airvane_dropping_data:flapping
     labels:
       severity: warning
+      flapping: ''
     annotations:
       summary: Airvane is dropping data
-      description: '{{ if eq $labels.reason "state_not_saved" }}The bridge cannot save its state, and a restart would lose what comes now. {{- else }}The bridge has dropped input ({{ $labels.reason }}, {{ $value | printf "%.0f" }} so far). Its log has an example.{{ end }}'
+      description: '{{ if $labels.flapping }}It has cleared, but it is flapping. Unless it comes back, it stays open until {{ $value | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}.{{ else }}{{ if eq $labels.reason "state_not_saved" }}The bridge cannot save its state, and a restart would lose what comes now. {{- else }}The bridge has dropped input ({{ $labels.reason }}, {{ $value | printf "%.0f" }} so far). Its log has an example.{{ end }}{{ if printf "airvane:airvane_dropping_data:ended{reason=%q}" $labels.reason | query }} It is flapping, so it will stay open for a while after it clears.{{ end }}{{ end }}'
+      ended: Nothing more has been dropped for a while. What was dropped stays lost.
       dashboard_url: http://localhost:9103/d/airvane-airvane
       runbook_url: http://localhost:9103/runbooks/AirvaneDroppingData
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneDroppingData%22%2Creason%3D{{ printf "%q" $labels.reason | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirvaneDroppingData&reason={{ urlquery $labels.reason }}
   - record: airvane:airvane_sink_failing:condition
     expr: |-
       topk by (sink) (1,
@@ -125,17 +183,35 @@ groups:
         )
         or (airvane:airvane_sink_failing:condition unless on () airvane_threshold)
       )
+  - record: airvane:airvane_sink_failing:flapping
+    expr: |-
+      group by (sink) (
+        airvane:airvane_sink_failing:condition offset 1s and on (sink) ALERTS{alertname="AirvaneSinkFailing", alertstate="firing"}
+        and on (sink) (airvane:airvane_sink_failing:ended or airvane:airvane_sink_failing:flapping)
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (sink) last_over_time(airvane:airvane_sink_failing:flapping[65m]) > time()
+    labels:
+      flapping: 'true'
+  - record: airvane:airvane_sink_failing:ended
+    expr: |-
+      group by (sink) (
+        airvane:airvane_sink_failing:condition offset 1s and on (sink) ALERTS{alertname="AirvaneSinkFailing", alertstate="firing"}
+        unless on (sink) airvane:airvane_sink_failing:condition
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (sink) last_over_time(airvane:airvane_sink_failing:ended[65m]) > time()
   - alert: AirvaneSinkFailing
-    expr: topk by (sink) (1, airvane:airvane_sink_failing:condition)
+    expr: topk by (sink) (1, airvane:airvane_sink_failing:condition) or on (sink) airvane:airvane_sink_failing:flapping
     labels:
       severity: warning
       problem: ''
+      flapping: ''
     annotations:
       summary: Events are not being delivered
-      description: '{{ if eq $labels.problem "shed" }}The queue for {{ $labels.sink }} was full, and events were lost {{- else if $labels.problem }}{{ $labels.sink }} has rejected some events {{- else }}{{ $labels.sink }} has taken no events for {{ $value | humanizeDuration | reReplaceAll "[.][0-9]+" "" }}. They wait on disk, until the queue is full{{ end }}.'
+      description: '{{ if $labels.flapping }}It has cleared, but it is flapping. Unless it comes back, it stays open until {{ $value | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}.{{ else }}{{ if eq $labels.problem "shed" }}The queue for {{ $labels.sink }} was full, and events were lost {{- else if $labels.problem }}{{ $labels.sink }} has rejected some events {{- else }}{{ $labels.sink }} has taken no events for {{ $value | humanizeDuration | reReplaceAll "[.][0-9]+" "" }}. They wait on disk, until the queue is full{{ end }}.{{ if printf "airvane:airvane_sink_failing:ended{sink=%q}" $labels.sink | query }} It is flapping, so it will stay open for a while after it clears.{{ end }}{{ end }}'
+      ended: The destination takes events again.
       dashboard_url: http://localhost:9103/d/airvane-airvane
       runbook_url: http://localhost:9103/runbooks/AirvaneSinkFailing
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneSinkFailing%22%2Csink%3D{{ printf "%q" $labels.sink | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirvaneSinkFailing&sink={{ urlquery $labels.sink }}
   - record: airvane:airvane_settings_refused:condition
     expr: |-
       topk by (refused) (1,
@@ -145,28 +221,66 @@ groups:
         )
         or (airvane:airvane_settings_refused:condition unless on () airvane_threshold)
       )
+  - record: airvane:airvane_settings_refused:flapping
+    expr: |-
+      group by (refused) (
+        airvane:airvane_settings_refused:condition offset 1s and on (refused) ALERTS{alertname="AirvaneSettingsRefused", alertstate="firing"}
+        and on (refused) (airvane:airvane_settings_refused:ended or airvane:airvane_settings_refused:flapping)
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (refused) last_over_time(airvane:airvane_settings_refused:flapping[65m]) > time()
+    labels:
+      flapping: 'true'
+  - record: airvane:airvane_settings_refused:ended
+    expr: |-
+      group by (refused) (
+        airvane:airvane_settings_refused:condition offset 1s and on (refused) ALERTS{alertname="AirvaneSettingsRefused", alertstate="firing"}
+        unless on (refused) airvane:airvane_settings_refused:condition
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (refused) last_over_time(airvane:airvane_settings_refused:ended[65m]) > time()
   - alert: AirvaneSettingsRefused
-    expr: airvane:airvane_settings_refused:condition
+    expr: airvane:airvane_settings_refused:condition or on (refused) airvane:airvane_settings_refused:flapping
     for: 5m
     labels:
       severity: warning
+      flapping: ''
     annotations:
       summary: An edit to Airvane's settings was refused
-      description: The bridge could not use {{ if eq $labels.refused "lookup" }}the lookup file for events{{ else }}airvane.yml{{ end }} after it changed, and goes on with the older one. Its log says what is wrong.
+      description: '{{ if $labels.flapping }}It has cleared, but it is flapping. Unless it comes back, it stays open until {{ $value | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}.{{ else }}The bridge could not use {{ if eq $labels.refused "lookup" }}the lookup file for events{{ else }}airvane.yml{{ end }} after it changed, and goes on with the older one. Its log says what is wrong.{{ if printf "airvane:airvane_settings_refused:ended{refused=%q}" $labels.refused | query }} It is flapping, so it will stay open for a while after it clears.{{ end }}{{ end }}'
+      ended: The file has been read again.
       dashboard_url: http://localhost:9103/d/airvane-airvane
       runbook_url: http://localhost:9103/runbooks/AirvaneSettingsRefused
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneSettingsRefused%22%2Crefused%3D{{ printf "%q" $labels.refused | urlquery | reReplaceAll "[+]" "%20" }}%7D
-  - alert: AirvaneNotificationsFailing
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirvaneSettingsRefused&refused={{ urlquery $labels.refused }}
+  - record: airvane:airvane_notifications_failing:condition
     expr: sum by (integration) (increase(alertmanager_notification_requests_failed_total[2m])) > 0
+  - record: airvane:airvane_notifications_failing:flapping
+    expr: |-
+      group by (integration) (
+        airvane:airvane_notifications_failing:condition offset 1s and on (integration) ALERTS{alertname="AirvaneNotificationsFailing", alertstate="firing"}
+        and on (integration) (airvane:airvane_notifications_failing:ended or airvane:airvane_notifications_failing:flapping)
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (integration) last_over_time(airvane:airvane_notifications_failing:flapping[65m]) > time()
+    labels:
+      flapping: 'true'
+  - record: airvane:airvane_notifications_failing:ended
+    expr: |-
+      group by (integration) (
+        airvane:airvane_notifications_failing:condition offset 1s and on (integration) ALERTS{alertname="AirvaneNotificationsFailing", alertstate="firing"}
+        unless on (integration) airvane:airvane_notifications_failing:condition
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (integration) last_over_time(airvane:airvane_notifications_failing:ended[65m]) > time()
+  - alert: AirvaneNotificationsFailing
+    expr: airvane:airvane_notifications_failing:condition or on (integration) airvane:airvane_notifications_failing:flapping
     for: 3m
     labels:
       severity: warning
+      flapping: ''
     annotations:
       summary: Pages are not being delivered
-      description: Alertmanager's attempts to send through {{ $labels.integration }} keep failing. Somebody is not getting their pages.
+      description: '{{ if $labels.flapping }}It has cleared, but it is flapping. Unless it comes back, it stays open until {{ $value | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}.{{ else }}Alertmanager''s attempts to send through {{ $labels.integration }} keep failing. Somebody is not getting their pages.{{ if printf "airvane:airvane_notifications_failing:ended{integration=%q}" $labels.integration | query }} It is flapping, so it will stay open for a while after it clears.{{ end }}{{ end }}'
+      ended: No attempt has failed for two minutes.
       dashboard_url: http://localhost:9103/d/airvane-airvane
       runbook_url: http://localhost:9103/runbooks/AirvaneNotificationsFailing
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneNotificationsFailing%22%2Cintegration%3D{{ printf "%q" $labels.integration | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirvaneNotificationsFailing&integration={{ urlquery $labels.integration }}
   - alert: AirvaneWatchdog
     expr: vector(1) unless on () (absent(time() - timestamp(up) < 30) and on () last_over_time(up{job=~".*airvane.*"}[1d]))
     for: 10s
@@ -177,4 +291,4 @@ groups:
       description: This always fires. If it stops arriving, Prometheus or Alertmanager is down, and nothing can page.
       dashboard_url: http://localhost:9103/d/airvane-airvane
       runbook_url: http://localhost:9103/runbooks/AirvaneWatchdog
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirvaneWatchdog%22%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirvaneWatchdog

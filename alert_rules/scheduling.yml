@@ -14,18 +14,41 @@ groups:
       )
   - record: airvane:airflow_scheduler_lost:unexplained
     expr: |-
-      (airvane:airflow_scheduler_lost:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown", alertstate="firing", severity!="info"}[120s]))
-      or (airvane:airflow_scheduler_lost:condition and on (deployment) ALERTS{alertname="AirflowSchedulerLost", alertstate="firing"})
+      airvane:airflow_scheduler_lost:condition
+      unless on (deployment) present_over_time(airvane:cause{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown"}[120s])
+      or airvane:airflow_scheduler_lost:condition and on (deployment) (
+        ALERTS{alertname="AirflowSchedulerLost", alertstate="firing"}
+        or present_over_time(ALERTS{alertname="AirflowSchedulerLost", alertstate="firing"}[65m]) unless on (deployment) present_over_time(airvane:airflow_scheduler_lost:ended[65m])
+      )
+  - record: airvane:airflow_scheduler_lost:flapping
+    expr: |-
+      group by (deployment) (
+        airvane:airflow_scheduler_lost:unexplained offset 1s and on (deployment) ALERTS{alertname="AirflowSchedulerLost", alertstate="firing"}
+        and on (deployment) (airvane:airflow_scheduler_lost:ended or airvane:airflow_scheduler_lost:flapping)
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (deployment) last_over_time(airvane:airflow_scheduler_lost:flapping[65m]) > time()
+    labels:
+      flapping: 'true'
+  - record: airvane:airflow_scheduler_lost:ended
+    expr: |-
+      group by (deployment) (
+        airvane:airflow_scheduler_lost:unexplained offset 1s and on (deployment) ALERTS{alertname="AirflowSchedulerLost", alertstate="firing"}
+        unless on (deployment) airvane:airflow_scheduler_lost:unexplained
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (deployment) last_over_time(airvane:airflow_scheduler_lost:ended[65m]) > time()
   - alert: AirflowSchedulerLost
-    expr: airvane:airflow_scheduler_lost:unexplained
+    expr: airvane:airflow_scheduler_lost:unexplained or on (deployment) airvane:airflow_scheduler_lost:flapping
+    for: 5s
     labels:
       severity: warning
+      flapping: ''
     annotations:
       summary: A scheduler is missing
-      description: Fewer than the expected {{ $value | printf "%.0f" }} schedulers are running. The rest carry on, with less in reserve.
+      description: '{{ if $labels.flapping }}It has cleared, but it is flapping. Unless it comes back, it stays open until {{ $value | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}.{{ else }}Fewer than the expected {{ $value | printf "%.0f" }} schedulers are running. The rest carry on, with less in reserve.{{ if printf "airvane:airflow_scheduler_lost:ended{deployment=%q}" $labels.deployment | query }} It is flapping, so it will stay open for a while after it clears.{{ end }}{{ end }}'
+      ended: As many schedulers run as are expected. Unless airvane.yml gives their number, an hour with fewer lowers it.
       dashboard_url: http://localhost:9103/d/airvane-scheduler?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowSchedulerLost
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowSchedulerLost%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowSchedulerLost&deployment={{ urlquery $labels.deployment }}
   - record: airvane:airflow_scheduler_restarting:condition
     expr: |-
       topk by (deployment) (1,
@@ -37,22 +60,45 @@ groups:
       )
   - record: airvane:airflow_scheduler_restarting:explained
     expr: |-
-      max by (deployment) (airvane:airflow_scheduler_restarting:condition unless (airvane:airflow_scheduler_restarting:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown", alertstate="firing", severity!="info"}[120s])))
+      max by (deployment) (airvane:airflow_scheduler_restarting:condition unless (airvane:airflow_scheduler_restarting:condition
+      unless on (deployment) present_over_time(airvane:cause{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown"}[120s])))
       or (airvane:airflow_scheduler_restarting:explained == on (deployment) max by (deployment) (airvane:airflow_scheduler_restarting:condition))
   - record: airvane:airflow_scheduler_restarting:unexplained
     expr: |-
-      (airvane:airflow_scheduler_restarting:condition unless on (deployment) airvane:airflow_scheduler_restarting:explained)
-      or (airvane:airflow_scheduler_restarting:condition and on (deployment) ALERTS{alertname="AirflowSchedulerRestarting", alertstate="firing"})
+      airvane:airflow_scheduler_restarting:condition unless on (deployment) airvane:airflow_scheduler_restarting:explained
+      or airvane:airflow_scheduler_restarting:condition and on (deployment) (
+        ALERTS{alertname="AirflowSchedulerRestarting", alertstate="firing"}
+        or present_over_time(ALERTS{alertname="AirflowSchedulerRestarting", alertstate="firing"}[65m]) unless on (deployment) present_over_time(airvane:airflow_scheduler_restarting:ended[65m])
+      )
+  - record: airvane:airflow_scheduler_restarting:flapping
+    expr: |-
+      group by (deployment) (
+        airvane:airflow_scheduler_restarting:unexplained offset 1s and on (deployment) ALERTS{alertname="AirflowSchedulerRestarting", alertstate="firing"}
+        and on (deployment) (airvane:airflow_scheduler_restarting:ended or airvane:airflow_scheduler_restarting:flapping)
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (deployment) last_over_time(airvane:airflow_scheduler_restarting:flapping[65m]) > time()
+    labels:
+      flapping: 'true'
+  - record: airvane:airflow_scheduler_restarting:ended
+    expr: |-
+      group by (deployment) (
+        airvane:airflow_scheduler_restarting:unexplained offset 1s and on (deployment) ALERTS{alertname="AirflowSchedulerRestarting", alertstate="firing"}
+        unless on (deployment) airvane:airflow_scheduler_restarting:unexplained
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (deployment) last_over_time(airvane:airflow_scheduler_restarting:ended[65m]) > time()
   - alert: AirflowSchedulerRestarting
-    expr: airvane:airflow_scheduler_restarting:unexplained
+    expr: airvane:airflow_scheduler_restarting:unexplained or on (deployment) airvane:airflow_scheduler_restarting:flapping
+    for: 5s
     labels:
       severity: warning
+      flapping: ''
     annotations:
       summary: Scheduler keeps restarting
-      description: A scheduler has stopped and come back {{ $value | printf "%.0f" }} times lately. Tasks start late each time, and running ones may be lost.
+      description: '{{ if $labels.flapping }}It has cleared, but it is flapping. Unless it comes back, it stays open until {{ $value | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}.{{ else }}A scheduler has stopped and come back {{ $value | printf "%.0f" }} times lately. Tasks start late each time, and running ones may be lost.{{ if printf "airvane:airflow_scheduler_restarting:ended{deployment=%q}" $labels.deployment | query }} It is flapping, so it will stay open for a while after it clears.{{ end }}{{ end }}'
+      ended: No scheduler has restarted for a while.
       dashboard_url: http://localhost:9103/d/airvane-scheduler?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowSchedulerRestarting
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowSchedulerRestarting%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowSchedulerRestarting&deployment={{ urlquery $labels.deployment }}
   - record: airvane:airflow_scheduler_slow:condition
     expr: |-
       topk by (deployment) (1,
@@ -64,18 +110,45 @@ groups:
       )
   - record: airvane:airflow_scheduler_slow:unexplained
     expr: |-
-      (airvane:airflow_scheduler_slow:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown", alertstate="firing", severity!="info"}[120s]))
-      or (airvane:airflow_scheduler_slow:condition and on (deployment) ALERTS{alertname="AirflowSchedulerSlow", alertstate="firing"})
+      airvane:airflow_scheduler_slow:condition
+      unless on (deployment) present_over_time(airvane:cause{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown|AirflowExecutorFailing"}[120s])
+      or airvane:airflow_scheduler_slow:condition and on (deployment) (
+        ALERTS{alertname="AirflowSchedulerSlow", alertstate="firing"}
+        or present_over_time(ALERTS{alertname="AirflowSchedulerSlow", alertstate="firing"}[65m]) unless on (deployment) present_over_time(airvane:airflow_scheduler_slow:ended[65m])
+      )
+  - record: airvane:cause
+    expr: group by (deployment) (airvane:airflow_scheduler_slow:unexplained)
+    labels:
+      alertname: AirflowSchedulerSlow
+  - record: airvane:airflow_scheduler_slow:flapping
+    expr: |-
+      group by (deployment) (
+        airvane:airflow_scheduler_slow:unexplained offset 1s and on (deployment) ALERTS{alertname="AirflowSchedulerSlow", alertstate="firing"}
+        and on (deployment) (airvane:airflow_scheduler_slow:ended or airvane:airflow_scheduler_slow:flapping)
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (deployment) last_over_time(airvane:airflow_scheduler_slow:flapping[65m]) > time()
+    labels:
+      flapping: 'true'
+  - record: airvane:airflow_scheduler_slow:ended
+    expr: |-
+      group by (deployment) (
+        airvane:airflow_scheduler_slow:unexplained offset 1s and on (deployment) ALERTS{alertname="AirflowSchedulerSlow", alertstate="firing"}
+        unless on (deployment) airvane:airflow_scheduler_slow:unexplained
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (deployment) last_over_time(airvane:airflow_scheduler_slow:ended[65m]) > time()
   - alert: AirflowSchedulerSlow
-    expr: airvane:airflow_scheduler_slow:unexplained
+    expr: airvane:airflow_scheduler_slow:unexplained or on (deployment) airvane:airflow_scheduler_slow:flapping
+    for: 5s
     labels:
       severity: warning
+      flapping: ''
     annotations:
       summary: Scheduler slow
-      description: The scheduler's loop has been slow for {{ $value | humanizeDuration | reReplaceAll "[.][0-9]+" "" }}. Every task waits at least one loop before it starts.
+      description: '{{ if $labels.flapping }}It has cleared, but it is flapping. Unless it comes back, it stays open until {{ $value | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}.{{ else }}The scheduler''s loop has been slow for {{ $value | humanizeDuration | reReplaceAll "[.][0-9]+" "" }}. Every task waits at least one loop before it starts.{{ if printf "airvane:airflow_scheduler_slow:ended{deployment=%q}" $labels.deployment | query }} It is flapping, so it will stay open for a while after it clears.{{ end }}{{ end }}'
+      ended: The scheduler's loops are quick again.
       dashboard_url: http://localhost:9103/d/airvane-scheduler?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowSchedulerSlow
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowSchedulerSlow%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowSchedulerSlow&deployment={{ urlquery $labels.deployment }}
   - record: airvane:airflow_runs_start_late:condition
     expr: |-
       topk by (deployment) (1,
@@ -87,18 +160,41 @@ groups:
       )
   - record: airvane:airflow_runs_start_late:unexplained
     expr: |-
-      (airvane:airflow_runs_start_late:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown|AirflowSchedulerSlow|AirflowTasksStuckQueued", alertstate="firing", severity!="info"}[120s]))
-      or (airvane:airflow_runs_start_late:condition and on (deployment) ALERTS{alertname="AirflowRunsStartLate", alertstate="firing"})
+      airvane:airflow_runs_start_late:condition
+      unless on (deployment) present_over_time(airvane:cause{alertname=~"AirflowDatabaseDown|AirflowSchedulerDown|AirflowSchedulerSlow|AirflowTasksStuckQueued"}[120s])
+      or airvane:airflow_runs_start_late:condition and on (deployment) (
+        ALERTS{alertname="AirflowRunsStartLate", alertstate="firing"}
+        or present_over_time(ALERTS{alertname="AirflowRunsStartLate", alertstate="firing"}[65m]) unless on (deployment) present_over_time(airvane:airflow_runs_start_late:ended[65m])
+      )
+  - record: airvane:airflow_runs_start_late:flapping
+    expr: |-
+      group by (deployment) (
+        airvane:airflow_runs_start_late:unexplained offset 1s and on (deployment) ALERTS{alertname="AirflowRunsStartLate", alertstate="firing"}
+        and on (deployment) (airvane:airflow_runs_start_late:ended or airvane:airflow_runs_start_late:flapping)
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (deployment) last_over_time(airvane:airflow_runs_start_late:flapping[65m]) > time()
+    labels:
+      flapping: 'true'
+  - record: airvane:airflow_runs_start_late:ended
+    expr: |-
+      group by (deployment) (
+        airvane:airflow_runs_start_late:unexplained offset 1s and on (deployment) ALERTS{alertname="AirflowRunsStartLate", alertstate="firing"}
+        unless on (deployment) airvane:airflow_runs_start_late:unexplained
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (deployment) last_over_time(airvane:airflow_runs_start_late:ended[65m]) > time()
   - alert: AirflowRunsStartLate
-    expr: airvane:airflow_runs_start_late:unexplained
+    expr: airvane:airflow_runs_start_late:unexplained or on (deployment) airvane:airflow_runs_start_late:flapping
+    for: 5s
     labels:
       severity: warning
+      flapping: ''
     annotations:
       summary: Runs start late
-      description: For {{ $value | humanizeDuration | reReplaceAll "[.][0-9]+" "" }}, half or more of the DAGs that started a run have started it late.
+      description: '{{ if $labels.flapping }}It has cleared, but it is flapping. Unless it comes back, it stays open until {{ $value | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}.{{ else }}For {{ $value | humanizeDuration | reReplaceAll "[.][0-9]+" "" }}, half or more of the DAGs that started a run have started it late.{{ if printf "airvane:airflow_runs_start_late:ended{deployment=%q}" $labels.deployment | query }} It is flapping, so it will stay open for a while after it clears.{{ end }}{{ end }}'
+      ended: Runs no longer start late.
       dashboard_url: http://localhost:9103/d/airvane-scheduler?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowRunsStartLate
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowRunsStartLate%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowRunsStartLate&deployment={{ urlquery $labels.deployment }}
   - record: airvane:airflow_triggerer_overloaded:condition
     expr: |-
       topk by (deployment) (1,
@@ -110,16 +206,39 @@ groups:
       )
   - record: airvane:airflow_triggerer_overloaded:unexplained
     expr: |-
-      (airvane:airflow_triggerer_overloaded:condition unless on (deployment) max_over_time(ALERTS{alertname=~"AirflowDatabaseDown|AirflowTriggererDown", alertstate="firing", severity!="info"}[120s]))
-      or (airvane:airflow_triggerer_overloaded:condition and on (deployment) ALERTS{alertname="AirflowTriggererOverloaded", alertstate="firing"})
+      airvane:airflow_triggerer_overloaded:condition
+      unless on (deployment) present_over_time(airvane:cause{alertname=~"AirflowDatabaseDown|AirflowTriggererDown"}[120s])
+      or airvane:airflow_triggerer_overloaded:condition and on (deployment) (
+        ALERTS{alertname="AirflowTriggererOverloaded", alertstate="firing"}
+        or present_over_time(ALERTS{alertname="AirflowTriggererOverloaded", alertstate="firing"}[65m]) unless on (deployment) present_over_time(airvane:airflow_triggerer_overloaded:ended[65m])
+      )
+  - record: airvane:airflow_triggerer_overloaded:flapping
+    expr: |-
+      group by (deployment) (
+        airvane:airflow_triggerer_overloaded:unexplained offset 1s and on (deployment) ALERTS{alertname="AirflowTriggererOverloaded", alertstate="firing"}
+        and on (deployment) (airvane:airflow_triggerer_overloaded:ended or airvane:airflow_triggerer_overloaded:flapping)
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (deployment) last_over_time(airvane:airflow_triggerer_overloaded:flapping[65m]) > time()
+    labels:
+      flapping: 'true'
+  - record: airvane:airflow_triggerer_overloaded:ended
+    expr: |-
+      group by (deployment) (
+        airvane:airflow_triggerer_overloaded:unexplained offset 1s and on (deployment) ALERTS{alertname="AirflowTriggererOverloaded", alertstate="firing"}
+        unless on (deployment) airvane:airflow_triggerer_overloaded:unexplained
+      ) * (time() + scalar(max(last_over_time(airvane_threshold{threshold="flapping_window"}[65m]))))
+      or on (deployment) last_over_time(airvane:airflow_triggerer_overloaded:ended[65m]) > time()
   - alert: AirflowTriggererOverloaded
-    expr: topk by (deployment) (1, airvane:airflow_triggerer_overloaded:unexplained)
+    expr: topk by (deployment) (1, airvane:airflow_triggerer_overloaded:unexplained) or on (deployment) airvane:airflow_triggerer_overloaded:flapping
+    for: 5s
     labels:
       severity: warning
       cause: ''
+      flapping: ''
     annotations:
       summary: Triggerer overloaded
-      description: '{{ if eq $labels.cause "full" }}Every triggerer has been full{{ else }}A trigger has kept blocking the triggerer{{ end }} for {{ $value | humanizeDuration | reReplaceAll "[.][0-9]+" "" }}, so deferred tasks resume late.'
+      description: '{{ if $labels.flapping }}It has cleared, but it is flapping. Unless it comes back, it stays open until {{ $value | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}.{{ else }}{{ if eq $labels.cause "full" }}Every triggerer has been full{{ else }}A trigger has kept blocking the triggerer{{ end }} for {{ $value | humanizeDuration | reReplaceAll "[.][0-9]+" "" }}, so deferred tasks resume late.{{ if printf "airvane:airflow_triggerer_overloaded:ended{deployment=%q}" $labels.deployment | query }} It is flapping, so it will stay open for a while after it clears.{{ end }}{{ end }}'
+      ended: The triggerer is keeping up again.
       dashboard_url: http://localhost:9103/d/airvane-scheduler?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowTriggererOverloaded
-      silence_url: http://localhost:9093/#/silences/new?filter=%7Balertname%3D%22AirflowTriggererOverloaded%22%2Cdeployment%3D{{ printf "%q" $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}%7D
+      silence_url: http://localhost:9103/incidents/latest?alertname=AirflowTriggererOverloaded&deployment={{ urlquery $labels.deployment }}

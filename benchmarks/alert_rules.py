@@ -15,8 +15,8 @@ import click
 import psutil
 import requests
 
-from alert_rules.generate.cases import STEP
 from alert_rules.generate.files import FOLDER
+from alert_rules.generate.records import STEP
 from tests.support.bridge import Bridge, running_bridge
 from tests.support.prometheus import Prometheus, running_prometheus
 from tests.support.waiting import until

@@ -5,9 +5,7 @@ import secrets
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
-
-import psutil
+from typing import Any, Self
 
 from drill.programs import serving
 from drill.trial import PATIENCE
@@ -15,14 +13,33 @@ from tests.support.airflow import running_airflow
 from tests.support.ports import free_port
 from tests.support.waiting import until
 
+Options = dict[str, dict[str, object]]
+
 DAGS = Path(__file__).parent / "dags"
 # Each question starts a psql, and many drills ask at once.
 _ASK_EVERY = 2
 _PACKAGES = ["apache-airflow-providers-celery", "redis", f"-e {Path(__file__).parents[1] / 'plugin'}"]
 
 
+class Broker(contextlib.ExitStack):
+    """Redis, which keeps nothing on disk. It stops as this closes."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.port = free_port()
+        self._folder = folder
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def start(self) -> None:
+        arguments = ("--bind", "127.0.0.1", "--port", str(self.port), "--save", "")
+        self.process = self.enter_context(serving("redis-server", self._folder, *arguments))
+
+
 class Cluster:
-    def __init__(self, airflow: Any, broker: psutil.Process) -> None:  # noqa: ANN401
+    def __init__(self, airflow: Any, broker: Broker) -> None:  # noqa: ANN401
         self.airflow = airflow
         self.broker = broker
 
@@ -73,20 +90,19 @@ class Cluster:
 
 
 @contextlib.contextmanager
-def running_cluster(
-    folder: Path, files: Sequence[str], ports: dict[str, int], *, schedulers: int, slots: int
+def running_cluster(  # noqa: PLR0913
+    folder: Path, files: Sequence[str], ports: dict[str, int], options: Options, *, schedulers: int, slots: int
 ) -> Iterator[Cluster]:
     (folder / "airflow/plugins").mkdir(parents=True)
     shutil.copy(DAGS / "drill_parts.py", folder / "airflow/plugins")
-    broker = free_port()
-    options = {
+    broker = Broker(folder)
+    options = options | {
         "core": {"executor": "CeleryExecutor", "parallelism": slots // schedulers},
-        "celery": {"broker_url": f"redis://127.0.0.1:{broker}/0", "sync_parallelism": 1, "operation_timeout": 6},
-        "dag_processor": {"refresh_interval": 10, "min_file_process_interval": 20},
+        "celery": {"broker_url": f"redis://127.0.0.1:{broker.port}/0", "sync_parallelism": 1, "operation_timeout": 6},
         "airvane": {"url": f"http://127.0.0.1:{ports['bridge']}"},
     }
     with (
-        serving("redis-server", folder, "--bind", "127.0.0.1", "--port", str(broker), "--save", "") as redis,
+        broker,
         running_airflow(
             folder,
             statsd_port=ports["statsd"],
@@ -97,7 +113,7 @@ def running_cluster(
             postgres=True,
         ) as airflow,
     ):
-        cluster = Cluster(airflow, redis)
+        cluster = Cluster(airflow, broker)
         cluster.add_worker("worker", "default", slots)
         # Only now, since a task that starts before the API server does is lost.
         for name in files:

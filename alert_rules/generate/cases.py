@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -10,20 +11,44 @@ from msgspec.structs import replace
 
 from airvane.settings.thresholds import Thresholds
 from airvane.stack.paging.rules import DEFAULT_LINKS
+from alert_rules.generate.flapping import CLEARED
 from alert_rules.generate.links import VARIABLES
-from alert_rules.generate.rules import RELEARNING, record_of, shown_details
+from alert_rules.generate.records import STEP, record_of
+from alert_rules.generate.rules import RELEARNING, cause_record, ending, shown_details
 from alert_rules.generate.source import AlertSource, Case
 
 Test = dict[str, Any]
 
-STEP = 5
 # Longer than the five minutes for which Prometheus remembers a series by itself. One alert a file has it.
 LONG_OUTAGE = 360
 SHORT_OUTAGE = 15
 
 
-def tests_of(alert: AlertSource, outage: int) -> list[Test]:
+def tests_of(alert: AlertSource, outage: int, *, waits: bool) -> list[Test]:
+    if waits:
+        alert = replace(alert, tests=[_a_step_later(case) for case in alert.tests])
     return [_test(alert, case) for case in cases_of(alert, outage)]
+
+
+def _a_step_later(case: Case) -> Case:
+    """For a rule that waits one evaluation: the scrape at which the case first fires comes twice."""
+    if not case.firing_at:
+        return case
+    first = min(case.firing_at)
+
+    def later(seconds: list[int]) -> list[int]:
+        return [second + STEP * (second >= first) for second in seconds]
+
+    series = {name: _with_one_twice(values, first // STEP) for name, values in case.series.items()}
+    return replace(case, series=series, quiet_at=later(case.quiet_at), firing_at=later(case.firing_at))
+
+
+def _with_one_twice(values: str, place: int) -> str:
+    samples = []
+    for part in values.split():
+        start, _, step = part.partition("x")[0].partition("+")
+        samples += [f"{float(start) + float(step) * n:g}" if step else start for n in range(_count(part))]
+    return " ".join(samples[: place + 1] + samples[place:])
 
 
 def cases_of(alert: AlertSource, outage: int = SHORT_OUTAGE) -> list[Case]:
@@ -42,7 +67,21 @@ def cases_of(alert: AlertSource, outage: int = SHORT_OUTAGE) -> list[Case]:
         *(_after_a_loss(alert, ended, samples) if "deployment" in alert.each else []),
         *(_during(cause, first, samples) for cause in alert.caused_by),
         *([_after_a_restart(alert, first)] if alert.details else []),
+        *([] if alert.lasting else [_flapping(ended, end)]),
     ]
+
+
+def _flapping(ended: Case, end: int) -> Case:
+    second_end, window = 2 * end + STEP, 2 * end
+    return replace(
+        ended,
+        name="resolves at once, but stays open for `flapping_window` after it has come back",
+        series={name: f"{values} {values}" for name, values in ended.series.items()},
+        thresholds=ended.thresholds | {"flapping_window": window},
+        firing_at=[end - STEP, second_end - STEP, second_end, second_end + window - STEP],
+        quiet_at=[end, second_end + window],
+        says=CLEARED.format(f"{datetime.fromtimestamp(second_end + window, UTC):%Y-%m-%d %H:%M} UTC"),
+    )
 
 
 def _after_a_loss(alert: AlertSource, ended: Case, samples: int) -> list[Case]:
@@ -78,11 +117,11 @@ def _after_a_restart(alert: AlertSource, fires: Case) -> Case:
 
 def _during(cause: str, fires: Case, samples: int) -> Case:
     same = {name: value for name, value in (fires.labels or {}).items() if name == "deployment"}
-    firing = selector({"alertname": cause, "alertstate": "firing", "severity": "critical"} | same)
+    firing = cause_record(cause) + selector({"alertname": cause} | same)
     return replace(
         fires,
         name=f"stays quiet during {cause}",
-        series=fires.series | {f"ALERTS{firing}": f"1x{samples}"},
+        series=fires.series | {firing: f"1x{samples}"},
         quiet_at=fires.firing_at,
         firing_at=[],
         says=None,
@@ -99,7 +138,7 @@ def _test(alert: AlertSource, case: Case) -> Test:
     scrapes = case.bridge or f"1x{max(case.quiet_at + case.firing_at) // STEP}"
     thresholds = msgspec.structs.asdict(Thresholds()) | case.thresholds
     named = re.findall(r"\$(\w+)", alert.when)
-    read = {"surge_dags", *case.thresholds, *thresholds.keys() & named}
+    read = {"flapping_window", *case.thresholds, *thresholds.keys() & named}
     series = case.series | {
         f'airvane_threshold{{threshold="{name}"}}': re.sub(r"(?<!\S)1(?!\d)", f"{thresholds[name]:g}", scrapes)
         for name in sorted(read)
@@ -134,16 +173,17 @@ def _annotations(alert: AlertSource, case: Case) -> dict[str, str | None]:
     choices = {
         f"var-{VARIABLES[label]}": labels[label] for label in VARIABLES if label in alert.each and label in labels
     }
-    silence = selector({"alertname": alert.alert} | {label: labels.get(label, "") for label in alert.each})
+    incident = urlencode({"alertname": alert.alert} | {label: labels.get(label, "") for label in alert.each})
     dashboard = f"{DEFAULT_LINKS.dashboards}/d/airvane-{alert.dashboard}?{urlencode(choices, quote_via=quote)}"
     return {
         "summary": alert.summary,
         "description": case.says,
         **dict.fromkeys(shown_details(alert), ""),
+        **ending(alert),
         **case.annotations,
         "dashboard_url": dashboard.removesuffix("?"),
         "runbook_url": f"{DEFAULT_LINKS.viewer}/runbooks/{alert.alert}",
-        "silence_url": f"{DEFAULT_LINKS.alertmanager}/#/silences/new?filter={quote(silence, safe='')}",
+        "silence_url": f"{DEFAULT_LINKS.viewer}/incidents/latest?{incident}",
     }
 
 

@@ -9,8 +9,9 @@ from airvane.base.yaml_text import dumped
 from airvane.detectors.alerts import ALERTS
 from airvane.stack.paging.coverage import COVERAGE_FILE
 from alert_rules.generate import incidents
-from alert_rules.generate.cases import LONG_OUTAGE, SHORT_OUTAGE, STEP, tests_of
+from alert_rules.generate.cases import LONG_OUTAGE, SHORT_OUTAGE, tests_of
 from alert_rules.generate.manual import with_tables
+from alert_rules.generate.records import STEP
 from alert_rules.generate.rules import rules_of
 from alert_rules.generate.source import AlertSource
 
@@ -32,11 +33,23 @@ def generated_files() -> dict[str, str]:
     """By their path from `FOLDER`."""
     by_name, groups = every_alert(), incidents.groups()
     files = _pair("dags", "exporter/airvane/detectors/alerts.py", groups, incidents.tests())
-    for subject, alerts in subjects().items():
-        rules = [rule for alert in alerts for rule in rules_of(alert)]
+    sources = subjects()
+    causes = {cause for alerts in sources.values() for alert in alerts for cause in alert.caused_by}
+    for subject, alerts in sources.items():
+        # Groups are evaluated in no fixed order, so a cause in another may be one evaluation behind.
+        waiting = {alert.alert for alert in alerts if set(alert.caused_by) - {each.alert for each in alerts}}
+        rules = [
+            rule
+            for alert in alerts
+            for rule in rules_of(alert, is_a_cause=alert.alert in causes, waits=alert.alert in waiting)
+        ]
         group = {"name": f"airvane-{subject}", "interval": f"{STEP}s", "rules": rules}
         outages = [LONG_OUTAGE, *[SHORT_OUTAGE] * (len(alerts) - 1)]
-        tests = [test for alert, outage in zip(alerts, outages, strict=True) for test in tests_of(alert, outage)]
+        tests = [
+            test
+            for alert, outage in zip(alerts, outages, strict=True)
+            for test in tests_of(alert, outage, waits=alert.alert in waiting)
+        ]
         files |= _pair(subject, f"alert_rules/source/{subject}.yml", [group], tests)
     coverage = [f'  "{name}": {msgspec.json.encode(alert.coverage).decode()}' for name, alert in by_name.items()]
     files[COVERAGE_FILE.name] = "{\n" + ",\n".join(coverage) + "\n}\n"

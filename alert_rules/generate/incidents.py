@@ -6,9 +6,10 @@ from airvane.detectors.alerts import ALERTS
 from airvane.detectors.incidents import IDENTITY, INCIDENT
 from airvane.model.incident import Alert
 from airvane.stack.paging.rules import INCIDENT_RECORD as RECORD
-from alert_rules.generate.cases import LONG_OUTAGE, STEP, selector
+from alert_rules.generate.cases import LONG_OUTAGE, selector
 from alert_rules.generate.links import links
-from alert_rules.generate.rules import RELEARNING, Rule
+from alert_rules.generate.records import STEP, Rule
+from alert_rules.generate.rules import RELEARNING
 from alert_rules.generate.source import AlertSource
 
 _RECOVERED = '{{ or $labels.recovered "false" }}'

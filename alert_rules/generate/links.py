@@ -29,8 +29,9 @@ def _dashboard_url(alert: AlertSource, *, in_surge: bool) -> str:
 
 
 def _silence_url(alert: AlertSource, labels: list[str]) -> str:
-    matchers = "".join(f"%2C{label}%3D" + _in_url(f'printf "%q" $labels.{label}') for label in labels)
-    return f"{DEFAULT_LINKS.alertmanager}/#/silences/new?filter=%7Balertname%3D%22{alert.alert}%22{matchers}%7D"
+    """The incident's page. It is also where one silences, since each annotation costs Prometheus time."""
+    choices = "".join(f"&{label}={{{{ urlquery $labels.{label} }}}}" for label in labels)
+    return f"{DEFAULT_LINKS.viewer}/incidents/latest?alertname={alert.alert}{choices}"
 
 
 def _in_url(value: str) -> str:

@@ -1,43 +1,39 @@
 """The Prometheus rules of one alert about the platform."""
 
-import re
+from collections.abc import Iterator
 from string import Template
-from typing import Any
 
+from airvane.detectors.alerts import ALERTS as INCIDENT_ALERTS
 from airvane.detectors.outages import AFTERMATH
 from airvane.stack.paging.messages import DETAILS, LINKS
+from airvane.stack.paging.rules import CAUSE_RECORD, INCIDENT_RECORD
+from alert_rules.generate import flapping
 from alert_rules.generate.links import links
+from alert_rules.generate.records import RECENTLY, STEP, Rule, firing, record_of
 from alert_rules.generate.source import AlertSource
 from alert_rules.generate.terms import PHRASES, TERMS
-
-Rule = dict[str, Any]
 
 # Seconds in which a condition whose age was lost passes its threshold again.
 RELEARNING = 1800
 
 
-def rules_of(alert: AlertSource) -> list[Rule]:
-    """In the order in which they must be evaluated."""
+def rules_of(alert: AlertSource, *, is_a_cause: bool, waits: bool) -> list[Rule]:
+    """In the order in which they must be evaluated. One that `waits` has a cause that is judged in another group."""
     when = _filled(alert.when)
-    if not alert.held:
-        return [_alerting(alert, when)]
-    rules = [*({"record": record_of(alert, name), "expr": _filled(text)} for name, text in alert.records.items())]
-    rules.append(_held(alert, when))
+    if not (alert.held or alert.may_flap):
+        return [_alerting(alert, when, waits=waits)]
+    rules = [_held(alert, when) if alert.held else {"record": record_of(alert, "condition"), "expr": when}]
     if alert.caused_by:
         rules += _unexplained(alert, rules[-1]["record"])
-    return [*rules, _alerting(alert, rules[-1]["record"])]
+    holds = rules[-1]["record"]
+    if is_a_cause:
+        labels = {"alertname": alert.alert}
+        rules.append({"record": CAUSE_RECORD, "expr": f"group by (deployment) ({holds})", "labels": labels})
+    return [*rules, *(flapping.records(alert, holds) if alert.may_flap else []), _alerting(alert, holds, waits=waits)]
 
 
 def _filled(promql: str) -> str:
     return Template(promql.strip()).substitute(TERMS)
-
-
-def record_of(alert: AlertSource, stage: str) -> str:
-    return f"airvane:{re.sub('(?<=.)(?=[A-Z])', '_', alert.alert).lower()}:{stage}"
-
-
-def _firing(alert: AlertSource) -> str:
-    return f'ALERTS{{alertname="{alert.alert}", alertstate="firing"}}'
 
 
 def _held(alert: AlertSource, when: str) -> Rule:
@@ -69,10 +65,9 @@ def _after_a_loss(alert: AlertSource, record: str) -> str:
 
 def _unexplained(alert: AlertSource, condition: str) -> list[Rule]:
     """Unlike Alertmanager's inhibition, this never swallows the resolution of a page that has already gone out."""
-    firing = f'ALERTS{{alertname=~"{"|".join(alert.caused_by)}", alertstate="firing", severity!="info"}}'
-    starting = f"{condition} unless on (deployment) max_over_time({firing}[{AFTERMATH:g}s])"
-    if alert.excused_by:
-        starting += f" unless on (deployment) max_over_time({alert.excused_by}[{AFTERMATH:g}s])"
+    starting = condition + "".join(
+        f"\nunless on (deployment) present_over_time({cause}[{AFTERMATH:g}s])" for cause in _causes(alert)
+    )
     each, rules = ", ".join(alert.each), []
     if alert.on_events:
         explained = record_of(alert, "explained")
@@ -81,26 +76,52 @@ def _unexplained(alert: AlertSource, condition: str) -> list[Rule]:
             {"record": explained, "expr": f"{during}\nor ({explained} == on ({each}) max by ({each}) ({condition}))"}
         )
         starting = f"{condition} unless on ({each}) {explained}"
-    expression = f"({starting})\nor ({condition} and on ({each}) {_firing(alert)})"
+    # The second part holds for one that was firing when Prometheus stopped.
+    sent = (
+        f"{firing(alert)}\n  or present_over_time({firing(alert)}{RECENTLY})"
+        f" unless on ({each}) present_over_time({record_of(alert, 'ended')}{RECENTLY})"
+    )
+    expression = f"{starting}\nor {condition} and on ({each}) (\n  {sent}\n)"
     return [*rules, {"record": record_of(alert, "unexplained"), "expr": expression}]
 
 
-def _alerting(alert: AlertSource, expression: str) -> Rule:
+def _causes(alert: AlertSource) -> Iterator[str]:
+    """Not ALERTS, which a Prometheus that has just started does not write, and which holds what is only flapping."""
+    for record, more in ((CAUSE_RECORD, ""), (INCIDENT_RECORD, ', severity!="info"')):
+        if names := "|".join(name for name in alert.caused_by if cause_record(name) == record):
+            yield f'{record}{{alertname=~"{names}"{more}}}'
+    if alert.excused_by:
+        yield alert.excused_by
+
+
+def cause_record(alert: str) -> str:
+    return INCIDENT_RECORD if alert in INCIDENT_ALERTS else CAUSE_RECORD
+
+
+def _alerting(alert: AlertSource, expression: str, *, waits: bool) -> Rule:
+    description = Template(alert.description.strip()).safe_substitute(PHRASES)
     if alert.held and alert.details:
         # A restart of Prometheus leaves records with old details too. Two for one alert would fail the whole rule.
         expression = f"topk by ({', '.join(alert.each)}) (1, {expression})"
+    if alert.may_flap:
+        expression, description = flapping.expression(alert, expression), flapping.description(alert, description)
     rule: Rule = {"alert": alert.alert, "expr": expression}
-    if alert.lasting:
-        rule["for"] = alert.lasting
+    if lasting := alert.lasting or (waits and f"{STEP}s"):
+        rule["for"] = lasting
     # An empty label is dropped from the alert, but the annotations can still read the series's own.
-    rule["labels"] = {"severity": alert.severity} | dict.fromkeys(alert.details, "")
+    rule["labels"] = {"severity": alert.severity} | dict.fromkeys([*alert.details, *["flapping"] * alert.may_flap], "")
     rule["annotations"] = {
         "summary": alert.summary,
-        "description": Template(alert.description.strip()).safe_substitute(PHRASES),
+        "description": description,
         **{detail: f"{{{{ $labels.{detail} }}}}" for detail in shown_details(alert)},
+        **ending(alert),
         **links(alert),
     }
     return rule
+
+
+def ending(alert: AlertSource) -> dict[str, str]:
+    return ({"ended": alert.ended} if alert.ended else {}) | ({} if alert.recovers else {"recovered": "false"})
 
 
 def shown_details(alert: AlertSource) -> list[str]:

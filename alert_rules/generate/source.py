@@ -26,7 +26,7 @@ class Case(msgspec.Struct, forbid_unknown_fields=True):
     annotations: dict[str, str] = {}
 
 
-class AlertSource(msgspec.Struct, forbid_unknown_fields=True):
+class AlertSource(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     alert: str
     severity: Literal["critical", "warning", "by impact", "none"]
     # The labels that tell one such alert from another.
@@ -39,6 +39,9 @@ class AlertSource(msgspec.Struct, forbid_unknown_fields=True):
     # For the docs: when it fires, and how "It ends ..." goes on.
     means: str
     ends: str
+    # What its last message says. Where only time ends it, that is no recovery, and the message is not titled RESOLVED.
+    ended: str = ""
+    recovers: bool = True
     # The steps of set-up, any one of which makes it work: for all releases, or for each.
     needs: list[Step] | dict[str, list[Step]]
     # The first one fires. From it come cases for an outage of the bridge, for each cause, and for the series ending.
@@ -56,10 +59,10 @@ class AlertSource(msgspec.Struct, forbid_unknown_fields=True):
     ended_by: str | None = None
     # Only for a condition that the bridge cannot time itself.
     lasting: str | None = None
-    # Recording rules that `when` reads, by the last part of their name.
-    records: dict[str, str] = {}
     # False if it reads nothing of the bridge's, or tells of the bridge's absence. Else it holds through an outage.
     held: bool = True
+    # If it comes back within `flapping_window` of ending, it stays open until it has been quiet for as long.
+    may_flap: bool = True
 
     @property
     def coverage(self) -> Coverage:

@@ -17,5 +17,11 @@ TERMS = {
 PHRASES = {
     "age": '{{ $value | humanizeDuration | reReplaceAll "[.][0-9]+" "" }}',
     "moment": '{{ $value | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}',
+    "why_launches_fail": (
+        '{{ if eq $labels.cause "broker" }}Celery\'s broker does not take them in time'
+        '{{ else if eq $labels.cause "worker" }}Their command fails on a Celery worker'
+        '{{ else if eq $labels.cause "kubernetes" }}Kubernetes refuses their pods'
+        "{{ else }}The executor gives their tasks up before they begin: look at its broker and workers{{ end }}."
+    ),
     "count": '{{ $value | printf "%.0f" }}',
 }

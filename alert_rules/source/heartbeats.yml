@@ -12,6 +12,7 @@
   dashboard: scheduler
   means: Airflow cannot reach its database
   ends: when health finds the database again
+  ended: Airflow reaches its database again.
   needs: [url]
   tests:
     - name: fires after a minute
@@ -53,6 +54,7 @@
   dashboard: scheduler
   means: No scheduler sends a heartbeat
   ends: at the next heartbeat
+  ended: A scheduler is sending heartbeats again.
   needs: [preset, url]
   note: Without the REST API, it also fires when the metrics are being lost
   tests:
@@ -118,6 +120,7 @@
   dashboard: airvane
   means: Metrics have stopped, though health says that the scheduler is up
   ends: when the scheduler's metrics arrive again
+  ended: Metrics are arriving again, unless another alert says that the scheduler is down.
   needs: [url]
   note: Needs the preset too. Without the REST API, silence is `AirflowSchedulerDown`
   tests:
@@ -153,6 +156,7 @@
   dashboard: scheduler
   means: The API server or webserver does not answer
   ends: at its next answer
+  ended: The API server answers again.
   needs: [url]
   tests:
     - name: fires after two minutes
@@ -180,6 +184,7 @@
   dashboard: scheduler
   means: The DAG processor shows no sign of life
   ends: when it parses again
+  ended: DAG files are being parsed again.
   needs: {"2.11": [preset], "3.1": [preset, url], "3.4": [preset, url]}
   tests:
     - name: fires after three minutes of silence
@@ -205,6 +210,7 @@
   dashboard: scheduler
   means: No triggerer sends a heartbeat, and tasks are deferred
   ends: at the next heartbeat, or once nothing is deferred
+  ended: A triggerer is sending heartbeats again, or no task waits for one.
   needs: [preset, url]
   tests:
     - name: fires after two minutes of silence with tasks deferred

@@ -13,6 +13,7 @@
   dashboard: airvane
   means: Prometheus cannot reach the bridge for a minute
   ends: at the next scrape that works
+  ended: Prometheus reaches the bridge again.
   needs: [stack]
   tests:
     - name: fires after a minute of failed scrapes
@@ -46,12 +47,18 @@
       bridge: 1x3 stale _x20 1
       firing_at: [120]
       quiet_at: [125]
+    - name: resolves only after `flapping_window` if the bridge goes down again
+      thresholds: {flapping_window: 120}
+      bridge: 1 stale _x14 1 stale _x14 1x30
+      firing_at: [75, 145, 160, 275]
+      quiet_at: [80, 140, 280]
 
 # The viewer sends this alert when Prometheus cannot, so its texts hold no template.
 - alert: AirvanePrometheusFailing
   severity: critical
   each: []
   held: false
+  may_flap: false
   when: $prometheus_stores_nothing
   lasting: 30s
   summary: Airvane cannot page
@@ -61,6 +68,7 @@
   dashboard: airvane
   means: Prometheus stores no sample for a minute, as on a full disk, or is down for two
   ends: when Prometheus stores samples again
+  ended: Prometheus stores samples again.
   needs: [stack]
   note: With a Prometheus of your own, only the dead man's switch notices that it is down
   tests:
@@ -86,51 +94,6 @@
       firing_at: [95]
       quiet_at: [100]
 
-- alert: AirvaneDiskFilling
-  severity: warning
-  each: []
-  # A tenth of a large disk is more than it needs.
-  when: |
-    airvane_disk_free_bytes < clamp_max(airvane_disk_size_bytes / 10, 20 * 2^30) * $disk_margin
-    or (
-      airvane_disk_free_bytes < airvane_disk_size_bytes * 0.3 * $disk_margin
-      and predict_linear(airvane_disk_free_bytes[6h], 86400 * $disk_margin) < 0
-      and airvane_disk_free_bytes offset 3h
-    )
-  summary: Airvane's disk is filling up
-  description: >-
-    The disk that holds Airvane's state has {{ $value | humanize1024 }}B free. Once it is full, no incident is noticed.
-  dashboard: airvane
-  means: The state folder's disk has under a tenth free (and under 20 GiB), or under 30% and will be full within a day
-  ends: when the disk has room again
-  needs: [stack]
-  tests:
-    - name: fires with under a tenth free
-      series:
-        airvane_disk_size_bytes: 20000000000x1
-        airvane_disk_free_bytes: 2100000000 1073741824
-      quiet_at: [0]
-      firing_at: [5]
-      labels: {severity: warning}
-      says: The disk that holds Airvane's state has 1GiB free. Once it is full, no incident is noticed.
-    - name: fires earlier for a disk that will be full within a day
-      series:
-        airvane_disk_size_bytes: 20000000000x2170
-        airvane_disk_free_bytes: 5900000000-500000x2170
-      quiet_at: [10795]
-      firing_at: [10800]
-    - name: stays quiet for a large disk with a twentieth free
-      series:
-        airvane_disk_size_bytes: 1000000000000x1
-        airvane_disk_free_bytes: 50000000000x1
-      quiet_at: [5]
-    - name: resolves only well above the threshold
-      series:
-        airvane_disk_size_bytes: 20000000000x2
-        airvane_disk_free_bytes: 1900000000 2900000000 3100000000
-      firing_at: [0, 5]
-      quiet_at: [10]
-
 - alert: AirvaneStateLost
   severity: warning
   each: []
@@ -145,6 +108,8 @@
   dashboard: airvane
   means: The bridge starts on a state that is damaged, older than its last, or gone
   ends: after an hour
+  ended: An hour has passed. What was lost stays lost.
+  recovers: false
   needs: [stack]
   tests:
     - name: fires when the bridge reports a loss
@@ -182,6 +147,7 @@
   dashboard: airvane
   means: The API refuses Airvane's login, or its address or certificate is wrong
   ends: at the next request that works
+  ended: Airvane can read the API again, or no longer asks it.
   needs: [url]
   tests:
     - name: fires for a wrong password
@@ -228,6 +194,7 @@
   dashboard: airvane
   means: The bridge loses or refuses input, or cannot save its state
   ends: after `quiet_period` with no loss
+  ended: Nothing more has been dropped for a while. What was dropped stays lost.
   needs: [stack]
   tests:
     - name: fires at the first loss to a limit
@@ -271,6 +238,7 @@
   dashboard: airvane
   means: A destination for events takes none, or some were lost or rejected
   ends: when it takes events, and none was lost for 15 minutes
+  ended: The destination takes events again.
   needs: [stack]
   tests:
     - name: fires after five minutes of failures
@@ -306,6 +274,7 @@
   dashboard: airvane
   means: A reload of airvane.yml, or a changed lookup file, was refused five minutes ago
   ends: when the file is read again
+  ended: The file has been read again.
   needs: [stack]
   tests:
     - name: fires five minutes after a refused reload
@@ -337,6 +306,7 @@
   dashboard: airvane
   means: Alertmanager keeps failing to reach a receiver
   ends: two minutes after the last failed attempt
+  ended: No attempt has failed for two minutes.
   needs: [stack]
   note: Prometheus must scrape Alertmanager, as Airvane's does
   tests:
@@ -361,6 +331,7 @@
   severity: none
   each: []
   held: false
+  may_flap: false
   when: vector(1) unless on () $prometheus_stores_nothing
   # Prometheus takes 5 s to find Alertmanager. What fires before that is sent again only a minute later.
   lasting: 10s

@@ -9,6 +9,7 @@
   dashboard: scheduler
   means: Many DAGs are gone at once
   ends: when they are back, or after a day
+  ended: The DAGs are back, or they have been gone for a day and are no longer expected.
   needs: [preset, url]
   tests:
     - name: fires two minutes after many have gone
@@ -36,7 +37,8 @@
         * on (deployment) group_left (file, error) topk by (deployment) (1, airflow_dag_import_error_info)
       or on (deployment, beyond) airflow_dag_import_failing_seconds
     ) >= $import_errors_for) * 0 + on (deployment) group_left () airflow_dag_files_broken
-  caused_by: [AirflowDatabaseDown, AirflowDagsVanished]
+  # A parse that a freeze made time out counts as an error. On Airflow 2, the scheduler may be what parses.
+  caused_by: [AirflowDatabaseDown, AirflowSchedulerDown, AirflowDagProcessorDown, AirflowDagsVanished]
   summary: DAG import errors
   description: >-
     {{ if eq $value 1.0 }}A DAG file fails to import, so its{{ else }}$count DAG files fail to import, so their{{ end }}
@@ -44,6 +46,7 @@
   dashboard: scheduler
   means: A DAG file fails to import, and again when more do
   ends: a minute after as many files import again
+  ended: As many files import again.
   needs: [preset, url]
   note: The REST API or the plugin adds a file and its error
   tests:
@@ -83,7 +86,7 @@
   each: [deployment]
   details: [cause]
   when: airflow_dag_parsing_slow_seconds
-  caused_by: [AirflowDatabaseDown]
+  caused_by: [AirflowDatabaseDown, AirflowDagProcessorDown]
   summary: DAG parsing slow
   description: >-
     {{ if eq $labels.cause "timeouts" }}The parsing of a DAG file timed out{{ else }}A pass over all DAG files takes too long{{ end }},
@@ -91,6 +94,7 @@
   dashboard: scheduler
   means: A file's parsing times out, or a pass over all files is slow
   ends: when passes are quick, with no time-out for `quiet_period`
+  ended: DAG files are parsed in good time again.
   needs: [preset]
   tests:
     - name: fires at a time-out

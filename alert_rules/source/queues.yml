@@ -1,3 +1,97 @@
+- alert: AirflowExecutorFailing
+  severity: critical
+  each: [deployment]
+  details: [cause]
+  when: airflow_launches_failing_seconds >= $launches_failing_for
+  # On Airflow 3 a task starts by calling the API.
+  caused_by: [AirflowDatabaseDown, AirflowApiDown]
+  summary: Executor cannot launch tasks
+  description: No task has started for $age or more, and launches fail. $why_launches_fail
+  dashboard: capacity
+  means: Launches fail and no task starts, as when Celery's broker is down
+  ends: when a task starts
+  ended: Tasks are starting again.
+  needs: [preset, url, plugin]
+  note: Over OTLP alone, a task that was never launched looks like one that was killed
+  tests:
+    - name: fires when no task has started for half a minute since launches began to fail
+      series:
+        airflow_launches_failing_seconds{deployment="prod", cause="broker"}: 25+5x1
+      quiet_at: [0]
+      firing_at: [5]
+      labels: {deployment: prod, severity: critical}
+      says: No task has started for 30s or more, and launches fail. Celery's broker does not take them in time.
+    - name: stays quiet for failed launches that a start soon follows
+      series:
+        airflow_launch_failures_recent{deployment="prod", cause="kubernetes"}: 10x3
+        airflow_launches_failing_seconds{deployment="prod", cause="kubernetes"}: 15 20 stale
+      quiet_at: [15]
+
+- alert: AirflowLaunchesFailing
+  severity: warning
+  each: [deployment]
+  details: [cause]
+  when: airflow_launch_failures_among_starts >= $launch_failures
+  on_events: true
+  caused_by: [AirflowDatabaseDown, AirflowApiDown, AirflowExecutorFailing]
+  excused_by: &unreachable airflow_component_unhealthy_seconds{component=~"api|metadatabase"}
+  summary: Some tasks cannot be launched
+  description: $count launches have failed, though other tasks start. $why_launches_fail
+  dashboard: capacity
+  means: Launches keep failing, though other tasks start
+  ends: after `quiet_period` with no failed launch
+  ended: No launch has failed for a while.
+  recovers: false
+  needs: [preset, url, plugin]
+  tests:
+    - name: fires at the third failed launch
+      series:
+        airflow_launch_failures_among_starts{deployment="prod", cause="kubernetes"}: 2 3
+      quiet_at: [0]
+      firing_at: [5]
+      labels: &warning {deployment: prod, severity: warning}
+      says: 3 launches have failed, though other tasks start. Kubernetes refuses their pods.
+    - name: stays quiet for one failed launch
+      series:
+        airflow_launch_failures_among_starts{deployment="prod", cause="broker"}: 1x3
+      quiet_at: [15]
+
+- alert: AirflowWorkerLost
+  severity: warning
+  each: [deployment, host]
+  details: [dags]
+  when: airflow_worker_lost_tasks
+  on_events: true
+  # Without them, no task can send its heartbeat.
+  caused_by: [AirflowDatabaseDown, AirflowApiDown]
+  excused_by: *unreachable
+  summary: Worker lost
+  description: >-
+    $count tasks {{ with $labels.host }}on {{ . }} {{ end }}stopped sending heartbeats together, so their worker has died or is cut off.
+    {{- with $labels.dags }} They belong to {{ . }}.{{ end }}
+  dashboard: triage
+  means: The tasks of one worker die together
+  ends: after `quiet_period` with no such task
+  ended: No more of its tasks have been lost for a while.
+  recovers: false
+  needs: [preset, url, plugin]
+  note: The REST API or the plugin adds the host
+  tests:
+    - name: fires with the host
+      series:
+        airflow_worker_lost_tasks{deployment="prod", host="worker-2", dags="orders, train (team ml)"}: _ 3
+      quiet_at: [0]
+      firing_at: [5]
+      labels: {deployment: prod, host: worker-2, severity: warning}
+      says: >-
+        3 tasks on worker-2 stopped sending heartbeats together, so their worker has died or is cut off.
+        They belong to orders, train (team ml).
+    - name: stays quiet for tasks that were lost in a restart of the API server
+      series:
+        airflow_component_unhealthy_seconds{deployment="prod", component="api"}: 0+5x3 stale
+        airflow_worker_lost_tasks{deployment="prod", host="worker-2"}: _x6 2x25
+      quiet_at: [155]
+
 - alert: AirflowTasksStuckQueued
   severity: critical
   each: [deployment, queue]
@@ -7,7 +101,7 @@
     airflow_queue_unserved_seconds >= $queued_for
     or (airflow_queue_stalled_seconds >= $queued_for unless on (deployment) airflow_queue_unserved_seconds)
   # On Airflow 3 a task starts by calling the API.
-  caused_by: [AirflowDatabaseDown, AirflowSchedulerDown, AirflowApiDown]
+  caused_by: [AirflowDatabaseDown, AirflowSchedulerDown, AirflowApiDown, AirflowExecutorFailing]
   summary: Tasks stuck in the queue
   description: >-
     Tasks are queued{{ with $labels.queue }} on {{ . }}{{ end }}, and none has started for $age. No worker is taking them.{{ with $labels.waiting }}
@@ -15,6 +109,7 @@
   dashboard: capacity
   means: Tasks are queued, and none starts
   ends: when a task starts, or none is queued
+  ended: A task has started, or none is queued any more.
   needs: [preset, url]
   note: One dead queue among live ones needs the REST API. Before 3.4, so do the names of the DAGs that wait
   tests:
@@ -39,55 +134,27 @@
       quiet_at: [25]
     - name: fires while another deployment's scheduler is down
       series:
-        ALERTS{alertname="AirflowSchedulerDown", alertstate="firing", deployment="test", severity="critical"}: 1x1
+        airvane:cause{alertname="AirflowSchedulerDown", deployment="test"}: 1x1
         airflow_queue_stalled_seconds{deployment="prod"}: 300x1
       firing_at: [0]
     - name: fires two minutes after its cause has ended
       series:
-        ALERTS{alertname="AirflowSchedulerDown", alertstate="firing", deployment="prod", severity="critical"}: 1 stale
+        airvane:cause{alertname="AirflowSchedulerDown", deployment="prod"}: 1 stale
         airflow_queue_stalled_seconds{deployment="prod"}: 300x25
       quiet_at: [115]
       firing_at: [125]
     - name: resolves when a task starts, and not when the scheduler dies too
       series:
-        ALERTS{alertname="AirflowSchedulerDown", alertstate="firing", deployment="prod", severity="critical"}: _ 1x4
+        airvane:cause{alertname="AirflowSchedulerDown", deployment="prod"}: _ 1x4
         airflow_queue_stalled_seconds{deployment="prod"}: 300x3 stale
       firing_at: [0, 15]
       quiet_at: [20]
-
-- alert: AirflowExecutorFailing
-  severity: warning
-  each: [deployment]
-  details: [cause]
-  when: airflow_launch_failures_recent >= $launch_failures
-  on_events: true
-  # On Airflow 3 a task starts by calling the API.
-  caused_by: [AirflowDatabaseDown, AirflowApiDown]
-  excused_by: airflow_component_unhealthy_seconds{component=~"api|metadatabase"}
-  summary: Executor cannot launch tasks
-  description: >-
-    $count launches have failed:
-    {{ if eq $labels.cause "broker" }}Celery's broker did not take them in time
-    {{- else if eq $labels.cause "worker" }}their command failed on a Celery worker
-    {{- else if eq $labels.cause "unstarted" }}the executor gave their tasks up before they began. Look at its broker and workers
-    {{- else }}Kubernetes refused their pods{{ end }}.
-  dashboard: capacity
-  means: Launches keep failing
-  ends: after `quiet_period` with no failed launch
-  needs: {"2.11": [preset, url, plugin], "3.1": [preset, url, plugin], "3.4": [url, plugin]}
-  note: Celery on 3.4 does not always send its metric. The preset alone then raises `AirflowTasksKilled`
-  tests:
-    - name: fires at the third failed launch
+    - name: fires on after an outage of Prometheus, though the scheduler has died since it was sent
       series:
-        airflow_launch_failures_recent{deployment="prod", cause="kubernetes"}: 2 3
-      quiet_at: [0]
-      firing_at: [5]
-      labels: &warning {deployment: prod, severity: warning}
-      says: "3 launches have failed: Kubernetes refused their pods."
-    - name: stays quiet for one failed launch
-      series:
-        airflow_launch_failures_recent{deployment="prod", cause="broker"}: 1x3
-      quiet_at: [15]
+        ALERTS{alertname="AirflowTasksStuckQueued", alertstate="firing", deployment="prod", severity="critical"}: "1"
+        airvane:cause{alertname="AirflowSchedulerDown", deployment="prod"}: _x70 1x1
+        airflow_queue_stalled_seconds{deployment="prod"}: _x70 300x1
+      firing_at: [350]
 
 - alert: AirflowExecutorFull
   severity: warning
@@ -100,6 +167,7 @@
   dashboard: capacity
   means: The executor has no open slot, and tasks wait
   ends: when the backlog has cleared
+  ended: No task waits for the executor any more.
   needs: [preset]
   note: Airflow 3.1's LocalExecutor never says that it is full
   tests:
@@ -125,6 +193,7 @@
   dashboard: capacity
   means: A pool has no room, and tasks wait
   ends: when it has room, or nothing waits
+  ended: The pool has room, or no task waits for it.
   needs: [preset, url]
   tests:
     - name: fires when tasks have waited for fifteen minutes
@@ -154,6 +223,7 @@
   dashboard: capacity
   means: Tasks stay scheduled, though slots are free
   ends: when they are queued
+  ended: The scheduled tasks no longer wait.
   needs: [preset, url]
   note: Without the REST API, a DAG held still by its own concurrency limit looks the same
   tests:

@@ -8,6 +8,7 @@
   dashboard: scheduler
   means: Fewer schedulers run than usual, or than `schedulers` in airvane.yml
   ends: when it is back, or after an hour if airvane.yml gives no number
+  ended: As many schedulers run as are expected. Unless airvane.yml gives their number, an hour with fewer lowers it.
   needs: [preset]
   note: Schedulers behind one StatsD relay look like one
   tests:
@@ -36,6 +37,7 @@
   dashboard: scheduler
   means: Schedulers keep stopping and coming back, each time too briefly for `AirflowSchedulerDown`
   ends: after `quiet_period` with no restart
+  ended: No scheduler has restarted for a while.
   needs: [preset]
   note: Behind a StatsD relay, it sees only restarts that leave 15 s of silence
   tests:
@@ -57,12 +59,14 @@
   severity: warning
   each: [deployment]
   when: airflow_scheduler_slow_seconds >= $scheduler_slow_for
-  caused_by: *dead
+  # Each try to reach a dead broker holds up the loop.
+  caused_by: [AirflowDatabaseDown, AirflowSchedulerDown, AirflowExecutorFailing]
   summary: Scheduler slow
   description: The scheduler's loop has been slow for $age. Every task waits at least one loop before it starts.
   dashboard: scheduler
   means: The scheduler's loops stay slow
   ends: when its loops are quick again
+  ended: The scheduler's loops are quick again.
   needs: [preset]
   tests:
     - name: fires after five minutes of slow loops
@@ -87,6 +91,7 @@
   dashboard: scheduler
   means: Many DAGs start their scheduled runs late
   ends: when most runs start on time again
+  ended: Runs no longer start late.
   needs: [preset]
   note: The REST API tells a backfill or catch-up for certain
   tests:
@@ -115,6 +120,7 @@
   dashboard: scheduler
   means: Every triggerer is full, or a trigger keeps blocking one
   ends: when there is room, and the blocking has stopped
+  ended: The triggerer is keeping up again.
   needs: [preset]
   note: Airflow 2.11 reports only blocking
   tests:

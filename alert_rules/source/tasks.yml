@@ -9,6 +9,7 @@
   dashboard: triage
   means: A large share of tries end in a retry
   ends: after `quiet_period` below that share
+  ended: Few tries have ended in a retry for a while.
   needs: [preset, url]
   note: Airflow 2.11 sends nothing about tasks over OTLP
   tests:

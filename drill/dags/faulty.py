@@ -114,7 +114,14 @@ with DAG("retry_storm"):
 with DAG("executor_full"):
     hold_slot.expand(part=list(range(15)))
 
-with DAG("dead_queue"):
+for name, retries in (("a", 0), ("b", 0), ("retried", 1)):
+    with DAG(f"worker_lost_{name}"):
+        wait.override(queue="spot", retries=retries, retry_delay=SOON)()
+
+with DAG("needs_broker"):
+    work.override(retries=100, retry_delay=timedelta(seconds=1))()
+
+with DAG("dead_queue", tags=["team: ml"]):
     work.override(queue="gpu")()
 
 with DAG("trigger_blocks"):
@@ -124,4 +131,4 @@ with DAG("deferred"):
     DeferUntilReleased(task_id="wait")
 
 with DAG("steady", schedule="* * * * *", start_date=START, max_active_runs=1):
-    work.override(retries=5, retry_delay=SOON)()
+    work.override(retries=100, retry_delay=SOON)()

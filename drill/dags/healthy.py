@@ -27,6 +27,11 @@ def load():
 
 
 @task
+def copy_region(region):
+    return region
+
+
+@task
 def call_flaky_service():
     if get_current_context()["ti"].try_number == 1:
         raise ConnectionError("reset by peer")
@@ -43,6 +48,9 @@ with DAG("flaky", **EACH_MINUTE):
 
 with DAG("sensor", **EACH_MINUTE):
     TimeDeltaSensor(task_id="wait", delta=timedelta(seconds=40), deferrable=True)
+
+with DAG("regions", schedule="*/5 * * * *", start_date=START, default_args=RETRIES):
+    copy_region.expand(region=["eu", "us", "apac"])
 
 with DAG("daily", schedule="@daily", start_date=START, default_args=RETRIES):
     work()

@@ -16,7 +16,7 @@ from tests.support.receivers import webhook_receiver
 _OUTAGE = 600
 _STRICTER = {
     "dags": [{"match": "archive", "impact": "critical"}, {"match": "approval", "deadline": "10s"}],
-    "thresholds": {"pool_exhausted_for": "15s", "sink_failing_for": "30s"},
+    "thresholds": {"pool_exhausted_for": "15s", "sink_failing_for": "30s", "flapping_window": "1s"},
 }
 
 

@@ -3,14 +3,19 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from drill.cluster import running_cluster
+from drill.cluster import Options, running_cluster
 from drill.scenes import components, dags, incidents, strain
 from drill.script import InTurn, Together
 from drill.trial import Trial
 from drill.watch import AFTERMATH, watching
 from tests.support.stack import free_ports
 
-SCRIPT = InTurn(Together(dags.SCRIPT, incidents.SCRIPT), strain.SCRIPT, components.SCRIPT, incidents.surge_of_runs)
+SCRIPT = InTurn(
+    Together(dags.SCRIPT, incidents.SCRIPT, components.worker_lost),
+    strain.SCRIPT,
+    components.SCRIPT,
+    incidents.surge_of_runs,
+)
 THRESHOLDS = {
     "scheduler_silent": "35s",
     "scheduler_lost_for": "30s",
@@ -34,12 +39,21 @@ THRESHOLDS = {
     "surge_dags": incidents.SURGE_DAGS,
     "retry_share": 0.2,
     "quiet_period": "1m",
+    "launches_failing_for": "15s",
+    # Several drills raise the same alert.
+    "flapping_window": "1s",
+}
+_OPTIONS: Options = {
+    "dag_processor": {"refresh_interval": 10, "min_file_process_interval": 20},
+    "scheduler": {"task_instance_heartbeat_timeout": 90},
 }
 
 
 def perform(folder: Path, chosen: Collection[str]) -> list[Trial]:
     ports = free_ports()
-    with running_cluster(folder, ["faulty.py", "incidents.py", "reports.py"], ports, schedulers=2, slots=12) as cluster:
+    with running_cluster(
+        folder, ["faulty.py", "incidents.py", "reports.py"], ports, _OPTIONS, schedulers=2, slots=12
+    ) as cluster:
         cluster.task_moment(cluster.trigger("deferred"), "start_date", "deferred")
         if "dag_stale" in chosen:
             cluster.airflow.database.execute(dags.STALE_HISTORY)

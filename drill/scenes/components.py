@@ -1,6 +1,7 @@
 """Airflow's own components die and hang."""
 
 import threading
+import time
 
 import psutil
 
@@ -48,8 +49,29 @@ def slow_loop(trial: Trial, cluster: Cluster) -> None:
 def dead_queue(trial: Trial, cluster: Cluster) -> None:
     """A task goes to a Celery queue that no worker reads."""
     trial.caused(cluster.task_moment(cluster.trigger(trial.name), "queued_dttm", "queued"))
-    with trial.repairing(trial.expect("AirflowTasksStuckQueued", queue="gpu")):
+    with trial.repairing(trial.expect("AirflowTasksStuckQueued", says="dead_queue (team ml)", queue="gpu")):
         cluster.add_worker("gpu_worker", "gpu", 1)
+
+
+def worker_lost(trial: Trial, cluster: Cluster) -> None:
+    """SIGKILL for a Celery worker with tasks of three DAGs, one of which has a retry."""
+    fatal = ("worker_lost_a", "worker_lost_b")
+    cluster.add_worker("spot_worker", "spot", 3)
+    for run_id in [cluster.trigger(dag_id, fault=True) for dag_id in (*fatal, "worker_lost_retried")]:
+        cluster.task_moment(run_id, "start_date", "running")
+    time.sleep(20)
+    (task,) = cluster.airflow.query("SELECT hostname FROM task_instance WHERE dag_id = 'worker_lost_a'")
+    cluster.airflow["spot_worker"].kill()
+    trial.caused()
+    cluster.release("worker_lost_retried")
+    # Under another name, since the file with its process id is left behind.
+    cluster.add_worker("next_spot_worker", "spot", 1)
+    lost = trial.expect("AirflowWorkerLost", says="worker_lost_", host=task["hostname"])
+    failures = [trial.expect("AirflowDagFailed", says="heartbeats together", dag_id=dag_id) for dag_id in fatal]
+    with trial.repairing(lost, *failures):
+        for dag_id in fatal:
+            cluster.run(dag_id)
+    cluster.airflow["next_spot_worker"].stop()
 
 
 def scheduler_lost(trial: Trial, cluster: Cluster) -> None:

@@ -24,6 +24,7 @@ _HEALTHY = {
 } | {f"dagrun.schedule_delay,dag_id=dag_{number}": "900|ms" for number in range(5)}
 _BACKLOG = {"pool.scheduled_slots,pool_name=default_pool": "40|g"}
 _SURGE = 500
+_FLAPPING_WINDOW = 120
 # Alertmanager calls the switch each minute.
 _SWITCH_SILENT = 100
 # Past the four minutes for which Alertmanager keeps an alert, and Prometheus's five for a series.
@@ -93,6 +94,23 @@ def scheduler_restarts(trial: Trial, stage: ReplayStage) -> None:
         stage.silent.remove(trial.name)
     trial.caused()
     trial.passes(trial.expect("AirflowSchedulerRestarting", says="3 times", deployment=trial.name))
+
+
+def backlog_flaps(trial: Trial, stage: ReplayStage) -> None:
+    """Replayed: a backlog comes and goes three times. The third time sends nothing."""
+    stage.faults[trial.name] = _BACKLOG
+    with trial.repairing(trial.expect("AirflowTasksNotQueued", deployment=trial.name)):
+        del stage.faults[trial.name]
+    trial.caused()
+    stage.faults[trial.name] = _BACKLOG
+    page = trial.expect("AirflowTasksNotQueued", says="It is flapping", deployment=trial.name)
+    del stage.faults[trial.name]
+    time.sleep(45)
+    stage.faults[trial.name] = _BACKLOG
+    time.sleep(45)
+    with trial.repairing(page):
+        del stage.faults[trial.name]
+    trial.check(page and (page.resolved_after or 0) >= _FLAPPING_WINDOW, "it resolved before it had been quiet")
 
 
 def settings_refused(trial: Trial, stage: ReplayStage) -> None:
@@ -179,6 +197,13 @@ _REPLAYED = Together(
     ),
     surge,
     scheduler_restarts,
+    backlog_flaps,
+    _replay(
+        "pods_refused",
+        "Kubernetes refuses some pods, while other tasks start",
+        "AirflowLaunchesFailing",
+        {"kubernetes_executor.pod_creation_status,status=403": "1|c", "ti.start,dag_id=orders,task_id=load": "1|c"},
+    ),
 )
 _OUTAGES = InTurn(prometheus_stopped, machine_suspended)
 _DEPLOYMENTS = {drill.name for drill in (*_REPLAYED, *_OUTAGES)}
@@ -189,7 +214,7 @@ def perform(folder: Path, chosen: Collection[str]) -> list[Trial]:
     settings = {
         "deployments": {name: {"statsd_prefix": name} for name in _DEPLOYMENTS},
         "dags": [{"match": "dag_*0", "impact": "critical"}],
-        "thresholds": _THRESHOLDS | {"quiet_period": "1m"},
+        "thresholds": _THRESHOLDS | {"quiet_period": "1m", "flapping_window": f"{_FLAPPING_WINDOW}s"},
     }
     with watching(folder, settings) as watch, socket.socket(type=socket.SOCK_DGRAM) as sender:
         stage = ReplayStage(watch, sender)

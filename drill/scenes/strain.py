@@ -2,7 +2,7 @@
 
 from drill.cluster import Cluster
 from drill.script import InTurn, Together
-from drill.trial import Trial
+from drill.trial import ReceivedPage, Trial
 from drill.watch import frozen
 
 
@@ -27,11 +27,23 @@ def executor_full(trial: Trial, cluster: Cluster) -> None:
         cluster.release(trial.name)
 
 
+def _need_the_broker(trial: Trial, cluster: Cluster) -> ReceivedPage | None:
+    cluster.trigger("needs_broker")
+    return trial.expect("AirflowExecutorFailing", severity="critical")
+
+
 def broker_frozen(trial: Trial, cluster: Cluster) -> None:
-    """SIGSTOP for Redis, with a task due each minute."""
-    with frozen(cluster.broker):
-        page = trial.expect("AirflowExecutorFailing")
+    """SIGSTOP for Redis, while a task is due."""
+    with frozen(cluster.broker.process):
+        page = _need_the_broker(trial, cluster)
     trial.passes(page)
 
 
-SCRIPT = InTurn(Together(slow_parsing, InTurn(retry_storm, executor_full)), broker_frozen)
+def broker_stopped(trial: Trial, cluster: Cluster) -> None:
+    """Redis stops, while a task is due."""
+    cluster.broker.close()
+    with trial.repairing(_need_the_broker(trial, cluster), says="starting again", recovered=True):
+        cluster.broker.start()
+
+
+SCRIPT = InTurn(Together(slow_parsing, InTurn(retry_storm, executor_full)), broker_frozen, broker_stopped)

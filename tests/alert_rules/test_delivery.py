@@ -73,12 +73,8 @@ def sent(hook):
 @pytest.mark.timeout(900)
 def test_outages_and_restarts_resolve_nothing_and_repeat_nothing(stack):
     names = ["AirflowDagFailed", "AirflowPoolExhausted", "AirflowSchedulerDown"]
-    stack.bridge.lines = [SILENT, EXHAUSTED, failing("orders", error="first")]
+    stack.bridge.lines = [SILENT, EXHAUSTED, failing("orders", error="first"), STALLED]
     until(lambda: len(stack.hook.pages) == 3, "three pages")
-    # Prometheus writes no ALERTS series in its first two evaluations, and the rules know a cause by that series.
-    cause = {"query": 'ALERTS{alertname="AirflowSchedulerDown"}'}
-    until(lambda: requests.get(f"{stack.prometheus.url}/api/v1/query", cause).json()["data"]["result"], "the cause")
-    stack.bridge.lines.append(STALLED)
 
     stack.prometheus.stop()
     stack.bridge.lines[2] = failing("orders", error="second")

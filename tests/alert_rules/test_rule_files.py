@@ -9,7 +9,7 @@ from airvane.stack.paging.coverage import cannot_fire, nearest_release
 from airvane.storage.losses import Lost
 from alert_rules.generate.cases import cases_of
 from alert_rules.generate.files import FOLDER, MANUAL, generated_files
-from tests.alert_rules.evaluation import promtool, run_case, write_rules
+from tests.alert_rules.evaluation import ever, promtool, run_case, write_rules
 from tests.alert_rules.shipped import ALERTS, OF_THE_PLATFORM
 from tests.support.core import SimulatedBridge
 from tests.support.newer_programs import RELEASES
@@ -114,7 +114,11 @@ def test_every_link_starts_with_the_users_own_address(tmp_path):
 
     promtool("check", "rules", *tmp_path.glob("*.yml"))
     assert "localhost" not in text
-    for start in ("https://v.example/%7B%7B/runbooks/", "https://g.example/d/", "https://a.example/#/silences/new"):
+    for start in (
+        "https://v.example/%7B%7B/runbooks/",
+        "https://g.example/d/",
+        "https://v.example/%7B%7B/incidents/latest?",
+    ):
         assert text.count(start) >= len(ALERTS)
 
 
@@ -127,3 +131,25 @@ def test_the_bridge_knows_every_cause_of_an_incident():
     known = {*OF_COMPONENTS.values(), *(alert for alert, *_ in COMPARISONS), *(ALERTS.keys() - OF_THE_PLATFORM.keys())}
 
     assert {cause for name in ALERTS.keys() - OF_THE_PLATFORM.keys() for cause in ALERTS[name].caused_by} <= known
+
+
+DOWN = 'airflow_component_down_seconds{deployment="prod", component="scheduler"}'
+STALLED = 'airflow_queue_stalled_seconds{deployment="prod"}'
+
+
+@pytest.mark.parametrize("subjects", [["heartbeats", "queues"], ["queues", "heartbeats"]])
+def test_a_cause_and_its_effect_at_a_start_are_one_alert_whichever_is_judged_first(tmp_path, subjects):
+    checks = [(20, ever(), 1), (20, firing('alertname="AirflowSchedulerDown"'), 1)]
+
+    run_case(tmp_path, "", {DOWN: "99x4", STALLED: "999x4"}, checks, subjects=subjects)
+
+
+def test_a_cause_that_is_open_only_for_flapping_hides_nothing(tmp_path):
+    checks = [(150, firing(f'alertname="Airflow{name}"'), 1) for name in ("SchedulerDown", "TasksStuckQueued")]
+
+    run_case(tmp_path, "", {DOWN: "99 0 99 0+0x30", STALLED: "999x30"}, checks, subjects=["heartbeats", "queues"])
+
+
+@pytest.mark.parametrize("alert", OF_THE_PLATFORM.values(), ids=list(OF_THE_PLATFORM))
+def test_every_alert_that_is_sent_says_why_it_ended(alert):
+    assert alert.ended or alert.severity == "none"

@@ -109,3 +109,12 @@ def test_a_notifier_override_and_its_miss_are_one_series(bridge, order):
     assert (
         labels_of(bridge, MISSED).items() >= {"notice_severity": "critical", "notice_summary": 'Late "again"'}.items()
     )
+
+
+@pytest.mark.parametrize(("channel", "said"), [("email", "could not send its mail"), ("callback", "A callback of")])
+def test_an_sla_mail_that_cannot_be_sent_is_no_callback(pager, channel, said):
+    pager.bridge.send(f"sla_{channel}_notification_failure,dag_id=orders:1|c")
+    pager.wait(3)
+
+    assert said in pager.last["description"]
+    assert pager.last.get("summary") == ("SLA mail not sent" if channel == "email" else None)

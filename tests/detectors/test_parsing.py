@@ -156,3 +156,16 @@ def test_a_long_parse_interval_is_no_empty_folder_though_a_new_file_makes_two_pa
 
     bridge.keep_sending(*LOOP, seconds=200)
     assert fact(bridge, VANISHED) == 5
+
+
+def test_a_time_out_as_a_frozen_processor_wakes_is_no_slow_file(bridge):
+    timeout = "dag_processing.processor_timeouts,file_path=orders.py:1|c"
+    parse(bridge, passes=2)
+    bridge.wait(60)
+    bridge.send(timeout)
+    parse(bridge, passes=2)
+    assert fact(bridge, SLOW) is None
+
+    bridge.send(timeout)
+    parse(bridge)
+    assert fact(bridge, SLOW, cause="timeouts")

@@ -5,6 +5,7 @@ import pytest
 from tests.detectors.airflow import BEAT, fact, labels_of
 from tests.detectors.test_parsing import BROKEN, LOOP, VANISHED
 from tests.support.fake_api_bridge import polled_bridge
+from tests.support.pager import Pager
 
 
 async def keep_sending(bridge, *lines, seconds):
@@ -24,7 +25,13 @@ async def test_a_retired_standalone_processor_is_not_down(tmp_path):
 
 @pytest.mark.parametrize(
     ("version", "hidden_files", "dags", "broken"),
-    [("2.11.2", None, 1, None), ("3.4.1", 0, 1, None), ("3.4.1", 1, 1, 1), ("2.11.2", None, 2, 1)],
+    [
+        ("2.11.2", None, 1, None),
+        ("3.4.1", 0, 1, None),
+        ("3.4.1", 1, 1, 1),
+        ("2.11.2", None, 2, 1),
+        ("3.4.1", None, 1, 1),
+    ],
 )
 async def test_the_gauge_of_import_errors_yields_to_an_api_that_sees_all(tmp_path, version, hidden_files, dags, broken):
     async with polled_bridge(tmp_path, version) as (api, bridge):
@@ -62,3 +69,19 @@ async def test_a_dead_queue_names_its_dags_with_the_critical_first_and_their_tea
         waiting = labels_of(bridge, "airflow_queue_unserved_seconds")["waiting"]
         assert waiting.startswith("risk, model_00, ")
         assert waiting.endswith("model_08 and 2 more (teams finance, ml)")
+
+
+async def test_a_lost_worker_is_named_though_no_log_says_why_its_tasks_failed(tmp_path):
+    async with polled_bridge(tmp_path) as (api, bridge):
+        pager, dag_ids = Pager(bridge), ("orders", "train")
+        for dag_id in dag_ids:
+            api.dag(dag_id)
+        await keep_sending(bridge, seconds=20)
+        for dag_id in dag_ids:
+            api.task(dag_id, "r1", "load", "up_for_retry", hostname="worker-2", max_tries=1, try_number=1)
+            bridge.send(f"task_instances_without_heartbeats_killed,dag_id={dag_id},task_id=load:1|c")
+        bridge.streaming = True
+        await pager.run_for(70)
+
+        assert labels_of(bridge, "airflow_worker_lost_tasks")["host"] == "worker-2"
+        assert pager.sent == []

@@ -1,5 +1,6 @@
 """What a real Alertmanager holds while a real Prometheus is away."""
 
+import asyncio
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 
@@ -13,6 +14,7 @@ from airvane.settings import parse_settings
 from airvane.viewer.hold import Hold
 from tests.stack.paging.servers import dag_failed, running_alertmanager
 from tests.support.metrics_page import metrics_page
+from tests.support.newer_programs import RELEASES
 from tests.support.ports import free_port
 from tests.support.prometheus import running_prometheus
 from tests.support.waiting import until
@@ -27,8 +29,13 @@ HOLDING = {
 
 
 @pytest.fixture
-def alertmanager(tmp_path):
-    with running_alertmanager(tmp_path, "") as alertmanager:
+def release():
+    return "installed"
+
+
+@pytest.fixture
+def alertmanager(tmp_path, release):
+    with running_alertmanager(tmp_path, "", release) as alertmanager:
         ending = {"endsAt": (datetime.now(UTC) + timedelta(seconds=110)).isoformat()}
         post(alertmanager, dag_failed() | ending, WATCHDOG | ending)
         yield alertmanager
@@ -149,6 +156,7 @@ def from_prometheus(name, minutes=4):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("release", RELEASES)
 async def test_an_alert_outlasts_an_hour_until_prometheus_resolves_or_forgets_it(hold, alertmanager, port, tmp_path):
     def extended():
         later = datetime.now(UTC) + timedelta(hours=1)
@@ -188,3 +196,26 @@ async def test_a_machine_that_wakes_holds_its_alerts_and_pages_only_if_prometheu
 
     await check_at(hold, 91)
     assert states(alertmanager) == HOLDING
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", RELEASES)
+async def test_what_prometheus_resolves_as_the_machine_wakes_and_then_raises_again_sends_nothing(
+    hold, alertmanager, port, tmp_path
+):
+    def sent():
+        return [page["status"] for page in alertmanager.page_log.pages if page["commonLabels"].get("dag_id") == "late"]
+
+    alertmanager.send(dag_failed("late"))
+    until(sent, "the page")
+    with storing_prometheus(tmp_path, port):
+        await hold.wake(0)
+        alertmanager.send(dag_failed("late"), resolved=True)
+        await asyncio.sleep(12)  # Past the page log's interval.
+        alertmanager.send(dag_failed("late"))
+        await check_at(hold, 20, 50)
+    await asyncio.sleep(15)
+    assert sent() == ["firing"]
+
+    alertmanager.send(dag_failed("late"), resolved=True)
+    until(lambda: sent() == ["firing", "resolved"], "the real end")

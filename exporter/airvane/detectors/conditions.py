@@ -21,6 +21,8 @@ Labels = dict[str, str]
 FLICKER = 20.0
 """Longer than a few of Airflow's 5 s samples: a slot that is free for a moment, or a requeue, ends nothing."""
 
+UNTIL_QUIET = "Shown until none has come for `quiet_period`."
+
 # An event that is reported again within this long starts no second episode.
 _REMEMBERED_FOR = 86400.0
 

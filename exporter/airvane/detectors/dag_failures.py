@@ -7,6 +7,7 @@ from airvane.base.families import Derived
 from airvane.detectors.alerts import DAG_FAILED, DAG_PAUSED, TASK_FAILED
 from airvane.detectors.conditions import gauge
 from airvane.detectors.detector import Detector
+from airvane.detectors.kills import Kills
 from airvane.model.dag import Dag
 from airvane.model.incident import Alert, Ending, Finding, Incident, by_whom, moment_text
 from airvane.model.observation import OVERRIDE_DETAILS, TRY_DETAILS, Observation
@@ -55,7 +56,8 @@ _MARKS_KEPT = 1000
 
 
 class DagFailures(Detector):
-    def __init__(self, clock: Clock, tracker: Tracker, open_incident: OpenIncident) -> None:
+    def __init__(self, clock: Clock, tracker: Tracker, kills: Kills, open_incident: OpenIncident) -> None:
+        self._kills = kills
         self._clock = clock
         self._tracker = tracker
         self._dags = tracker.dags
@@ -145,6 +147,7 @@ class DagFailures(Detector):
             since = run.ended
             description = f"A run of {dag.dag_id} failed at {moment_text(since)}. Another has succeeded since."
         details = self._details(dag, run)
+        description += self._kills.sentence(dag.deployment, dag.dag_id, details, run.ended)
         return Finding(
             TASK_FAILED if self._was_paged_for_its_task(dag, since) else DAG_FAILED,
             dag.deployment,
@@ -153,7 +156,9 @@ class DagFailures(Detector):
             details,
             since=since,
             at=run.ended,
-            ready=not self._awaits_more(dag, run),
+            ready=not (
+                self._awaits_more(dag, run) or (failure and self._kills.awaits_others(dag.deployment, dag.dag_id))
+            ),
         )
 
     def _was_paged_for_its_task(self, dag: Dag, since: float) -> bool:

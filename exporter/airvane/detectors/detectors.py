@@ -21,7 +21,9 @@ from airvane.detectors.hangs import Hangs
 from airvane.detectors.health import Health
 from airvane.detectors.imports import Imports
 from airvane.detectors.incidents import Incidents
+from airvane.detectors.kills import Kills
 from airvane.detectors.late_starts import LateStarts
+from airvane.detectors.launches import Launches
 from airvane.detectors.outages import Outages
 from airvane.detectors.outlooks import Outlooks
 from airvane.detectors.parsing import Parsing
@@ -36,6 +38,7 @@ from airvane.detectors.task_failures import DataChecks, TaskFailures
 from airvane.detectors.timeliness import Timeliness
 from airvane.detectors.triggerers import Triggerers
 from airvane.detectors.waiting import Waiting
+from airvane.detectors.workers import Workers
 from airvane.ingest.samples import SampleWriter
 from airvane.model.incident import Alert, Incident
 from airvane.settings import Settings
@@ -49,8 +52,12 @@ class Detectors:
         clock, components = store.clock, tracker.components
         self.registry = registry = ConditionRegistry(store, tracker.dags)
         self.changes = AuditChanges(clock, registry)
-        self.dag_failures = DagFailures(clock, tracker, self._open_incident)
         health = Health(clock, tracker, registry)
+        queues = Queues(store, writer, tracker, registry)
+        launches = Launches(clock, writer, tracker, registry, health, queues)
+        workers = Workers(clock, tracker, registry)
+        kills = Kills(store, writer, tracker, registry, health, launches, workers)
+        self.dag_failures = DagFailures(clock, tracker, kills, self._open_incident)
         hangs = Hangs(clock, tracker, registry, self._open_incident)
         timeliness = Timeliness(clock, tracker, registry, health, hangs.pages_for)
         self.deadlines = Deadlines(store, tracker, timeliness.overdue, self._open_incident)
@@ -66,7 +73,10 @@ class Detectors:
             Triggerers(store, components, registry),
             Imports(store, writer, tracker, registry),
             Parsing(store, writer, tracker, registry),
-            Queues(store, writer, tracker, registry),
+            queues,
+            launches,
+            workers,
+            kills,
             Waiting(store, tracker, registry),
             timeliness,
             LateStarts(clock, writer, components, registry, timeliness.catching_up),
@@ -80,10 +90,10 @@ class Detectors:
             AutoPauses(clock, writer, tracker, registry),
             self.dag_failures,
             Backfills(store, tracker),
-            TaskFailures(store, tracker, registry),
+            TaskFailures(store, tracker, registry, kills),
             DataChecks(store, tracker, drops),
             Retries(store, registry),
-            ErrorEvents(clock, writer, tracker, registry, health),
+            ErrorEvents(clock, writer, tracker, registry),
             self.changes,
             RecentDrops(drops, registry),
             outages,

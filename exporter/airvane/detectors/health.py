@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Iterator
 
-from airvane.base.clock import Clock
-from airvane.base.components import DAG_PROCESSOR, SCHEDULER, TRIGGERER
+from airvane.base.clock import NEVER, Clock
+from airvane.base.components import API, DAG_PROCESSOR, DATABASE, SCHEDULER, TRIGGERER
 from airvane.base.families import Derived
 from airvane.base.labels import label_text
 from airvane.detectors.conditions import ConditionRegistry, gauge
@@ -42,13 +42,21 @@ class Health(Detector):
         self._clock = clock
         self._tracker = tracker
         self._judged: dict[str, tuple[HealthCheck, float]] = {}
+        self._unreachable_at: dict[str, float] = {}
         self._heartbeats: dict[str, tuple[str | None, float]] = {}
         self.derived = [Derived(DEPLOYMENT, self._deployment_samples), Derived(POLLED, self._polled_samples)]
 
     def is_healthy(self, deployment: str, component: str) -> bool:
         return bool(self.healthy.value(deployment, component=component))
 
+    def since_unreachable(self, deployment: str) -> float:
+        """Seconds since tasks were last unable to report, however briefly."""
+        return self._clock.uptime - self._unreachable_at.get(deployment, NEVER)
+
     def tick(self, seconds: float) -> None:
+        for each in self.unhealthy:
+            if each.labels["component"] in {API, DATABASE}:
+                self._unreachable_at[each.deployment] = self._clock.uptime
         for deployment, api in self._tracker.apis.items():
             before, judged_at = self._judged.get(deployment, (None, self._clock.uptime))
             if api.health and api.health is not before:

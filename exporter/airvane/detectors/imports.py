@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from airvane.base.clock import NEVER
 from airvane.base.labels import label_text
 from airvane.catalog.parsing import DAGS, IMPORT_ERRORS
 from airvane.detectors.conditions import Condition, ConditionRegistry, Found, gauge
@@ -40,6 +41,7 @@ class Imports(Detector):
         self._listed = registry.add(LISTED, needs="login")
         self._fewer: dict[str, Repeats] = defaultdict(Repeats)
         self._reported: dict[str, tuple[float, dict[str, str]]] = {}
+        self._plugin_reported_at: dict[str, float] = {}
         writer.follow(IMPORT_ERRORS, self._counted)
 
     def receive(self, observation: Observation) -> None:
@@ -47,6 +49,8 @@ class Imports(Detector):
         if event.kind == "import_error" and event.file:
             details = {"file": event.file, "error": error_line(event.error or "")}
             self._reported[event.deployment] = self._clock.uptime, details
+            if event.source == "plugin":
+                self._plugin_reported_at[event.deployment] = self._clock.uptime
 
     def tick(self, seconds: float) -> None:
         for deployment in self.deployments:
@@ -66,10 +70,12 @@ class Imports(Detector):
                 yield from self._listed.replace(deployment, found)
 
     def _count(self, deployment: str) -> float | None:
-        """Airflow's gauge can go on counting a file that is gone, so an API that sees every DAG has the last word."""
+        """Airflow's gauge can go on counting a file that is gone, so an API that sees every DAG outranks it."""
         own, api = label_text(deployment=deployment), self._tracker.api(deployment)
         counted = self._store.value(IMPORT_ERRORS, own)
         if not (counted and api and api.answers) or api.broken_files is None or api.dag_count is None:
+            return counted
+        if self._clock.uptime - self._plugin_reported_at.get(deployment, NEVER) < _COUNTED_WITHIN:
             return counted
         return min(counted, api.broken_files) if api.dag_count >= (self._store.value(DAGS, own) or 0) else counted
 

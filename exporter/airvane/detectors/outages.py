@@ -22,7 +22,7 @@ OF_COMPONENTS = {
 COMPARISONS = (
     ("AirflowTasksStuckQueued", "airflow_queue_unserved_seconds", "queued_for"),
     ("AirflowTasksStuckQueued", "airflow_queue_stalled_seconds", "queued_for"),
-    ("AirflowExecutorFailing", "airflow_launch_failures_recent", "launch_failures"),
+    ("AirflowExecutorFailing", "airflow_launches_failing_seconds", "launches_failing_for"),
     ("AirflowExecutorFull", "airflow_executor_full_seconds", "executor_full_for"),
     ("AirflowSchedulerSlow", "airflow_scheduler_slow_seconds", "scheduler_slow_for"),
 )

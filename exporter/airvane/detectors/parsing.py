@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from airvane.base.clock import NEVER
+from airvane.base.components import DAG_PROCESSOR
 from airvane.base.labels import label_text
 from airvane.catalog import family_named
 from airvane.catalog.parsing import DAGS, PASS_DURATION, TIMEOUTS
@@ -39,6 +41,7 @@ _MISSED_PASSES = 3
 # Twice the time that Airflow leaves a parsed file alone.
 _LEAST_PATIENCE = 60.0
 _GAP_DECAY = 0.9
+_STALLED_AFTER = 30.0
 
 
 class _Folder(msgspec.Struct):
@@ -58,6 +61,9 @@ class _Passes:
     """The part of `gap` since a task last ran."""
     tries: float = 0.0
     scanned: float | None = None
+    timed_out: float | None = None
+    stalled: float = NEVER
+    """When the processor was last silent for too long."""
 
 
 class Parsing(Detector):
@@ -144,7 +150,7 @@ class Parsing(Detector):
             self._slow.end(deployment, cause=cause)
 
         cause = "timeouts"
-        timed_out = self._store.last_counted(TIMEOUTS, label_text(deployment=deployment))
+        timed_out = self._last_timeout(deployment)
         # A file that times out does so again each time that it is parsed.
         is_recent = timed_out is not None and now - timed_out < self.thresholds.quiet_period
         if is_recent:
@@ -152,3 +158,15 @@ class Parsing(Detector):
         if passes.no_timeouts.confirm(now, holds=not is_recent):
             self._slow.end(deployment, cause=cause)
         self._slow.stand_still(deployment)
+
+    def _last_timeout(self, deployment: str) -> float | None:
+        """A processor that wakes from a freeze times out whatever it was parsing, which is no fault of that file."""
+        passes, components = self._passes[deployment], self._tracker.components
+        counted = self._store.last_counted(TIMEOUTS, label_text(deployment=deployment))
+        if counted is not None and counted - passes.stalled > SILENT_AFTER:
+            passes.timed_out = counted
+        # Airflow 2's has no heartbeat, and is silent for as long as a file takes.
+        limit = _STALLED_AFTER if components.beats(deployment, DAG_PROCESSOR) else self.thresholds.processor_silent
+        if (components.silence(deployment, DAG_PROCESSOR) or 0) >= limit:
+            passes.stalled = self._clock.uptime
+        return passes.timed_out

@@ -1,6 +1,6 @@
 """What the pools' figures say, second by second: what tasks are waiting for, and for how long."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from airvane.base.components import SCHEDULER
 from airvane.base.labels import label_text
@@ -46,6 +46,8 @@ _Slots = dict[str, float]
 
 class Queues(Detector):
     def __init__(self, store: Store, writer: SampleWriter, tracker: Tracker, registry: ConditionRegistry) -> None:
+        self.rises_in_running: Counter[str] = Counter()
+        """By deployment. Where tasks send nothing, only these show that one has started."""
         self._store = store
         self._writer = writer
         self._tracker = tracker
@@ -125,6 +127,7 @@ class Queues(Detector):
         was_running, was_queued, starts_before = self._before.get(deployment, (running, queued, 0))
         # Where tasks send nothing, a shorter queue must pass for a start, though a time-out shortens it too.
         is_shorter = queued < was_queued and not self._store.labels(STARTS)
+        self.rises_in_running[deployment] += running > was_running
         if starts > starts_before or running > was_running or is_shorter:
             self._stalled.end(deployment)
         elif queued > 0:

@@ -9,6 +9,7 @@ from airvane.base.labels import label_text
 from airvane.detectors.alerts import DATA_CHECK_FAILED, TASK_FAILED
 from airvane.detectors.conditions import ConditionRegistry, gauge
 from airvane.detectors.detector import Detector
+from airvane.detectors.kills import Kills
 from airvane.model.incident import Ending, Finding, Incident, moment_text
 from airvane.model.observation import OVERRIDE_DETAILS, TRY_DETAILS, Observation
 from airvane.model.profile import PROFILE
@@ -40,7 +41,8 @@ _JUDGED_A_TICK = 1000
 
 
 class TaskFailures(Detector):
-    def __init__(self, store: Store, tracker: Tracker, registry: ConditionRegistry) -> None:
+    def __init__(self, store: Store, tracker: Tracker, registry: ConditionRegistry, kills: Kills) -> None:
+        self._kills = kills
         self._clock = store.clock
         self._tracker = tracker
         # Once a task's failure is shown, it stays until the task succeeds, though its run may fail later.
@@ -70,6 +72,7 @@ class TaskFailures(Detector):
                 f"Task {task.results.task_id} of {dag_id} failed for good at {moment_text(since)}, "
                 "and its run went on without it."
             )
+            description += self._kills.sentence(deployment, dag_id, details, task.failures[-1].at)
             description = " ".join([description, *self._tracker.causes.sentences(deployment, dag_id, details)])
             yield Finding(TASK_FAILED, deployment, dag_id, description, details, since=since, at=task.failures[-1].at)
 

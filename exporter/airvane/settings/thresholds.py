@@ -48,6 +48,8 @@ class Thresholds(Section, frozen=True):
     """Time with no room in a pool and tasks waiting"""
     launch_failures: Annotated[int, Meta(ge=1)] = 3
     """Failed launches, each within `quiet_period` of the last"""
+    launches_failing_for: Duration = _time("30s")
+    """Time for which no task starts, after so many have failed in a row"""
     import_errors_for: Duration = _time("1m")
     """Time for which a DAG file fails to import"""
     slow_parse_pass: Duration = _time("5m")

@@ -85,6 +85,11 @@ class Components:
         life = self._lives.by_key.get(f"{component} {deployment}")
         return life is not None and life.beats
 
+    def exports_at_intervals(self, deployment: str) -> bool:
+        """As over OTLP, where a sender counts as seen until its next export."""
+        life = self._lives.by_key.get(f"{SCHEDULER} {deployment}")
+        return life is not None and life.last_seen > self._clock.uptime
+
     def schedulers(self, deployment: str) -> int:
         return len(self._schedulers.get(deployment, ()))
 

@@ -64,8 +64,11 @@ class ImportErrors:
         async for key in polled.pace.each(mended):
             self._listed.delete(key)
         polled.state.import_errors = list(errors)
-        polled.state.broken_files = await self._count_all(len(errors))
-        self._total = polled.state.broken_files if self._counts.is_needed else None
+        total = await self._count_all(len(errors))
+        self._total = total if self._counts.is_needed else None
+        # Without the bundles, only these releases are known to hide no file.
+        is_sure = not self._lists_all or polled.state.record.version.startswith(("2.", "3.0.", "3.1."))
+        polled.state.broken_files = total if is_sure else None
 
     async def _count_all(self, listed: int) -> int | None:
         """3.4 lists a file that never held a DAG only to an admin. Its bundles, which are as new, count them all."""

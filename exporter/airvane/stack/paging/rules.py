@@ -14,7 +14,8 @@ from airvane.stack.paging.routing import WATCHDOG
 # What the shipped files link to, so that they work as they are.
 DEFAULT_LINKS = public_links(Settings(), grafana=False)
 INCIDENT_RECORD = "airvane:incident"
-_LINK_BASES = {"runbook_url": "viewer", "dashboard_url": "dashboards", "silence_url": "alertmanager"}
+CAUSE_RECORD = "airvane:cause"
+_LINK_BASES = {"runbook_url": "viewer", "dashboard_url": "dashboards", "silence_url": "viewer"}
 
 
 def rule_files(settings: Settings, links: PublicLinks) -> dict[str, str]:
@@ -22,12 +23,18 @@ def rule_files(settings: Settings, links: PublicLinks) -> dict[str, str]:
     for path in sorted((SHIPPED / "alert_rules").glob("*.yml")):
         content = yaml.safe_load(path.read_bytes())
         for group in content["groups"]:
-            group["rules"] = [rule for rule in group["rules"] if _chosen(rule, settings) != "off"]
+            group["rules"] = [rule for rule in group["rules"] if _is_kept(rule, settings)]
             for rule in group["rules"]:
                 if "alert" in rule:
                     _adapt(rule, settings, links)
         files[path.name] = dumped(content)
     return files
+
+
+def _is_kept(rule: dict[str, Any], settings: Settings) -> bool:
+    if rule.get("record") == CAUSE_RECORD:  # One that pages nobody must hide nothing.
+        return settings.alerts.get(rule["labels"]["alertname"]) not in {"off", "info"}
+    return _chosen(rule, settings) != "off"
 
 
 def _chosen(rule: dict[str, Any], settings: Settings) -> str | None:
