@@ -1,6 +1,6 @@
 """The home dashboard: whether Airflow is all right now."""
 
-from dashboards.kit import facts, links, shared, variables
+from dashboards.kit import deliveries, facts, links, shared, variables
 from dashboards.kit.board import PanelRow, dashboard
 from dashboards.kit.corrections import Json
 from dashboards.kit.facts import NO_BRIDGE, up
@@ -89,6 +89,14 @@ COMPONENTS = [
 HEADLINES = [
     shared.FAILING_DAGS,
     shared.LATE_DAGS,
+    deliveries.counting(
+        "Late deliveries",
+        "Deadlines that are missed, blocked or at risk.",
+        "missed",
+        "blocked",
+        "at risk",
+        link=links.to_dashboard("deliveries", "Open Deliveries", "deployment", "team"),
+    ),
     stat(
         "Failed runs",
         "DAG runs that failed in the time range.",
@@ -145,7 +153,7 @@ DASHBOARD = dashboard(
     layout=[
         PanelRow([VERDICT, SET_UP], height=3, widths=[16, 8]),
         PanelRow(COMPONENTS, height=3),
-        PanelRow(HEADLINES, height=3),
+        PanelRow(HEADLINES, height=3, widths=[3, 3, 4, 3, 4, 3, 4]),
         PanelRow([shared.firing_alerts(), LATE], height=7, widths=[13, 11]),
         PanelRow([FAILING], height=6),
         PanelRow([shared.silenced()], height=4),

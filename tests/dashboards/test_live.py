@@ -42,6 +42,7 @@ NOT_SHOWN_HERE = {
     "dags: Flakiest",
     "dags: Getting slower",
     "dag: Usual duration",
+    "dag: Upstream and downstream",
     "scheduler: Triggers that ended",
     "airvane: API errors",
     "overview: Silenced",

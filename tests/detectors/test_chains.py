@@ -9,6 +9,7 @@ from aiohttp.test_utils import make_mocked_request
 from tests.support.core import START
 from tests.support.fake_api_bridge import polled_bridge
 from tests.support.pager import Pager
+from tests.tools.status.test_status import status
 
 DAY = 86400
 FINANCE = ["team:finance", "impact:critical"]
@@ -230,6 +231,9 @@ async def test_a_blocked_delivery_pages_only_when_a_repair_would_come_too_late(s
 
     await site.later(92 * 60 - site.bridge.now)
     assert site.sent == [ROOT, BLOCKED]
+    _, text = status(site.bridge)
+    assert "report (critical, team finance): was blocked" in text
+    assert "Deliveries\n  1 blocked" in text
     await site.later(3600)
     assert site.sent == [ROOT, BLOCKED]
 

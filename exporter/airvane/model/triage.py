@@ -11,10 +11,21 @@ class Change(msgspec.Struct, omit_defaults=True):
     dag_id: str | None = None
 
 
+class HeldUp(msgspec.Struct):
+    """A DAG that has a page for being blocked, or for a deadline at risk."""
+
+    labels: dict[str, str]
+    problem: str
+    since: float
+
+
 class Background(msgspec.Struct):
     """What the bridge knows of a deployment, and no fast series shows."""
 
     changes: list[Change] = []
     failed_earlier: list[str] = []
+    held_up: list[HeldUp] = []
+    deliveries: dict[str, int] = {}
+    """How many are in each state."""
     logical_dates: dict[str, str] = {}
     """Of each failing DAG's run."""

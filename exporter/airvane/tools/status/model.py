@@ -66,6 +66,8 @@ class Triage(msgspec.Struct):
     changes: list[Change]
     other_alerts: list[OtherAlert]
     failed_earlier: list[str]
+    deliveries: dict[str, int] = {}
+    """How many are in each state."""
 
 
 class StatusReport(msgspec.Struct):

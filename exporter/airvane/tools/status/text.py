@@ -51,6 +51,8 @@ def _deployment(triage: Triage, now: float, *, everything: bool) -> Iterator[str
     yield from _section("Platform", [*triage.platform, *map(_alert, triage.other_alerts)])
     yield from _section("Waiting tasks", map(_wait, triage.waits))
     yield from _section("DAGs, the first to go wrong first", _dags(triage.dags, now, everything=everything))
+    if counts := [f"{count:,} {state}" for state, count in sorted(triage.deliveries.items())]:
+        yield from _section("Deliveries", [", ".join(counts)])
     yield from _section("DAG files", triage.broken_files)
     changes = triage.changes if everything else triage.changes[-_CHANGES:]
     yield from _section("Changed just before", (_change(change, now) for change in changes))

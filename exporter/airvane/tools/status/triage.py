@@ -94,9 +94,11 @@ class _Deployment:
         ages = [*outages.values(), *(wait.seconds for wait in waits)]
         changes = self._changes([*(self._now - age for age in ages), *(each.since for each in dags)])
         url, version, earlier = self._info.get("url"), self._info.get("version"), self._background.failed_earlier
-        return Triage(
+        triage = Triage(
             self._name, verdict, url, version, blind, platform, waits, dags, broken, changes, alerts, sorted(earlier)
         )
+        triage.deliveries = self._background.deliveries
+        return triage
 
     def _blind(self) -> Iterator[str]:
         errors = self._all("airvane_api_refused_seconds")
@@ -161,7 +163,8 @@ class _Deployment:
             found.append((each, f"{verb} {span(each.value)} longer than usual", self._now))
         # One line a DAG: the first kind of trouble above is the likeliest cause of the others.
         # Troubles that name no DAG may be of different DAGs, so each kind has its line.
-        troubles = (self._trouble(each.labels, problem, since) for each, problem, since in reversed(found))
+        held_up = [self._trouble(each.labels, each.problem, each.since) for each in self._background.held_up]
+        troubles = [*held_up, *(self._trouble(each.labels, problem, since) for each, problem, since in reversed(found))]
         first = {each.dag_id or each.problem: each for each in troubles}
         return sorted(first.values(), key=lambda each: (each.since, each.dag_id or ""))
 
