@@ -7,6 +7,7 @@ groups:
     expr: |-
       max by (deployment, alertname, dag_id, team, impact, check, severity, surge, summary, description, ended, recovered, runbook, task_id, run_id, try_number, error, excerpt, data_interval, run_url, log_url) (airflow_incident)
       or (airvane:incident unless on () airvane_threshold)
+      or (airvane:incident and on () (max(min_over_time(up{job="alertmanager"}[90s])) == 0 and max(max_over_time(up{job="alertmanager"}[1h] offset 90s)) == 1))
       or on (alertname, deployment, dag_id) (airvane:incident{alertname!~"AirflowDagFailed|AirflowBackfillFailed|AirflowTaskFailed|AirflowDataCheckFailed"} and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
       or on (alertname, deployment, dag_id) (
         airvane:incident{alertname=~"AirflowDagFailed|AirflowBackfillFailed|AirflowTaskFailed|AirflowDataCheckFailed"} and on () (airvane_state_lost_seconds{part=~"values|records"} < 1800 or airvane_state_lost_seconds{part="records"})

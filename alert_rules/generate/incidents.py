@@ -12,7 +12,12 @@ from alert_rules.generate.records import STEP, Rule
 from alert_rules.generate.rules import RELEARNING
 from alert_rules.generate.source import AlertSource
 
+_ALERTMANAGER = 'up{job="alertmanager"}'
 _RECOVERED = '{{ or $labels.recovered "false" }}'
+# Prometheus sends an alert again only each minute. One that has been down for an hour may be someone else's.
+_ALERTMANAGER_WAS_AWAY = (
+    f"(max(min_over_time({_ALERTMANAGER}[90s])) == 0 and max(max_over_time({_ALERTMANAGER}[1h] offset 90s)) == 1)"
+)
 # Prometheus parses each label and annotation anew for each alert, so the many of a surge are evaluated less often.
 _INTERVALS = {"airvane-dags": "2s", "airvane-surges": "10s"}
 
@@ -50,13 +55,14 @@ def groups() -> list[dict[str, Any]]:
 
 
 def _record() -> Rule:
-    """The bridge's incidents, or the last that were seen while it is down or may have forgotten some."""
+    """The bridge's incidents, or the last that were seen while it or Alertmanager is down, or some may be forgotten."""
     lost = 'airvane_state_lost_seconds{part=~"values|records"}'
     failures = "|".join(alert.name for alert in ALERTS.values() if alert.awaits_success)
     success = 'airflow_dag_last_run_timestamp_seconds{state="success"}'
     expression = f"""\
 max by (deployment, {", ".join(INCIDENT.labels)}) ({INCIDENT.name})
 or ({RECORD} unless on () airvane_threshold)
+or ({RECORD} and on () {_ALERTMANAGER_WAS_AWAY})
 or on (alertname, deployment, dag_id) ({RECORD}{{alertname!~"{failures}"}} and on () {lost} < {RELEARNING})
 or on (alertname, deployment, dag_id) (
   {RECORD}{{alertname=~"{failures}"}} and on () ({lost} < {RELEARNING} or airvane_state_lost_seconds{{part="records"}})
@@ -121,6 +127,15 @@ def tests() -> list[dict[str, Any]]:
         ),
         _test(first, "is one alert while two wordings show", {"old": "1x3", "new": "_ 2x2"}, [0, 5, 15], []),
         _of_two_deployments(first),
+        _test(
+            first,
+            "outlasts an outage of Alertmanager",
+            {"": "_x25 1 stale"},
+            [130, 200],
+            [240],
+            {_ALERTMANAGER: "1x24 0x3 1x20"},
+            "1x48",
+        ),
         _test(first, "holds while the bridge is down", {"": "1 stale"}, [5, LONG_OUTAGE], [], bridge="1 stale"),
         _test(first, "ends if it is over when the bridge is back", {"": "1 stale"}, [10], [15], bridge="1 stale _ 1"),
         *(

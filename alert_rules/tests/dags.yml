@@ -1080,6 +1080,29 @@ tests:
       value: 1
     - labels: ALERTS{alertname="AirflowDagFailed",deployment="b",dag_id="orders",severity="critical",alertstate="firing"}
       value: 1
+- name: AirflowDagFailed outlasts an outage of Alertmanager
+  interval: 5s
+  input_series:
+  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
+    values: _x25 1 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 1x48
+  - series: up{job="alertmanager"}
+    values: 1x24 0x3 1x20
+  promql_expr_test:
+  - expr: ALERTS
+    eval_time: 130s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 200s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 240s
+    exp_samples: []
 - name: AirflowDagFailed holds while the bridge is down
   interval: 5s
   input_series:

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from airvane.detectors.outages import COMPARISONS, OF_COMPONENTS
+from airvane.detectors.outages import COMPARISONS, OF_COMPONENTS, TICKETS
 from airvane.export.dag_metrics import LAST_RUN
 from airvane.settings import parse_settings
 from airvane.stack.paging.coverage import cannot_fire, nearest_release
@@ -43,7 +43,7 @@ def test_every_alert_is_shown_to_fire_to_stay_quiet_and_to_resolve(alert):
     assert cases("resolves")
 
 
-@pytest.mark.parametrize("alert", ALERTS.values(), ids=list(ALERTS))
+@pytest.mark.parametrize("alert", OF_THE_PLATFORM.values(), ids=list(OF_THE_PLATFORM))
 def test_no_ticket_holds_back_an_alert_that_could_wake_someone(alert):
     if alert.severity != "warning":
         assert "warning" not in {ALERTS[cause].severity for cause in alert.caused_by}
@@ -125,6 +125,7 @@ def test_every_link_starts_with_the_users_own_address(tmp_path):
 @pytest.mark.parametrize(("alert", "series", "threshold"), COMPARISONS)
 def test_the_bridge_knows_a_cause_by_the_comparison_that_its_rule_makes(alert, series, threshold):
     assert f"{series} >= ${threshold}" in ALERTS[alert].when
+    assert (ALERTS[alert].severity == "warning") == (alert in TICKETS)
 
 
 def test_the_bridge_knows_every_cause_of_an_incident():

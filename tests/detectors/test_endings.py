@@ -47,3 +47,26 @@ async def test_a_failure_and_a_success_in_one_poll_page_but_those_from_before_th
     await pager.run_for(30)
     assert pager.sent == [PAGED, "RESOLVED DagFailed orders"]
     assert pager.last["ended"] == "A run has succeeded. 1 failed run has not been repaired."
+
+
+async def test_a_dag_that_pauses_itself_keeps_its_page_and_a_mark_resolves_nothing(orders):
+    api, pager = orders
+    api.fail("orders")
+    api.dag("orders", is_paused=True, max_consecutive_failed_dag_runs=1)
+    await pager.run_for(30)
+    assert sorted(pager.sent) == [PAGED, "WARNING DagPaused orders"]
+
+    api.mark_run("orders", "r1", "success")
+    await pager.run_for(60)
+    assert sorted(pager.sent[2:]) == ["CLOSED DagFailed orders", "CLOSED DagPaused orders"]
+
+
+async def test_a_failure_while_the_bridge_was_down_pages_though_the_metrics_first_tell_of_a_later_success(orders):
+    api, pager = orders
+    await pager.bridge.start_again(down_for=900)
+    api.fail("orders", ago=600)
+    api.run("orders", "r2", "success")
+    pager.bridge.send("dagrun.duration.success,dag_id=orders:10000|ms")
+    await pager.run_for(30)
+
+    assert pager.sent == [PAGED, "RESOLVED DagFailed orders"]

@@ -236,3 +236,78 @@ def test_an_event_during_an_outage_is_not_sent_afterwards_unless_the_outage_page
 
     play(pager, "sla_missed,dag_id=orders,task_id=load:1|c", 5)
     assert pager.sent == ["WARNING DeadlineMissed orders"]
+
+
+def close(pager, alert, dag_id="orders"):
+    assert pager.bridge.core.detectors.incidents.close(f"Airflow{alert}", "default", dag_id, reason="Closed.")
+    pager.wait(20)
+
+
+def test_what_a_person_reads_does_not_count_as_sent(pager):
+    play(pager, 1, FAILS, SUCCEEDS)
+    for _ in range(5):
+        pager.bridge.wait(10)
+        pager.bridge.scrape()
+    pager.wait(10)
+
+    assert pager.sent == [PAGED, RESOLVED]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "alerts: {AirflowDagFailed: critical}",
+        "notify: [{webhook: {url: 'http://localhost'}, only: {alert: AirflowDagFailed}}]",
+    ],
+)
+def test_a_task_s_page_stands_for_its_run_only_if_it_reaches_the_same_people(pager, settings):
+    pager.bridge.reload(settings)
+    play(pager, finish("failed"), 90, FAILS, 5)
+
+    assert [each.alert for each in pager.messages] == ["AirflowTaskFailed", "AirflowDagFailed"]
+
+
+def test_closing_a_task_s_page_closes_it_for_its_run_but_not_for_the_next_task(pager):
+    play(pager, finish("failed"), 90, FAILS, 20)
+    close(pager, "TaskFailed")
+    play(pager, 20, SUCCEEDS, 20)
+    assert pager.sent == ["WARNING TaskFailed orders", "CLOSED TaskFailed orders"]
+
+    play(pager, finish("failed", "other"), 70)
+    assert pager.sent[2:] == ["WARNING TaskFailed orders"]
+
+
+def test_the_runs_of_a_closed_backfill_are_not_in_the_next_ticket(pager):
+    run(pager, "failed", 0, "backfill")
+    pager.wait(40)
+    close(pager, "BackfillFailed")
+    run(pager, "failed", 1, "backfill")
+    pager.wait(40)
+
+    assert pager.last["description"] == "One run of a backfill of orders failed: backfill__12-02."
+
+
+def test_a_check_in_a_backfill_is_part_of_its_ticket_and_leaves_today_s_check_alone(pager):
+    for state, run_id in [("failed", "today"), ("success", "backfill__12-01"), ("failed", "backfill__12-02")]:
+        tell(pager.bridge, event(pager.bridge, "data_check", state=state, check="rows", task_id="load", run_id=run_id))
+        pager.wait(40)
+
+    assert pager.sent == ["WARNING DataCheckFailed orders", "WARNING BackfillFailed orders"]
+    assert pager.last["description"].endswith('the check "rows" in backfill__12-02.')
+
+
+def test_a_slow_run_is_closed_and_not_resolved_when_its_limit_is_raised(pager):
+    play(pager, *[SUCCEEDS, 1] * 6, "dagrun.duration.success,dag_id=orders:900000|ms", 20)
+    pager.bridge.reload("thresholds: {slow_run_margin: 1h}")
+    pager.wait(10)
+
+    assert pager.sent == ["WARNING DagRunSlow orders", "CLOSED DagRunSlow orders"]
+
+
+def test_a_success_after_the_clock_was_set_back_is_a_recovery(pager):
+    pager.bridge.clock_error = 7200
+    play(pager, 1, FAILS, 20)
+    pager.bridge.clock_error = 0
+    play(pager, 20, SUCCEEDS, 20)
+
+    assert pager.sent == [PAGED, RESOLVED]

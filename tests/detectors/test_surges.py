@@ -74,3 +74,15 @@ def test_dags_that_recover_at_once_stay_until_their_message_has_left(pager):
 
     pager.wait(30)
     assert not pager.open
+
+
+def test_a_surge_that_was_closed_does_not_hide_the_next(pager):
+    end(pager, "failed", range(12))
+    pager.wait(5)
+    pager.bridge.core.detectors.incidents.close("AirflowFailureSurge", "default", "", reason="Closed.")
+    pager.wait(10)
+    pager.skip(200)
+    end(pager, "failed", range(100, 112))
+    pager.wait(5)
+
+    assert pager.sent.count("CRITICAL FailureSurge") == 2

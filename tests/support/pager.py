@@ -14,7 +14,7 @@ class Pager:
         """Each has its `title` (the severity, RESOLVED or CLOSED), `alert`, `dag_id`, `labels` and `at`."""
 
     def scrape(self):
-        samples = Scrape(b"".join(self.bridge.core.scrape_incidents()).decode()).samples
+        samples = Scrape(b"".join(self.bridge.core.scrape_incidents(by_prometheus=True)).decode()).samples
         shown = {tuple(map(each.labels.get, IDENTITY)): each.labels for each in samples}
         assert len(shown) == len(samples)
         for key, labels in self.open.items():

@@ -121,21 +121,23 @@ class Core:
         self.diagnosis.tick()
         self.store.save()
 
-    def scrape(self, *, fast: bool | None = None) -> Iterator[bytes]:
+    def scrape(self, *, fast: bool | None = None, by_prometheus: bool = False) -> Iterator[bytes]:
         # Saved first, so that whatever a scrape has shown survives a crash.
         self.clock.read()
         self.gauges.combine()
         self.store.save()
         if fast is not False:
+            self.detectors.incidents.note_scrape(by_prometheus=by_prometheus)
             yield self.own.render()
         yield from render(self.store, self.derived, fast=fast)
         if self.mapped and not fast:
             yield from self.mapped.render()
 
-    def scrape_incidents(self) -> Iterator[bytes]:
+    def scrape_incidents(self, *, by_prometheus: bool) -> Iterator[bytes]:
         """They are in the fast tier too. Alone they cost so little that they can be scraped each second."""
         self.clock.read()
         self.store.save()
+        self.detectors.incidents.note_scrape(by_prometheus=by_prometheus)
         return render_derived(self.detectors.incidents.derived)
 
     def _otlp_receiver(self) -> OtlpReceiver:

@@ -11,12 +11,14 @@ from airvane.base.pacing import one_turn
 from airvane.export.exposition import CONTENT_TYPE
 from airvane.ingest.statsd.udp import UdpListener
 
+# Prometheus sends it, and so do the agents that stand in for it.
+_OF_A_SCRAPER = "X-Prometheus-Scrape-Timeout-Seconds"
 _GZIP_WINDOW = 16 + isal_zlib.MAX_WBITS
 _INDEX = "Airvane's bridge. See /metrics, /-/healthy and /-/ready.\n"
 
 
 def routes(
-    tiers: Mapping[str | None, Callable[[], Iterator[bytes]]], listeners: Sequence[UdpListener]
+    tiers: Mapping[str | None, Callable[..., Iterator[bytes]]], listeners: Sequence[UdpListener]
 ) -> list[web.RouteDef]:
     async def metrics(request: web.Request) -> web.StreamResponse:
         tier = request.query.get("tier")
@@ -25,7 +27,7 @@ def routes(
         for listener in listeners:
             listener.drain()
         response = web.StreamResponse(headers={hdrs.CONTENT_TYPE: CONTENT_TYPE, hdrs.VARY: hdrs.ACCEPT_ENCODING})
-        pieces = tiers[tier]()
+        pieces = tiers[tier](by_prometheus=_OF_A_SCRAPER in request.headers)
         if "gzip" in request.headers.get(hdrs.ACCEPT_ENCODING, ""):
             response.headers[hdrs.CONTENT_ENCODING] = "gzip"
             pieces = _gzipped(pieces)

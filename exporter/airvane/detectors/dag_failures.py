@@ -1,6 +1,6 @@
 """DAGs whose last run failed, and DAGs that were paused."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from airvane.base.clock import NEVER, Clock
 from airvane.base.families import Derived
@@ -9,7 +9,7 @@ from airvane.detectors.conditions import gauge
 from airvane.detectors.detector import Detector
 from airvane.detectors.kills import Kills
 from airvane.model.dag import Dag
-from airvane.model.incident import Alert, Ending, Finding, Incident, by_whom, moment_text
+from airvane.model.incident import Ending, FindIncident, Finding, Incident, by_whom, moment_text
 from airvane.model.observation import OVERRIDE_DETAILS, TRY_DETAILS, Observation
 from airvane.model.profile import PROFILE
 from airvane.model.recent_runs import (
@@ -22,9 +22,8 @@ from airvane.model.recent_runs import (
     unrepaired,
     was_marked,
 )
+from airvane.settings.alerts import AlertName
 from airvane.tracking.tracker import Tracker
-
-OpenIncident = Callable[[Alert, str, str], Incident | None]
 
 FAILING_SINCE = gauge(
     "airflow_dag_failing_since_timestamp_seconds",
@@ -50,18 +49,20 @@ PAUSED_AT = gauge(
 # The longest that a new failure's page waits: for its cause from the API, or else for the plugin to name its run.
 _CAUSE_AWAITED_FOR = 6.0
 _ID_AWAITED_FOR = 2.0
+# The DAG was running only a backfill, so an API that is slow to name the run is given longer.
+_BACKFILL_AWAITED_FOR = 30.0
 # A task's failure can be reported just after its run's end.
 _OVERTAKEN_BY = 3.0
 _MARKS_KEPT = 1000
 
 
 class DagFailures(Detector):
-    def __init__(self, clock: Clock, tracker: Tracker, kills: Kills, open_incident: OpenIncident) -> None:
+    def __init__(self, clock: Clock, tracker: Tracker, kills: Kills, sent_incident: FindIncident) -> None:
         self._kills = kills
         self._clock = clock
         self._tracker = tracker
         self._dags = tracker.dags
-        self._open_incident = open_incident
+        self._sent_incident = sent_incident
         self._troubled = {dag.key: dag for dag in self._dags if _is_troubled(dag)}
         self._failed_at = {key: NEVER for key, dag in self._troubled.items() if dag.failed_run}
         """In uptime."""
@@ -85,7 +86,7 @@ class DagFailures(Detector):
 
     def findings(self) -> Iterator[Finding]:
         for dag in self._shown():
-            if (run := dag.failed_run) and dag.active and self._has_failed_enough(dag, run):
+            if (run := dag.failed_run) and (dag.active or dag.paused_itself) and self._has_failed_enough(dag, run):
                 yield self._failure(dag, run)
             if pause := self._pause(dag):
                 at, details = pause
@@ -163,13 +164,22 @@ class DagFailures(Detector):
 
     def _was_paged_for_its_task(self, dag: Dag, since: float) -> bool:
         """One run is one page, so the page of a task goes on as that of the run which it then fails."""
-        task = self._open_incident(TASK_FAILED, dag.deployment, dag.dag_id)
-        if task is None or self._open_incident(DAG_FAILED, dag.deployment, dag.dag_id):
+        task, own = (self._sent_incident(alert, dag.deployment, dag.dag_id) for alert in (TASK_FAILED, DAG_FAILED))
+        if task is None or own or not self._reach_the_same_people():
             return False
         return not any(task.since - _OVERTAKEN_BY <= end.ended < since and not end.failed for end in dag.recent_runs())
 
+    def _reach_the_same_people(self) -> bool:
+        task, run = (AlertName(alert.name) for alert in (TASK_FAILED, DAG_FAILED))
+        routes = (receiver.only.alert for receiver in self.settings.notify)
+        same_severity = self.settings.alerts.get(task) == self.settings.alerts.get(run)
+        return same_severity and all((task in alerts) == (run in alerts) for alerts in routes)
+
     def _awaits_more(self, dag: Dag, run: RunEnd) -> bool:
         waited, api = self._clock.uptime - self._failed_at.get(dag.key, NEVER), self._tracker.api(dag.deployment)
+        open_runs = api.open_runs.by_dag.get(dag.dag_id) if api and api.open_runs else None
+        if run.run_id is None and open_runs and all(each.run_type == "backfill" for each in open_runs):
+            return waited < _BACKFILL_AWAITED_FOR
         if api and api.answers:
             return waited < _CAUSE_AWAITED_FOR and not self._tracker.causes.is_explained(dag)
         return waited < _ID_AWAITED_FOR and run.run_id is None and dag.deployment in self._with_plugin

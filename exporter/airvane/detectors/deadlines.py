@@ -8,13 +8,12 @@ from airvane.base.families import Derived
 from airvane.base.labels import label_text
 from airvane.detectors.alerts import DAG_FAILED, DEADLINE_MISSED, RUN_SLOW, TASK_FAILED
 from airvane.detectors.conditions import Conditions, gauge
-from airvane.detectors.dag_failures import OpenIncident
 from airvane.detectors.detector import Detector
 from airvane.model.api import OpenRuns
 from airvane.model.dag import Dag
 from airvane.model.deadline_record import DeadlineRecord, OpenDelivery
 from airvane.model.delivery import Candidate, Delivery, by_clock, candidates
-from airvane.model.incident import Ending, Finding, Incident, moment_text
+from airvane.model.incident import Ending, FindIncident, Finding, Incident, moment_text
 from airvane.model.observation import Observation
 from airvane.model.profile import PROFILE
 from airvane.model.recent_runs import RunEnd
@@ -41,7 +40,7 @@ _MOST_OPEN_RUNS = 50
 
 
 class Deadlines(Detector):
-    def __init__(self, store: Store, tracker: Tracker, overdue: Conditions, open_incident: OpenIncident) -> None:
+    def __init__(self, store: Store, tracker: Tracker, overdue: Conditions, open_incident: FindIncident) -> None:
         self._clock = store.clock
         self._started = store.clock.wall
         self._tracker = tracker

@@ -7,14 +7,13 @@ import msgspec
 
 from airvane.base.words import span
 from airvane.detectors.alerts import ALERTS, DAG_BLOCKED, DAG_FAILED, DEADLINE_AT_RISK
-from airvane.detectors.dag_failures import OpenIncident
 from airvane.detectors.deadlines import Deadlines
 from airvane.detectors.detector import Detector
 from airvane.detectors.outlooks import WORTH_TELLING, Outlooks
 from airvane.model.dag import Dag
 from airvane.model.delivery import Delivery
 from airvane.model.forecast import Forecast
-from airvane.model.incident import Ending, Finding, Incident, moment_text
+from airvane.model.incident import Ending, FindIncident, Finding, Incident, moment_text
 from airvane.model.outlook import Outlook, Root
 from airvane.model.run_forecast import Steps
 from airvane.settings.deadline import ByClock
@@ -64,7 +63,7 @@ class _Trouble(msgspec.Struct, omit_defaults=True, gc=False):
 
 class Deliveries(Detector):
     def __init__(
-        self, store: Store, tracker: Tracker, deadlines: Deadlines, outlooks: Outlooks, open_incident: OpenIncident
+        self, store: Store, tracker: Tracker, deadlines: Deadlines, outlooks: Outlooks, open_incident: FindIncident
     ) -> None:
         self.standings: list[Standing] = []
         """For each deadline: the last delivery, if there was one, and the next."""

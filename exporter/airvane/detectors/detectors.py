@@ -57,7 +57,7 @@ class Detectors:
         launches = Launches(clock, writer, tracker, registry, health, queues)
         workers = Workers(clock, tracker, registry)
         kills = Kills(store, writer, tracker, registry, health, launches, workers)
-        self.dag_failures = DagFailures(clock, tracker, kills, self._open_incident)
+        self.dag_failures = DagFailures(clock, tracker, kills, self._sent_incident)
         hangs = Hangs(clock, tracker, registry, self._open_incident)
         timeliness = Timeliness(clock, tracker, registry, health, hangs.pages_for)
         self.deadlines = Deadlines(store, tracker, timeliness.overdue, self._open_incident)
@@ -89,7 +89,7 @@ class Detectors:
             RemovedDags(clock, tracker, registry),
             AutoPauses(clock, writer, tracker, registry),
             self.dag_failures,
-            Backfills(store, tracker),
+            Backfills(store, tracker, self._sent_incident),
             TaskFailures(store, tracker, registry, kills),
             DataChecks(store, tracker, drops),
             Retries(store, registry),
@@ -103,6 +103,9 @@ class Detectors:
         self._all += [FailureSurges(self.incidents), chains, self.incidents]
         self.stored = [family for detector in self._all for family in detector.stored]
         tracker.subscribers += [detector.receive for detector in self._all]
+
+    def _sent_incident(self, alert: Alert, deployment: str, dag_id: str) -> Incident | None:
+        return self.incidents.sent_incident(alert, deployment, dag_id)
 
     def _open_incident(self, alert: Alert, deployment: str, dag_id: str) -> Incident | None:
         return self.incidents.open_incident(alert, deployment, dag_id)

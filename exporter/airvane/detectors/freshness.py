@@ -8,10 +8,9 @@ from airvane.base.families import Derived
 from airvane.base.words import span
 from airvane.detectors.alerts import DAG_FAILED, DAG_STALE
 from airvane.detectors.conditions import gauge
-from airvane.detectors.dag_failures import OpenIncident
 from airvane.detectors.detector import Detector
 from airvane.model.dag import Dag
-from airvane.model.incident import Ending, Finding, Incident, moment_text
+from airvane.model.incident import Ending, FindIncident, Finding, Incident, moment_text
 from airvane.model.profile import PROFILE
 from airvane.model.recent_runs import RunEnd
 from airvane.storage.database import Records
@@ -31,7 +30,7 @@ class _Watch(msgspec.Struct, gc=False):
 
 class Freshness(Detector):
     def __init__(
-        self, store: Store, tracker: Tracker, open_incident: OpenIncident, hangs: Callable[[Dag], bool]
+        self, store: Store, tracker: Tracker, open_incident: FindIncident, hangs: Callable[[Dag], bool]
     ) -> None:
         self._clock = store.clock
         self._tracker = tracker

@@ -8,13 +8,12 @@ from airvane.base.families import Derived, Family, Kind
 from airvane.base.words import span
 from airvane.detectors.alerts import DEADLINE_MISSED, RUN_SLOW
 from airvane.detectors.conditions import ConditionRegistry, gauge
-from airvane.detectors.dag_failures import OpenIncident
 from airvane.detectors.detector import Detector
 from airvane.detectors.timeliness import STALE
 from airvane.model.api import ApiState, OpenRuns, UnfinishedTasks
 from airvane.model.dag import Dag
 from airvane.model.delivery import catches_up
-from airvane.model.incident import Ending, Finding, Incident
+from airvane.model.incident import Ending, FindIncident, Finding, Incident
 from airvane.model.profile import PROFILE, Profile
 from airvane.model.run import Run, TaskTry
 from airvane.settings.alerts import AlertName
@@ -24,9 +23,6 @@ HUNG = gauge("airflow_dag_run_hung_seconds", "For a run that hangs: how long it 
 _HANGS = Family("airflow_dag_hangs", Kind.GAUGE, "", exported=False)
 _LAST_HUNG = Family("airflow_dag_last_hung", Kind.GAUGE, "", exported=False)
 
-_STRAIN = ("AirflowExecutorFailing", "AirflowExecutorFull", "AirflowSchedulerSlow")
-TICKET = RUN_SLOW._replace(severity="warning", caused_by=(*RUN_SLOW.caused_by, *_STRAIN))
-"""Where it wakes nobody, other tickets may stand for it."""
 
 # A slow run hangs once it has taken this many times `slow_run_factor`.
 _HUNG_FROM = 2
@@ -42,7 +38,7 @@ _STATES = {"up_for_reschedule": "waiting between pokes (up_for_reschedule)", "up
 
 class Hangs(Detector):
     def __init__(
-        self, clock: Clock, tracker: Tracker, registry: ConditionRegistry, open_incident: OpenIncident
+        self, clock: Clock, tracker: Tracker, registry: ConditionRegistry, open_incident: FindIncident
     ) -> None:
         self._clock = clock
         self._tracker = tracker
@@ -90,8 +86,7 @@ class Hangs(Detector):
             dag_id, details = hang.labels["dag_id"], hang.details
             miss = self._open_incident(DEADLINE_MISSED, hang.deployment, dag_id)
             covered = miss is not None and miss.details.get("run_id") == details["run_id"]
-            alert = RUN_SLOW if self._dags.profile(hang.deployment, dag_id).critical else TICKET
-            yield Finding(alert, hang.deployment, dag_id, details["description"], details, covered=covered)
+            yield Finding(RUN_SLOW, hang.deployment, dag_id, details["description"], details, covered=covered)
 
     def ending(self, incident: Incident) -> Ending | None:
         dag, run_id = self._dags.get(incident.deployment, incident.dag_id), incident.details.get("run_id")

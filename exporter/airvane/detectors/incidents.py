@@ -63,6 +63,7 @@ class Incidents(Detector):
         self._texts: dict[str, str] = {}
         self._scraped: dict[str, list[float]] = {}
         """For each that fires: the first and the latest scrape that showed it as it is now."""
+        self._has_prometheus = False
         self._is_first_look = True
         self._sweep_at = 0.0
         self.derived = [Derived(INCIDENT, self._samples)]
@@ -75,6 +76,19 @@ class Incidents(Detector):
         """Unless it pages nobody."""
         incident = self._live.get(_key(alert.name, deployment, dag_id))
         return incident if incident and incident.state == "open" and incident.severity != "info" else None
+
+    def sent_incident(self, alert: Alert, deployment: str, dag_id: str) -> Incident | None:
+        """One that is open, or that a person has closed while its trouble lasts."""
+        incident = self._live.get(_key(alert.name, deployment, dag_id))
+        return incident if incident and incident.dismissed else self.open_incident(alert, deployment, dag_id)
+
+    def note_scrape(self, *, by_prometheus: bool) -> None:
+        """What `airvane status` or a person reads pages nobody. It counts only where no scraper says what it is."""
+        self._has_prometheus |= by_prometheus
+        if by_prometheus or not self._has_prometheus:
+            for key, incident in self._live.items():
+                if incident.is_firing:
+                    self._scraped.setdefault(key, [self._clock.uptime] * 2)[1] = self._clock.uptime
 
     def close(self, alert: str, deployment: str, dag_id: str, check: str = "", *, reason: str) -> bool:
         """For one that can never end by itself. It opens again when it next happens. False if it is not open."""
@@ -102,15 +116,18 @@ class Incidents(Detector):
         self._forget_the_old()
 
     def _counts(self, finding: Finding) -> bool:
+        dag = self._dags.get(finding.deployment, finding.dag_id)
+        # No person has decided anything about a DAG that paused itself.
+        is_its_last_failure = bool(dag and dag.paused_itself and not dag.removed and finding.alert.awaits_success)
         return (
             finding.deployment in self.deployments
             and self.settings.alerts.get(AlertName(finding.alert.name)) != "off"
-            and (finding.alert.while_inactive or self._dags.is_active(finding.deployment, finding.dag_id))
+            and (finding.alert.while_inactive or dag is None or dag.active or is_its_last_failure)
         )
 
     def _follow(self, key: str, finding: Finding) -> None:
         incident, now = self._records.by_key.get(key), self._clock.uptime
-        happened_again = incident is not None and _happened_again(incident, finding)
+        happened_again = incident is not None and _happened_again(incident, finding, self._clock.wall)
         if incident and incident.dismissed and _is_live(incident) and not (happened_again and not incident.is_firing):
             return
         if incident and incident.is_firing and (change := self._change_of_labels(incident, finding)):
@@ -130,7 +147,7 @@ class Incidents(Detector):
             incident.at, incident.last_seen = finding.at, now
         elif finding.at is None:
             incident.at = None
-        incident.is_found = True
+        incident.is_found, incident.since = True, min(incident.since, finding.since or incident.since)
         self._word(incident, finding)
         if incident != before:
             self._save(key, incident)
@@ -158,23 +175,27 @@ class Incidents(Detector):
         """For one that has not opened."""
         incident.team, incident.impact = self._owner(finding)
         incident.severity = self.severity_of(finding)
-        if finding.covered or self._has_a_cause(finding):
+        if finding.covered or self._has_a_cause(finding, incident.severity):
             incident.state = "held"
         elif incident.state == "held" and (happened_again or not (finding.alert.on_events and finding.at)):
             incident.state, incident.found_at = "waiting", self._clock.uptime
         if incident.state == "waiting" and finding.ready:
             incident.state = "ready"
 
-    def _has_a_cause(self, finding: Finding) -> bool:
-        def is_open(alert: str) -> bool:
-            cause = self._records.by_key.get(_key(alert, finding.deployment, finding.dag_id))
-            if cause is None or cause.state == "held" or cause.severity == "info":
-                return False
-            return cause.state != "ended" or self._clock.uptime - cause.changed_at <= AFTERMATH
+    def _has_a_cause(self, finding: Finding, severity: Severity) -> bool:
+        """A cause holds back only what is no more severe than itself."""
 
-        return any(
-            is_open(alert) or self._outages.fired_lately(finding.deployment, alert) for alert in finding.alert.caused_by
-        )
+        def severity_of(alert: str) -> Severity:
+            cause = self._records.by_key.get(_key(alert, finding.deployment, finding.dag_id))
+            if cause is None or cause.state == "held":
+                return self._outages.severity_lately(finding.deployment, alert)
+            return (
+                cause.severity
+                if cause.state != "ended" or self._clock.uptime - cause.changed_at <= AFTERMATH
+                else "info"
+            )
+
+        return any(severity_of(alert) in {"critical", severity} - {"info"} for alert in finding.alert.caused_by)
 
     def _flapping_window(self, of: Finding | Incident) -> float:
         return self._dags.profile(of.deployment, of.dag_id).thresholds.flapping_window
@@ -297,10 +318,8 @@ class Incidents(Detector):
         )
 
     def _samples(self) -> Iterator[tuple[str, float]]:
-        now = self._clock.uptime
         for key, incident in list(self._live.items()):
             if incident.is_firing:
-                self._scraped.setdefault(key, [now, now])[1] = now
                 yield self._texts.get(key) or self._texts.setdefault(key, self._text(incident)), incident.changed
 
 
@@ -313,6 +332,7 @@ def _is_live(incident: Incident) -> bool:
     return incident.state != "ended" or incident.is_found
 
 
-def _happened_again(incident: Incident, finding: Finding) -> bool:
-    """Two sources time one event a little differently."""
-    return finding.at is not None and abs(finding.at - (incident.at or 0.0)) > METRICS_MARGIN
+def _happened_again(incident: Incident, finding: Finding, now: float) -> bool:
+    """Two sources time one event a little differently. One in the future is from before the clock was set back."""
+    before = incident.at or 0.0
+    return finding.at is not None and (finding.at > before + METRICS_MARGIN or before > now + METRICS_MARGIN)

@@ -10,7 +10,7 @@ from airvane.base.words import span
 from airvane.detectors.alerts import RUN_SLOW
 from airvane.detectors.conditions import ConditionRegistry, Found, gauge
 from airvane.detectors.detector import Detector
-from airvane.detectors.hangs import TICKET, Hangs
+from airvane.detectors.hangs import Hangs
 from airvane.model.api import OpenRuns
 from airvane.model.dag import LAST_RUN_MATTERS_FOR, Dag
 from airvane.model.incident import Ending, Finding, Incident
@@ -33,6 +33,7 @@ OVERRUN_RATIO = gauge(
 )
 OVERRUN_SECONDS = gauge("airflow_dag_overrun_seconds", "How much longer than usual that run took.", *_LABELS)
 _OPEN = Family("airflow_dag_open_overrun_seconds", SLOW.kind, "", exported=False)
+_TICKET = RUN_SLOW._replace(severity="warning")
 
 
 class _Overrun(NamedTuple):
@@ -80,11 +81,11 @@ class SlowRuns(Detector):
                     f"A run of {dag.dag_id} is still going, and has taken {longer} longer than it usually does."
                 )
                 task = self._hangs.task_text(dag, run.details["run_id"])
-                yield Finding(TICKET, dag.deployment, dag.dag_id, f"{description} {task}".strip(), run.details)
+                yield Finding(_TICKET, dag.deployment, dag.dag_id, f"{description} {task}".strip(), run.details)
             else:
                 than = f"its max_duration of {span(run.usual)}" if run.past_max_duration else "it usually does"
                 description = f"The latest run of {dag.dag_id} took {longer} longer than {than}."
-                yield Finding(TICKET, dag.deployment, dag.dag_id, description, at=dag.summary.last_ended)
+                yield Finding(_TICKET, dag.deployment, dag.dag_id, description, at=dag.summary.last_ended)
 
     def ending(self, incident: Incident) -> Ending | None:
         dag = self._dags.get(incident.deployment, incident.dag_id)

@@ -75,13 +75,14 @@ class FailureSurges(Detector):
         self._incidents = incidents
 
     def findings(self) -> Iterator[Finding]:
-        for (deployment, _), members in self._surges().items():
+        # The latest first, since its wording counts.
+        for (deployment, began), members in sorted(self._surges().items(), key=lambda each: -each[0][1]):
             if len(failing := [each for each in members if each.is_found]) >= self.thresholds.surge_dags:
                 description = (
                     f"{len(failing)} DAGs or more have begun to fail within minutes of each other. "
                     f"{_what_they_share(failing)}"
                 )
-                yield Finding(FAILURE_SURGE, deployment, "", description)
+                yield Finding(FAILURE_SURGE, deployment, "", description, at=began)
 
     def ending(self, incident: Incident) -> Ending | None:
         if incident.alert != FAILURE_SURGE.name:

@@ -1,6 +1,7 @@
 """Tasks that failed for good while their run goes on or ends green, and checks on data that fail."""
 
 import dataclasses
+from collections import defaultdict
 from collections.abc import Iterator
 
 from airvane.base.drops import Dropped, Drops
@@ -67,6 +68,11 @@ class TaskFailures(Detector):
             yield
 
     def findings(self) -> Iterator[Finding]:
+        latest: dict[tuple[str, str], float] = defaultdict(float)
+        for shown in self._shown:
+            if task := self._tracker.tasks.failing_task(shown.deployment, **shown.labels):
+                dag = shown.deployment, task.results.dag_id
+                latest[dag] = max(latest[dag], task.failures[-1].at)
         for (deployment, dag_id), since, task, details in self._firsts():
             description = (
                 f"Task {task.results.task_id} of {dag_id} failed for good at {moment_text(since)}, "
@@ -74,7 +80,9 @@ class TaskFailures(Detector):
             )
             description += self._kills.sentence(deployment, dag_id, details, task.failures[-1].at)
             description = " ".join([description, *self._tracker.causes.sentences(deployment, dag_id, details)])
-            yield Finding(TASK_FAILED, deployment, dag_id, description, details, since=since, at=task.failures[-1].at)
+            yield Finding(
+                TASK_FAILED, deployment, dag_id, description, details, since=since, at=latest[deployment, dag_id]
+            )
 
     def ending(self, incident: Incident) -> Ending | None:
         if incident.alert not in {TASK_FAILED.name, DATA_CHECK_FAILED.name}:

@@ -76,3 +76,8 @@ class Event(msgspec.Struct, kw_only=True, omit_defaults=True):
     user: str | None = None
     target: str | None = None
     """The name of what was changed, and never its value."""
+
+    @property
+    def is_of_a_backfill(self) -> bool:
+        """Not every event has its run's type."""
+        return self.run_type == "backfill" or (self.run_id or "").startswith("backfill__")

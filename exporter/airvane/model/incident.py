@@ -1,6 +1,6 @@
 """An incident about a DAG: what a detector finds, and what is remembered of it from its page to its end."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
@@ -114,6 +114,10 @@ class Incident(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     @property
     def is_firing(self) -> bool:
         return self.state in {"open", "ending"}
+
+
+type FindIncident = Callable[[Alert, str, str], Incident | None]
+"""By its alert, deployment and DAG."""
 
 
 def moment_text(moment: float) -> str:

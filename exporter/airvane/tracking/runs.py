@@ -10,7 +10,7 @@ from airvane.base.clock import Clock
 from airvane.model import recent_runs
 from airvane.model.api import ApiState
 from airvane.model.dag import Dag, NewFailure, UnconfirmedRun
-from airvane.model.recent_runs import METRICS_MARGIN, RunEnd
+from airvane.model.recent_runs import METRICS_MARGIN, RECENT_RUNS, RunEnd
 from airvane.model.run import Run
 from airvane.storage.history import History
 from airvane.tracking.dags import Dags
@@ -127,6 +127,10 @@ class Runs:
 
     def _is_news(self, dag: Dag, end: RunEnd, ends: list[RunEnd]) -> bool:
         api, oldest = self._api(dag.deployment), min(dag.summary.last_ended, self._clock.wall - _REPORTED_WITHIN)
+        if dag.confirmed_until:
+            # The API has not been read past then, so what the latest runs lack is news, however long ago it was.
+            listed_from = ends[-RECENT_RUNS].ended if len(ends) >= RECENT_RUNS else 0.0
+            oldest = min(oldest, max(dag.confirmed_until, listed_from))
         if end.backfill or end.ended <= max(oldest, (api and api.record.began) or 0.0):
             return False
         return not any(recent_runs.may_be_one_run(end, known) for known in ends if known.failed or known.marked)

@@ -58,8 +58,7 @@ class Tasks:
 
     def observe(self, observation: Observation) -> None:
         event, check = observation.event, observation.event.check if observation.event.kind == "data_check" else ""
-        is_backfill = event.run_type == "backfill" or (event.run_id or "").startswith("backfill__")
-        if is_backfill and event.dag_id and not check:
+        if event.is_of_a_backfill and event.dag_id:
             self._observe_backfill((event.deployment, event.dag_id, event.task_id or "", ""), observation)
             return
         if event.state not in {"success", "failed"} or not (event.dag_id and (check or event.kind == "task")):
