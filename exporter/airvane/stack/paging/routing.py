@@ -44,7 +44,8 @@ def routing_tree(receivers: dict[str, Receiver], deployments: Collection[str]) -
     for severity, matcher in _SEVERITIES.items():
         surge = {
             "matchers": [matcher, 'surge!=""'],
-            "group_by": ["alertname", "deployment", "severity", "surge"],
+            # The viewer adds the last to what is still broken when a silence ends, which needs a message of its own.
+            "group_by": ["alertname", "deployment", "severity", "surge", "after_silence"],
             "group_wait": _SURGE_WAITS[severity],
             "group_interval": _SURGE_INTERVALS[severity],
         }
