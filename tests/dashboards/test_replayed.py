@@ -27,7 +27,7 @@ ADDED_RUNS = [
 ]
 REPEATED = re.compile(r"scheduler_loop_duration|critical_section_duration|queued_duration|last_duration|\|g")
 # Empty with only the preset, as each says.
-NEEDS_MORE = re.compile("URL|plugin|destination|No API error|No deadline|known to have been sent")
+NEEDS_MORE = re.compile("URL|plugin|destination|No API error|No deadline|No silence|known to have been sent")
 
 
 @dataclass

@@ -128,6 +128,34 @@ def test_an_alert_opens_its_runbook(page, viewer):
     assert page.url == f"{viewer.url}/runbooks/AirflowPoolExhausted"
 
 
+def test_a_severity_opens_its_incident_and_a_tap_shows_a_cell_whole(page, viewer):
+    page.set_viewport_size({"width": 390, "height": 800})
+    show(page, viewer)
+
+    expect(panel(page, "Firing alerts").get_by_role("link", name="critical")).to_have_attribute(
+        "href", f"{viewer.url}/incidents/latest?alertname=AirflowTasksStuckQueued&deployment=prod"
+    )
+    expect(page.get_by_role("link", name="Incidents")).to_be_in_viewport()
+    error = panel(page, FAILING).locator("tbody td").nth(2)
+    assert error.evaluate("cell => cell.scrollWidth > cell.clientWidth")
+    error.click()
+    assert error.evaluate("cell => cell.scrollWidth <= cell.clientWidth")
+
+
+def test_a_picker_says_when_nothing_matches_and_enter_takes_the_first_match(page, viewer):
+    show(page, viewer)
+    page.locator("summary", has_text="Team").click()
+    search = page.get_by_label("Search: Team")
+
+    search.fill("no such team")
+    expect(page.get_by_text("Nothing matches")).to_be_visible()
+    search.fill("grow")
+    expect(page.get_by_role("checkbox", name="growth")).to_be_visible()
+    search.press("Enter")
+
+    expect(page).to_have_url(re.compile("var-team=growth"))
+
+
 def test_a_long_table_sorts_all_its_rows_and_keeps_the_order_through_a_refresh(page, viewer):
     show(page, viewer)
     table = panel(page, FAILING)

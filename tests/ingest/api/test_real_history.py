@@ -157,7 +157,7 @@ def wait_until_equal(airflow, bridge):
 
 
 def check_report(airflow, bridge):
-    summary = requests.get(f"{bridge.url}/api/v1/summary?since=30h", timeout=60).json()
+    summary = requests.get(f"{bridge.url}/api/v1/summary?since=30d", timeout=60).json()
     ours = Counter()
     for dag in summary["dags"]:
         ours[dag["dag_id"], "success"], ours[dag["dag_id"], "failed"] = (

@@ -41,10 +41,12 @@ export function addPicker({ name, label, multi }) {
     const boxes = found.slice(0, OPTIONS_SHOWN).map((value) => option(value, value, toggle));
     list.replaceChildren(...(multi ? [option("All", "", () => choose([]))] : []), ...boxes);
     if (found.length > boxes.length) list.append(notice(`Search to see the other ${found.length - boxes.length}`));
+    if (wanted && !found.length) list.append(notice("Nothing matches"));
     show();
   };
 
   search.oninput = listOptions;
+  search.onkeydown = ({ key }) => key === "Enter" && search.value.trim() && list.querySelector('input:not([value=""])')?.click();
   picker.ontoggle = async () => {
     if (!picker.open) return;
     search.focus();

@@ -44,6 +44,7 @@ export function drawTable(body, panel, contents) {
   // As in Grafana, the columns that have no width share what the others leave.
   table.style.minWidth = `${columns.reduce((sum, { field }) => sum + (field.custom.width ?? field.custom.minWidth), 0)}px`;
   body.replaceChildren(table);
+  if (!found.length) body.append(notice("No row matches the filter"));
   if (found.length > shown.length) {
     const onclick = () => change({ shown: view.shown * 4 });
     const text = `Showing ${shown.length} of ${found.length.toLocaleString("en")}. Show more`;
@@ -66,7 +67,9 @@ function cell(column, row) {
   const value = row[column.name];
   const { text, color } = display(field, value);
   let content = value == null ? text : linked(text, field.links, row, value);
-  if (value != null && field.custom.cellOptions && color !== "text") content = tinted(element("mark", {}, text), color);
+  if (value != null && field.custom.cellOptions && color !== "text") content = tinted(element("mark", {}, content), color);
   const title = field.unit === "dateTimeFromNow" && value != null ? dateAndTime(value) : text;
-  return element("td", { className: kind(column), title }, content);
+  // A phone cannot hover to read what is cut short.
+  const onclick = ({ currentTarget }) => currentTarget.parentElement.classList.toggle("whole");
+  return element("td", { className: kind(column), title, onclick }, content);
 }
