@@ -71,7 +71,7 @@ def publish(bridge, kind, dag_id, **fields):
 def fill_api(api):
     """With what had happened by `POLLED_AT`."""
     clock, api.clock = api.clock, lambda: START + POLLED_AT
-    api.dag("ledger", tags=["team:finance"], schedule="@hourly", due_in=3600)
+    api.dag("ledger", tags=["team:finance", "fresh:1d"], schedule="@hourly", due_in=3600)
     api.fail("ledger")
     api.dag("hung", tags=["deadline:1h"], schedule="@daily", due_in=3600)
     api.run("hung", "r1", "running", ago=7200, run_type="manual")

@@ -10,7 +10,7 @@ from airvane.detectors.alerts import DEADLINE_MISSED, RUN_SLOW
 from airvane.detectors.conditions import ConditionRegistry, gauge
 from airvane.detectors.detector import Detector
 from airvane.detectors.timeliness import STALE
-from airvane.model.api import ApiState, OpenRuns, UnfinishedTasks
+from airvane.model.api import OVERDUE_FROM, ApiState, OpenRuns, UnfinishedTasks
 from airvane.model.dag import Dag
 from airvane.model.delivery import catches_up
 from airvane.model.incident import Ending, FindIncident, Finding, Incident
@@ -202,7 +202,8 @@ class Hangs(Detector):
         if run.data_interval_start and run.data_interval_end:
             periods.append((run.data_interval_end - run.data_interval_start).total_seconds())
         period = max(periods, default=0.0) or _UNKNOWN_PERIOD
-        if next_due and run.due and run.run_type == "scheduled":
+        # A list that is minutes old may still name this very run as the next.
+        if next_due and run.due and run.run_type == "scheduled" and next_due > run.due + OVERDUE_FROM / 2:
             if self._next_due.get(dag.key, (None,))[0] != run.run_id:
                 self._next_due[dag.key] = run.run_id, next_due
             period = min(period, self._next_due[dag.key][1] - run.due)

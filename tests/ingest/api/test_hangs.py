@@ -62,6 +62,8 @@ async def test_with_little_history_a_run_hangs_once_it_holds_up_the_next(connect
         api.run(dag_id, "r", "running", ago=ago)
     api.dag("catching_up", schedule="@daily", due_in=None if api.is_airflow_2 else -8 * DAY, max_active_runs=1)
     api.run("catching_up", "r", "running", ago=1800, due=9 * DAY)
+    api.dag("listed_before_its_run", schedule="@daily", due_in=-1800, max_active_runs=1)
+    api.run("listed_before_its_run", "r", "running", ago=1800)
     pager = await pages(bridge)
 
     assert sorted(pager.sent) == ["WARNING DagRunSlow first_ever", "WARNING DagRunSlow hung"]
