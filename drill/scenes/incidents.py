@@ -3,7 +3,7 @@
 import time
 
 from drill.cluster import Cluster
-from drill.script import Together
+from drill.script import InTurn, Together
 from drill.trial import ReceivedPage, Trial
 
 # More than the other drills fail at once.
@@ -97,4 +97,5 @@ def surge_of_runs(trial: Trial, cluster: Cluster) -> None:
             cluster.trigger(dag_id)
 
 
-SCRIPT = Together(brief_failure, backfill, flapping, mapped, paused_while_failing, marked)
+# One goes first, so that the rest do not start in the same moment as the other drills of single DAGs.
+SCRIPT = InTurn(brief_failure, Together(backfill, flapping, mapped, paused_while_failing, marked))

@@ -28,7 +28,9 @@ def trial(hook):
 def send(hook, status="firing", *, after=0, alertname=ALERT, dag_id="dag_fails"):
     hook.times.append(time.time() + after)
     labels = {"alertname": alertname, "dag_id": dag_id}
-    hook.pages.append({"status": status, "commonLabels": labels, "commonAnnotations": {"error": "KeyError"}})
+    hook.pages.append(
+        {"status": status, "commonLabels": labels, "commonAnnotations": {"error": "KeyError"}, "alerts": []}
+    )
 
 
 def test_a_page_and_its_resolution_pass_and_are_timed(hook, trial):
