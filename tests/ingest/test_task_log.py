@@ -7,6 +7,7 @@ import yaml
 
 from airvane.ingest.task_log import cause_in_log
 from airvane.model.error_text import LONGEST_LINE
+from tests.support.fake_api import recorded
 
 WRITTEN = Path(__file__).parent / "written_logs"
 
@@ -24,6 +25,15 @@ def bash_log(*output):
 def test_the_cause_in_a_common_operators_log(name, pieces):
     error = cause_in_log((WRITTEN / f"{name}.log").read_text()).error
     assert any(piece in error for piece in pieces), error
+
+
+@pytest.mark.parametrize("version", ["2.11.2", "3.4.1"])
+def test_the_excerpt_shows_the_line_of_code_or_the_output(version):
+    place, code, _ = cause_in_log(recorded(version)["logs"]["ledger"]).excerpt.splitlines()
+    assert place == "/opt/airflow/dags/several.py, line 19, in extract"
+    assert code == '  raise ConnectionError("no route to postgres://***@warehouse/ledger")'
+    printed = cause_in_log((WRITTEN / f"bash_plain.{version[0]}.log").read_text())
+    assert printed.excerpt == "Checking the feed\nOnly 3 of 12 files have arrived"
 
 
 @pytest.mark.parametrize(
