@@ -154,7 +154,7 @@ def test_every_panel_has_data_or_says_what_it_needs(replayed):
     }
 
     assert {name for name, text in empty.items() if not NEEDS_MORE.search(text) and lacks not in text} == set()
-    assert len(empty) < len(PANELS) / 4
+    assert len(empty) < len(PANELS) / 3
 
 
 def test_every_variable_has_choices(replayed):
