@@ -99,8 +99,8 @@ class DagGraph:
 
     def producers(self, asset: str, consumer: str) -> Iterator[Edge]:
         for dag_id in self._naming("produces", asset):
-            if dag_id != consumer:
-                yield from (Edge("asset", dag_id, task, consumer, asset) for task in self.dags[dag_id].produces[asset])
+            if dag_id != consumer and (record := self.dags.get(dag_id)):
+                yield from (Edge("asset", dag_id, task, consumer, asset) for task in record.produces.get(asset, ()))
 
     def upstream(self, dag_id: str) -> Iterator[Edge]:
         if record := self.dags.get(dag_id):
