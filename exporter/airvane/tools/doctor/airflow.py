@@ -7,7 +7,7 @@ from airvane.base.sockets import Address
 from airvane.model.diagnosis import Report
 from airvane.settings.network import host_and_port, is_loopback
 from airvane.stack.preset import preset_options
-from airvane.tools.doctor.findings import Finding, broken, note, ok, warning
+from airvane.tools.doctor.findings import DoctorFinding, broken, note, ok, warning
 from airvane.tools.doctor.installation import Installation
 from airvane.tools.doctor.probe import ProbeResult
 from airvane.tools.enable.filters import OPEN_VALUES, held_back, some
@@ -41,7 +41,9 @@ def is_closed(report: Report) -> bool:
     return bool(report.udp) and all(is_loopback(host) for host, _ in report.udp)
 
 
-def why_nothing_is_sent(airflow: Installation, report: Report | None, probed: ProbeResult | None) -> Iterator[Finding]:
+def why_nothing_is_sent(
+    airflow: Installation, report: Report | None, probed: ProbeResult | None
+) -> Iterator[DoctorFinding]:
     options = airflow.options
     for key in (*_SWITCHES, "statsd_influxdb_enabled"):
         if (text := options.get(key)) and truth(text) is None:
@@ -77,7 +79,7 @@ def prefix_fix(prefix: str) -> str:
     )
 
 
-def what_is_sent(airflow: Installation, report: Report | None) -> Iterator[Finding]:
+def what_is_sent(airflow: Installation, report: Report | None) -> Iterator[DoctorFinding]:
     options, switch = airflow.options, backend(airflow.options)
     if switch == "statsd_on":
         yield from _preset(airflow)
@@ -97,7 +99,7 @@ def what_is_sent(airflow: Installation, report: Report | None) -> Iterator[Findi
         )
 
 
-def executor(airflow: Installation) -> Iterator[Finding]:
+def executor(airflow: Installation) -> Iterator[DoctorFinding]:
     options = airflow.options
     if blocks := blocking_executor(options, is_airflow_2=airflow.is_airflow_2):
         yield warning(blocks, OTHER_EXECUTOR)
@@ -109,12 +111,12 @@ def executor(airflow: Installation) -> Iterator[Finding]:
         )
 
 
-def all_is_set(airflow: Installation) -> Finding:
+def all_is_set(airflow: Installation) -> DoctorFinding:
     address = statsd_address(airflow.options)
     return ok(f"It is set to send to {address}." if address else "Its metrics are on.")
 
 
-def _preset(airflow: Installation) -> Iterator[Finding]:
+def _preset(airflow: Installation) -> Iterator[DoctorFinding]:
     options = airflow.options
     handler = options.get("stat_name_handler")
     if not handler:
@@ -133,7 +135,7 @@ def _preset(airflow: Installation) -> Iterator[Finding]:
         )
 
 
-def _address(airflow: Installation, report: Report | None, probed: ProbeResult | None) -> Iterator[Finding]:
+def _address(airflow: Installation, report: Report | None, probed: ProbeResult | None) -> Iterator[DoctorFinding]:
     options, address = airflow.options, statsd_address(airflow.options)
     port = str(report.udp[0][1]) if report and report.udp else Options({}).get("statsd_port")
     if options.get("statsd_socket_path"):
@@ -155,7 +157,7 @@ def _misses_the_port(address: Address, report: Report) -> bool:
     return is_silent and all(address.port != port for _, port in report.udp)
 
 
-def _lost(airflow: Installation, address: Address, report: Report, probed: ProbeResult | None) -> Finding:
+def _lost(airflow: Installation, address: Address, report: Report, probed: ProbeResult | None) -> DoctorFinding:
     is_local = address.host in THIS_MACHINE
     if probed is ProbeResult.REFUSED:
         seen = f"Nothing listens at {address}."
@@ -179,7 +181,7 @@ def _lost(airflow: Installation, address: Address, report: Report, probed: Probe
     )
 
 
-def _fault(airflow: Installation, key: str, problem: str, value: str, flags: str = "") -> Finding:
+def _fault(airflow: Installation, key: str, problem: str, value: str, flags: str = "") -> DoctorFinding:
     return broken(f"{_stated(airflow, key)} {problem}", _how_to_set(airflow, key, value, flags))
 
 

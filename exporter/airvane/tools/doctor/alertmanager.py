@@ -15,7 +15,7 @@ from airvane.settings import Settings
 from airvane.settings.notify import by_name
 from airvane.stack.paging.routing import NOBODY, PAGE_LOG, WATCHDOG
 from airvane.stack.paging.silences import author
-from airvane.tools.doctor.findings import Finding, broken, note, ok, warning
+from airvane.tools.doctor.findings import DoctorFinding, broken, note, ok, warning
 from airvane.tools.doctor.routes import GoPattern, receivers_of
 
 # Alerts about no DAG in particular: a set-up that routes these routes the rest at least as far.
@@ -28,7 +28,7 @@ _ROUTE_THEM = "Run `airvane render out`, and add out/alertmanager/routes.yml to 
 
 async def alertmanager_findings(
     server: Alertmanager, settings: Settings, deployments: Collection[str], prometheus: Prometheus | None
-) -> AsyncIterator[Finding]:
+) -> AsyncIterator[DoctorFinding]:
     """`prometheus` is the one from which the watchdog alert should come, if any should."""
     status = await server.status()
     config = yaml.safe_load(status.config.original)
@@ -51,7 +51,7 @@ async def alertmanager_findings(
         yield finding
 
 
-async def _watchdog(server: Alertmanager, both_ran_since: datetime) -> Finding:
+async def _watchdog(server: Alertmanager, both_ran_since: datetime) -> DoctorFinding:
     if await server.alerts("alertname", WATCHDOG):
         return ok("Prometheus's alerts reach it.")
     if time.time() - both_ran_since.timestamp() < _RESENT_WITHIN:
@@ -62,7 +62,7 @@ async def _watchdog(server: Alertmanager, both_ran_since: datetime) -> Finding:
     )
 
 
-def _receivers(config: dict[str, Any], settings: Settings, samples: list[dict[str, str]]) -> Iterator[Finding]:
+def _receivers(config: dict[str, Any], settings: Settings, samples: list[dict[str, str]]) -> Iterator[DoctorFinding]:
     names = {receiver["name"] for receiver in config["receivers"]}
     is_airvanes = PAGE_LOG in names
     people = {each["name"] for each in config["receivers"] if any(key.endswith("_configs") for key in each)} - {
@@ -90,7 +90,7 @@ def _receivers(config: dict[str, Any], settings: Settings, samples: list[dict[st
         yield note("If this stack's machine dies, nobody is told.", "Add a dead man's switch. See docs/paging.md.")
 
 
-def _silenced(silences: list[Silence], samples: list[dict[str, str]]) -> Iterator[Finding]:
+def _silenced(silences: list[Silence], samples: list[dict[str, str]]) -> Iterator[DoctorFinding]:
     for silence in silences:
         if silence.state == "active" and any(map(silence.covers, samples)):
             yield warning(
@@ -99,7 +99,7 @@ def _silenced(silences: list[Silence], samples: list[dict[str, str]]) -> Iterato
             )
 
 
-def _failures(counts: dict[str, Counter[str]], failing: Collection[str]) -> Iterator[Finding]:
+def _failures(counts: dict[str, Counter[str]], failing: Collection[str]) -> Iterator[DoctorFinding]:
     """Attempts are counted by kind, so the page log's hide a dead webhook from all but the alert on `failing` ones."""
     for integration, count in counts.items():
         total, failed = count["notification_requests_total"], count["notification_requests_failed_total"]

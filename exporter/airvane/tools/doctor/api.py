@@ -15,7 +15,7 @@ from airvane.ingest.api.client import Client, PollError
 from airvane.ingest.api.pollers import SKIPPED
 from airvane.ingest.api.requests import Api
 from airvane.settings import Settings
-from airvane.tools.doctor.findings import Finding, Level, broken, note, warning
+from airvane.tools.doctor.findings import DoctorFinding, Level, broken, note, warning
 from airvane.tools.doctor.installation import Installation
 from airvane.tools.enable.options import Options
 
@@ -81,7 +81,7 @@ class Polled:
         return f"The {COMPONENT_NAMES[component]} {state} for {span(self.down_for[component])}."
 
 
-def api_findings(polled: Polled, *, has_url: bool, is_young: bool) -> Iterator[Finding]:
+def api_findings(polled: Polled, *, has_url: bool, is_young: bool) -> Iterator[DoctorFinding]:
     if not has_url:
         yield note(
             "Not set up. It is optional, and adds a task's error to pages, and alerts on late runs.",
@@ -100,11 +100,11 @@ def api_findings(polled: Polled, *, has_url: bool, is_young: bool) -> Iterator[F
         yield warning("With no login, the bridge reads only its health.", f"Add a username and password {_IN_SETTINGS}")
     else:
         # A login is tried a moment after the first look at its health.
-        yield Finding(Level.OK, f"The bridge reads Airflow {polled.version}.", may_pass=is_young)
+        yield DoctorFinding(Level.OK, f"The bridge reads Airflow {polled.version}.", may_pass=is_young)
         yield from _parts_not_read(polled)
 
 
-def _parts_not_read(polled: Polled) -> Iterator[Finding]:
+def _parts_not_read(polled: Polled) -> Iterator[DoctorFinding]:
     for each in polled.failing:
         level = warning if each["resource"] == "audit_log" else broken  # No alert needs the audit log.
         fix = _FIXES.get(each["reason"], "Let that path through whatever stands in front of Airflow.")

@@ -7,7 +7,7 @@ from airvane.model.diagnosis import Loss, Report
 from airvane.tools.doctor.airflow import listening, prefix_fix
 from airvane.tools.doctor.api import Series
 from airvane.tools.doctor.dags import dag_findings
-from airvane.tools.doctor.findings import Finding, broken, ok, warning
+from airvane.tools.doctor.findings import DoctorFinding, broken, ok, warning
 
 _STILL_HAPPENING = 60.0
 _LIMITS = {"series_limit": "series", "custom_series_limit": "custom_series", "body_too_large": "body_bytes"}
@@ -21,7 +21,7 @@ _FIXES = {
 }
 
 
-def bridge_findings(report: Report, series: Series, *, explained_prefix: str | None) -> Iterator[Finding]:
+def bridge_findings(report: Report, series: Series, *, explained_prefix: str | None) -> Iterator[DoctorFinding]:
     yield ok(f"It runs, and listens for StatsD on {listening(report)}.")
     for prefix in report.refused_prefixes:
         if prefix != explained_prefix:
@@ -48,7 +48,7 @@ def bridge_findings(report: Report, series: Series, *, explained_prefix: str | N
         )
 
 
-def _lost(loss: Loss) -> Finding:
+def _lost(loss: Loss) -> DoctorFinding:
     when = f"the last {span(loss.age)} ago"
     if loss.reason == "kernel":
         text = f"The kernel dropped {counted(loss.count, 'datagram')} before the bridge could read them, {when}."

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from airvane.base.words import counted
 from airvane.model.diagnosis import Report
-from airvane.tools.doctor.findings import Finding, warning
+from airvane.tools.doctor.findings import DoctorFinding, warning
 
 _MOST_NAMED = 10
 
 
-def dag_findings(report: Report) -> Iterator[Finding]:
+def dag_findings(report: Report) -> Iterator[DoctorFinding]:
     for each in report.unreadable_tags[:_MOST_NAMED]:
         where = f" of {each.deployment}" if len(report.inputs) > 1 else ""
         yield warning(

@@ -26,7 +26,7 @@ from airvane.tools.doctor.alertmanager import alertmanager_findings
 from airvane.tools.doctor.api import Polled, Series, api_findings, remote_installation
 from airvane.tools.doctor.blind_spots import blind_spots
 from airvane.tools.doctor.bridge import bridge_findings
-from airvane.tools.doctor.findings import Finding, Hop, Level, broken, is_broken, note, ok, warning
+from airvane.tools.doctor.findings import DoctorFinding, Hop, Level, broken, is_broken, note, ok, warning
 from airvane.tools.doctor.installation import Installation, local_installation
 from airvane.tools.doctor.metrics import AirflowFacts, metrics_findings, sends_metrics
 from airvane.tools.doctor.probe import ProbeResult, probe
@@ -53,7 +53,7 @@ class DoctorReport:
     cannot_fire: dict[str, list[str]] = field(default_factory=dict)
 
     @property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[DoctorFinding]:
         return [finding for hop in self.hops for finding in hop.findings]
 
 
@@ -90,7 +90,7 @@ async def examine(
 class _Examination:
     settings: Settings
     local: Installation | None
-    unread: list[Finding]
+    unread: list[DoctorFinding]
     bridge: BridgeClient
     prometheus: Prometheus
     alertmanager: Alertmanager
@@ -196,7 +196,7 @@ def _facts(found: Installation, report: Report, probed: ProbeResult | None) -> A
     )
 
 
-def _plugin(found: Installation | None, *, arrives: bool) -> Finding | None:
+def _plugin(found: Installation | None, *, arrives: bool) -> DoctorFinding | None:
     if arrives:
         return ok("Its events reach the bridge.")
     is_installed = found and found.packages and found.packages.has["airvane_airflow"]
@@ -210,7 +210,7 @@ def _plugin(found: Installation | None, *, arrives: bool) -> Finding | None:
     return None
 
 
-async def _hop(server: Server, checks: AsyncIterator[Finding], *, is_stack_up: bool) -> Hop:
+async def _hop(server: Server, checks: AsyncIterator[DoctorFinding], *, is_stack_up: bool) -> Hop:
     try:
         return Hop(f"{server.name} ({server.url})", [finding async for finding in checks])
     except (NoAnswer, QueryFailed) as error:

@@ -22,7 +22,7 @@ class Level(enum.Enum):
 
 
 @dataclass(frozen=True)
-class Finding:
+class DoctorFinding:
     level: Level
     text: str
     fix: str = ""
@@ -34,26 +34,26 @@ class Finding:
 @dataclass(frozen=True)
 class Hop:
     title: str
-    findings: Sequence[Finding]
+    findings: Sequence[DoctorFinding]
 
 
-def ok(text: str) -> Finding:
-    return Finding(Level.OK, text)
+def ok(text: str) -> DoctorFinding:
+    return DoctorFinding(Level.OK, text)
 
 
-def note(text: str, fix: str = "", *, may_pass: bool = False) -> Finding:
-    return Finding(Level.NOTE, text, fix, may_pass)
+def note(text: str, fix: str = "", *, may_pass: bool = False) -> DoctorFinding:
+    return DoctorFinding(Level.NOTE, text, fix, may_pass)
 
 
-def warning(text: str, fix: str, *, may_pass: bool = False) -> Finding:
-    return Finding(Level.WARNING, text, fix, may_pass)
+def warning(text: str, fix: str, *, may_pass: bool = False) -> DoctorFinding:
+    return DoctorFinding(Level.WARNING, text, fix, may_pass)
 
 
-def broken(text: str, fix: str, *, may_pass: bool = False) -> Finding:
-    return Finding(Level.BROKEN, text, fix, may_pass)
+def broken(text: str, fix: str, *, may_pass: bool = False) -> DoctorFinding:
+    return DoctorFinding(Level.BROKEN, text, fix, may_pass)
 
 
-def is_broken(findings: Iterable[Finding]) -> bool:
+def is_broken(findings: Iterable[DoctorFinding]) -> bool:
     return any(finding.level is Level.BROKEN for finding in findings)
 
 
@@ -70,7 +70,7 @@ def text_of(hops: Sequence[Hop], cannot_fire: dict[str, list[str]]) -> str:
     return "\n".join([*lines, "", _verdict(hops)])
 
 
-def _lines(finding: Finding) -> list[str]:
+def _lines(finding: DoctorFinding) -> list[str]:
     word, colour = finding.level.value
     first, *rest = _wrapped(finding.text, _MARGIN, _MARGIN)
     lines = [click.style(f"  {word:<8}", fg=colour) + first.lstrip(), *rest]

@@ -9,7 +9,7 @@ from airvane.detectors.components import COMPONENT_NAMES
 from airvane.model.diagnosis import DeploymentInput, Report
 from airvane.tools.doctor.airflow import is_closed, listening
 from airvane.tools.doctor.api import Polled
-from airvane.tools.doctor.findings import Finding, broken, note, ok, warning
+from airvane.tools.doctor.findings import DoctorFinding, broken, note, ok, warning
 from airvane.tools.enable.filters import some
 
 # Heartbeats and tagged lines come every 5 s.
@@ -43,7 +43,9 @@ def sends_metrics(report: Report, sent: DeploymentInput, component: str) -> bool
     return sent.silences.get(component, patience + 1) <= patience
 
 
-def metrics_findings(report: Report, sent: DeploymentInput, polled: Polled, facts: AirflowFacts) -> Iterator[Finding]:
+def metrics_findings(
+    report: Report, sent: DeploymentInput, polled: Polled, facts: AirflowFacts
+) -> Iterator[DoctorFinding]:
     is_young = report.running_for < _ALL_SEEN_WITHIN
     sending = [component for component in _NAMES if sends_metrics(report, sent, component)]
     if not sent.is_sending and not {SCHEDULER, TRIGGERER} & set(sending):
@@ -63,7 +65,9 @@ def metrics_findings(report: Report, sent: DeploymentInput, polled: Polled, fact
     yield from _tasks(sent)
 
 
-def _nothing(report: Report, sent: DeploymentInput, polled: Polled, facts: AirflowFacts, *, may_pass: bool) -> Finding:
+def _nothing(
+    report: Report, sent: DeploymentInput, polled: Polled, facts: AirflowFacts, *, may_pass: bool
+) -> DoctorFinding:
     silence = min(sent.silences.values(), default=None)
     text = "Nothing arrives." if silence is None else f"Nothing has arrived for {span(silence)}."
     if facts.is_broken:
@@ -98,7 +102,7 @@ def _nothing(report: Report, sent: DeploymentInput, polled: Polled, facts: Airfl
     return broken(text, fix, may_pass=may_pass)
 
 
-def _silent(component: str, silence: float | None, is_healthy: bool, *, may_pass: bool) -> Finding:  # noqa: FBT001
+def _silent(component: str, silence: float | None, is_healthy: bool, *, may_pass: bool) -> DoctorFinding:  # noqa: FBT001
     name = _NAMES[component]
     since = "sends nothing" if silence is None else f"has sent nothing for {span(silence)}"
     if is_healthy:
@@ -112,7 +116,7 @@ def _silent(component: str, silence: float | None, is_healthy: bool, *, may_pass
     return broken(f"The {name} {since}.", fix, may_pass=may_pass)
 
 
-def _tasks(sent: DeploymentInput) -> Iterator[Finding]:
+def _tasks(sent: DeploymentInput) -> Iterator[DoctorFinding]:
     fix = (
         f"Give the workers {_SAME_SET_UP}. Tasks send no ti.finish on Airflow 3.0 to 3.1.5, or over OpenTelemetry on "
         "2.11: upgrade, or set up the REST API or the plugin."

@@ -7,7 +7,7 @@ from airvane.base.words import counted
 from airvane.clients.prometheus import LoadedRule, Prometheus, ScrapeTarget
 from airvane.settings.values import Duration
 from airvane.stack.paging.coverage import coverage
-from airvane.tools.doctor.findings import Finding, broken, ok, warning
+from airvane.tools.doctor.findings import DoctorFinding, broken, ok, warning
 from airvane.tools.enable.filters import some
 
 # A series that each tier always has, and what is blind without that tier.
@@ -23,7 +23,7 @@ _RENDER = "Run `airvane render out`, add {}, and reload Prometheus. See docs/own
 
 async def prometheus_findings(
     server: Prometheus, alerts_off: Collection[str], *, bridge_port: int | None, bridge_is_young: bool
-) -> AsyncIterator[Finding]:
+) -> AsyncIterator[DoctorFinding]:
     """`bridge_port` is None for a bridge that is down, which no Prometheus can be blamed for."""
     runtime = await server.runtime()
     starting = time.time() - runtime.last_config_time.timestamp() < _STARTING_FOR
@@ -42,7 +42,9 @@ async def prometheus_findings(
         )
 
 
-async def _scrapes(server: Prometheus, port: int, *, starting: bool, bridge_is_young: bool) -> AsyncIterator[Finding]:
+async def _scrapes(
+    server: Prometheus, port: int, *, starting: bool, bridge_is_young: bool
+) -> AsyncIterator[DoctorFinding]:
     targets = await server.targets()
     scraped: dict[str, list[ScrapeTarget]] = {}
     for tier, (name, _) in _TIERS.items():
@@ -68,7 +70,7 @@ async def _scrapes(server: Prometheus, port: int, *, starting: bool, bridge_is_y
         yield finding
 
 
-def _failing(target: ScrapeTarget, effect: str, *, bridge_is_young: bool) -> Finding:
+def _failing(target: ScrapeTarget, effect: str, *, bridge_is_young: bool) -> DoctorFinding:
     if target.health == "down":
         return broken(
             f"It cannot scrape the bridge: {target.last_error}. {effect}",
@@ -83,7 +85,7 @@ def _failing(target: ScrapeTarget, effect: str, *, bridge_is_young: bool) -> Fin
     )
 
 
-def _scrape_faults(scraped: dict[str, list[ScrapeTarget]]) -> Iterator[Finding]:
+def _scrape_faults(scraped: dict[str, list[ScrapeTarget]]) -> Iterator[DoctorFinding]:
     if twice := next((targets for targets in scraped.values() if len(targets) > 1), None):
         yield broken(
             f"It scrapes a bridge more than once, so totals double: {some([each.scrape_url for each in twice])}.",
@@ -102,7 +104,7 @@ def _scrape_faults(scraped: dict[str, list[ScrapeTarget]]) -> Iterator[Finding]:
         )
 
 
-def _rules(rules: list[LoadedRule], alerts_off: Collection[str]) -> Iterator[Finding]:
+def _rules(rules: list[LoadedRule], alerts_off: Collection[str]) -> Iterator[DoctorFinding]:
     shipped = coverage().keys()
     loaded = {rule.name for rule in rules if rule.type == "alerting"} & shipped
     fix = _RENDER.format("out/prometheus/rules/*.yml to rule_files")
