@@ -34,16 +34,16 @@ _AFTER_AN_OUTAGE = 120
 
 
 class ReplayStage:
-    def __init__(self, watch: Watch, sender: socket.socket) -> None:
+    def __init__(self, watch: Watch, senders: dict[str, socket.socket]) -> None:
         self.watch = watch
         self.faults: dict[str, dict[str, str]] = {}
         """By deployment: what it sends each second in place of the healthy lines."""
         self.silent: set[str] = set()
-        self._sender = sender
+        self._senders = senders
 
     def send(self, deployment: str, lines: dict[str, str]) -> None:
         text = "\n".join(f"{deployment}.{name}:{value}" for name, value in lines.items())
-        self._sender.sendto(text.encode(), ("127.0.0.1", self.watch.stack.statsd_port))
+        self._senders[deployment].sendto(text.encode(), ("127.0.0.1", self.watch.stack.statsd_port))
 
     @contextlib.contextmanager
     def sending(self) -> Iterator[None]:
@@ -216,8 +216,10 @@ def perform(folder: Path, chosen: Collection[str]) -> list[Trial]:
         "dags": [{"match": "dag_*0", "impact": "critical"}],
         "thresholds": _THRESHOLDS | {"quiet_period": "1m", "flapping_window": f"{_FLAPPING_WINDOW}s"},
     }
-    with watching(folder, settings) as watch, socket.socket(type=socket.SOCK_DGRAM) as sender:
-        stage = ReplayStage(watch, sender)
+    with watching(folder, settings) as watch, contextlib.ExitStack() as sockets:
+        # A scheduler is known by its socket.
+        senders = {name: sockets.enter_context(socket.socket(type=socket.SOCK_DGRAM)) for name in _DEPLOYMENTS}
+        stage = ReplayStage(watch, senders)
         with stage.sending():
             watch.perform(SCRIPT, chosen, stage)
             return watch.judge(after=60)

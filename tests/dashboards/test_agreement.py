@@ -81,7 +81,10 @@ async def marked_successful(api, bridge):
     await outage(20)(api, bridge)
     assert "orders" in bridge.failing()
     api.mark_run("orders", "r1", "success")
-    await outage(60)(api, bridge)
+    for _ in range(3):
+        await outage(35)(api, bridge)
+        bridge.scrape(fast=True)  # An incident stays until scrapes have shown its end.
+    await outage(5)(api, bridge)
 
 
 def failures(*, apart):

@@ -83,7 +83,7 @@ def test_an_event_adds_the_error_to_what_the_stream_told(bridge):
     tell(bridge, task(bridge, "failed", ago=21, try_number=3, error="KeyError: 'é'\nmore", log_url="http://a/log"))
     bridge.wait(42)
 
-    assert labels_of(bridge, TASK).items() >= {"try_number": "3", "error": "KeyError: 'é'", "run_id": "r1"}.items()
+    assert labels_of(bridge, TASK).items() >= {"try_number": "3", "error": "KeyError: 'é' more", "run_id": "r1"}.items()
 
 
 @pytest.mark.parametrize(("kind", "name"), [("task", TASK), ("data_check", CHECK)])
