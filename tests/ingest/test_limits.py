@@ -113,7 +113,8 @@ def test_an_idle_task_is_forgotten_long_before_its_dag(bridge):
     assert bridge.scrape().total("airflow_dag_runs_total") == 1
 
     bridge.skip_days(10)
-    assert "orders" not in bridge.scrape().text
+    # Its page stays until scrapes have shown why it is closed.
+    assert [sample.name for sample in bridge.scrape().samples if "dag_id" in sample.labels] == ["airflow_incident"]
 
 
 def test_a_dag_that_keeps_running_keeps_both_its_counters(bridge):

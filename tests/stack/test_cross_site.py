@@ -64,13 +64,17 @@ def test_the_same_page_reads_a_prometheus_that_runs_by_itself_in_both_ways(site,
         assert site.fetch("/metrics") == 200
 
 
-@pytest.mark.parametrize("host", ["localhost", "127.0.0.1", "alerts.example.test"])
-def test_a_link_from_another_site_opens_alertmanager_whose_own_page_may_then_silence(stack, site, host):
+@pytest.mark.parametrize(
+    ("host", "is_local"), [("localhost", True), ("127.0.0.1", True), ("alerts.example.test", False)]
+)
+def test_a_link_from_another_site_opens_alertmanager_whose_own_page_may_then_silence(stack, site, host, is_local):
+    """A name with a domain may be a proxy's, so it needs a login."""
     site.follow_link(f"http://{host}:{stack.ports['alertmanager']}/-/ready#/silences/new")
 
     assert site.page.inner_text("body") == "OK"
-    assert site.silence("", by=f"a person at {host}") == 200
-    assert f"a person at {host}" in requests.get(f"{stack.url('alertmanager')}/api/v2/silences", timeout=30).text
+    assert site.silence("", by=f"a person at {host}") == (200 if is_local else 403)
+    silences = requests.get(f"{stack.url('alertmanager')}/api/v2/silences", timeout=30).text
+    assert (f"a person at {host}" in silences) == is_local
 
 
 def test_programs_need_no_login_by_any_name(stack):

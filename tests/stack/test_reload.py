@@ -133,14 +133,14 @@ def test_a_reload_reaches_every_program_and_loses_no_line(stack):
     with webhook_receiver() as webhook, webhook_receiver(decode=bytes) as store, every_line_counted(stack):
         said = applied(
             stack,
-            f"thresholds: {{queued_for: 2m}}\nalerts: {{AirflowDagRunSlow: off}}\n"
+            f"thresholds: {{queued_for: 2m}}\nalerts: {{AirflowPoolExhausted: off}}\n"
             f"remote_write: {{url: '{store.url}write'}}\nnotify: {{watchdog: {{url: '{webhook.url}'}}}}",
         )
 
         assert said == f"Reloaded {config(stack)}.\nRestarted: viewer.\n"
         assert threshold(stack) == 120
         rules = requests.get(f"{stack.url('prometheus')}/api/v1/rules", timeout=30).text
-        assert ('"name":"AirflowDagRunSlow"' in rules, '"name":"AirvaneBridgeDown"' in rules) == (False, True)
+        assert ('"name":"AirflowPoolExhausted"' in rules, '"name":"AirvaneBridgeDown"' in rules) == (False, True)
         assert "watchdog" in requests.get(f"{stack.url('alertmanager')}/api/v2/receivers", timeout=30).text
         until(lambda: store.pages, "samples in the store")
         assert len(set(running) - set(programs(stack))) == 1
@@ -345,7 +345,7 @@ def test_no_page_is_repeated_or_resolved_by_reloads_that_restart_every_program(t
             stack.send("airflow.dagrun.duration.failed,dag_id=orders,run_type=scheduled:9000|ms")
             name = until(lambda: first.alerts(dag_id="orders"), "the page", timeout=120)[0]["labels"]["alertname"]
 
-            applied(stack, f"notify: [{new}, {old}]\nalerts: {{AirflowDagRunSlow: off}}")
+            applied(stack, f"notify: [{new}, {old}]\nalerts: {{AirflowPoolExhausted: off}}")
             second.wait_for(name)
             stack.ports.update({key: free_port() for key in stack.ports})
             applied(stack, f"notify: [{new}, {old}]\nlinks: {{viewer: 'https://airvane.example.com'}}")

@@ -100,7 +100,12 @@ def test_every_job_is_scraped(stack):
     def jobs():
         return {labels["job"] for labels, _ in stack.query("up == 1")}
 
-    until(lambda: jobs() == {"airvane", "airvane-bulk", "airvane-viewer", "prometheus", "alertmanager"}, "every scrape")
+    until(
+        lambda: (
+            jobs() == {"airvane-incidents", "airvane", "airvane-bulk", "airvane-viewer", "prometheus", "alertmanager"}
+        ),
+        "every scrape",
+    )
 
 
 def test_a_second_up_on_the_same_folder_is_refused_and_changes_nothing(stack, tmp_path):

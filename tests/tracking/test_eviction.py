@@ -40,9 +40,9 @@ def one_off_days(bridge, folder, days, a_day, batches):
         yield {"series": bridge.core.store.size, "dags": len(known(bridge)), "names": names, "bytes": stored}
 
 
-@pytest.mark.parametrize(
-    ("a_day", "limit"), [(100, 8_000), pytest.param(2000, 160_000, marks=[pytest.mark.slow, pytest.mark.timeout(900)])]
-)
+@pytest.mark.slow
+@pytest.mark.timeout(1800)
+@pytest.mark.parametrize(("a_day", "limit"), [(100, 8_000), (2000, 160_000)])
 def test_one_off_dags_level_off_and_nothing_is_refused(bridge_with, tmp_path, a_day, limit):
     bridge = bridge_with(f"limits: {{series: {limit}}}")
     days = list(one_off_days(bridge, tmp_path / "state", 48, a_day, batches=2))

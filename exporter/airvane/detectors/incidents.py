@@ -247,7 +247,8 @@ class Incidents(Detector):
         if incident.is_found and not is_found:
             incident.is_found, incident.recovered_at = False, None if incident.dismissed else now
             incident.last_seen = now if incident.at is None else incident.last_seen
-        if incident.is_firing and not incident.dismissed:
+        is_settled = incident.ending and incident.ending.is_final and not incident.ending.awaits_user
+        if incident.is_firing and not is_settled:
             ending = self._endings.of(incident, self.settings)
             if ending.is_final:
                 incident.recovered_at = None
@@ -259,9 +260,9 @@ class Incidents(Detector):
             self._save(key, incident)
 
     def _was_delivered(self, key: str, incident: Incident) -> bool:
-        """However soon it ended, and however long Prometheus is away, it stays until that has seen it."""
+        """However soon it ended, it stays until Prometheus has seen it, or has been away for a day."""
         if incident.ending is None or key not in self._scraped:
-            return False
+            return incident.ending is not None and self._clock.uptime - incident.changed_at > _KEPT_FOR
         first, latest = self._scraped[key]
         least = _ENDING_SHOWN_IN_A_SURGE_FOR if incident.surge else _ENDING_SHOWN_FOR
         if incident.surge and incident.opened_at > first - _OPEN_IN_A_SURGE_FOR:

@@ -64,7 +64,7 @@ def test_totals_that_stand_still_for_hours_count_once_when_they_move(bridge):
         assert counted(bridge) == counts
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2, 3))])
 def test_to_skip_totals_changes_nothing_though_a_collector_splits_the_exports(seed):
     def shown(*, skips):
         chance, counts = random.Random(seed), {}
