@@ -42,7 +42,9 @@ class Pager:
     def take(self, status: str, labels: Mapping[str, str], since: float) -> Notification | None:
         with self._lock:
             for each in self._unexpected():
-                if each.at >= since and each.status == status and labels.items() <= each.labels.items():
+                # A resolution has the very labels of its page, and another alert may have those and more.
+                fits = labels == each.labels if status == "resolved" else labels.items() <= each.labels.items()
+                if each.at >= since and each.status == status and fits:
                     each.expected = True
                     return each
         return None
