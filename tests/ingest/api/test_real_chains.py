@@ -6,6 +6,7 @@ from airvane.model.dependencies import AssetCondition
 from tests.ingest.api.real_chains import CHAINS
 from tests.support.airflow import running_airflow
 from tests.support.fake_api_bridge import PolledBridge
+from tests.support.waiting import until
 
 pytestmark = [pytest.mark.airflow, pytest.mark.slow, pytest.mark.timeout(900)]
 
@@ -15,6 +16,11 @@ async def test_a_viewer_reads_every_kind_of_edge(version, tmp_path):
     with running_airflow(tmp_path, version, dags={"chains.py": CHAINS}, also=["api"]) as airflow:
         for run_id in [airflow.trigger(dag_id) for dag_id in ("templated", "exporter", "parent", "waiter")]:
             airflow.wait_for_run(run_id)
+        if not version.startswith("2"):
+            # The API lists an asset that an alias made only once the scheduler has activated it.
+            until(
+                lambda: airflow.query("SELECT 1 FROM asset_active WHERE uri LIKE '%daily'"), "the alias's asset", 180, 2
+            )
         login = f"url: '{airflow.url}', username: viewer, password: '{airflow.passwords['viewer']}'"
         bridge = PolledBridge(
             f"deployments: {{prod: {{{login}}}}}\ndags: [{{match: '*', impact: high}}]", tmp_path / "state"
