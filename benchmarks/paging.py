@@ -46,7 +46,9 @@ async def _delays(folder: Path, dags: list[str], seed: int, *, with_api: bool) -
             await asyncio.sleep(_APART)
     await api.stop()
     pages = {page["commonLabels"].get("dag_id"): (at, page) for at, page in zip(hook.times, hook.pages, strict=True)}
-    if not all(dag_id in pages and ("error" in pages[dag_id][1]["commonAnnotations"]) == with_api for dag_id in dags):
+    if not all(
+        dag_id in pages and bool(pages[dag_id][1]["commonAnnotations"].get("error")) == with_api for dag_id in dags
+    ):
         raise click.ClickException("a page or its error is missing, so the times mean nothing")
     return [pages[dag_id][0] - sent[dag_id] for dag_id in dags]
 
