@@ -12,10 +12,10 @@ import click
 import psutil
 
 from drill.results import record
-from drill.scenes import broken, healthy, replayed
+from drill.scenes import broken, chains, healthy, replayed
 from drill.trial import Trial
 
-SCENES = {"broken": broken, "healthy": healthy, "replayed": replayed}
+SCENES = {"broken": broken, "healthy": healthy, "replayed": replayed, "chains": chains}
 DRILLS = [drill for scene in SCENES.values() for drill in scene.SCRIPT]
 PAGE = Path(__file__).parents[1] / "docs/drill.md"
 

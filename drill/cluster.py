@@ -38,10 +38,11 @@ class Broker(contextlib.ExitStack):
         self.process = self.enter_context(serving("redis-server", self._folder, *arguments))
 
 
-class Cluster:
-    def __init__(self, airflow: Any, broker: Broker) -> None:  # noqa: ANN401
+class DrilledAirflow:
+    """Any real Airflow on PostgreSQL."""
+
+    def __init__(self, airflow: Any) -> None:  # noqa: ANN401
         self.airflow = airflow
-        self.broker = broker
 
     @property
     def login(self) -> dict[str, str]:
@@ -80,6 +81,12 @@ class Cluster:
 
     def size_pool(self, pool: str, slots: int) -> None:
         self.call("PATCH", f"/pools/{pool}", pool=pool, slots=slots, include_deferred=False)
+
+
+class Cluster(DrilledAirflow):
+    def __init__(self, airflow: Any, broker: Broker) -> None:  # noqa: ANN401
+        super().__init__(airflow)
+        self.broker = broker
 
     def add_worker(self, name: str, queue: str, slots: int) -> None:
         own = (f"--celery-hostname={name}@localhost", f"--pid={self.airflow.home.folder / name}.pid")
