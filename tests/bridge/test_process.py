@@ -130,9 +130,8 @@ def test_a_stalled_scraper_or_sender_blocks_nobody(real):
 
 def test_datagrams_that_the_kernel_dropped_are_counted(real):
     sent = 5000
-    real.process.send_signal(signal.SIGSTOP)
-    real.send(*[f"asset.updates,padding={'x' * 4000}:1|c"] * sent)
-    real.process.send_signal(signal.SIGCONT)
+    with real.frozen():
+        real.send(*[f"asset.updates,padding={'x' * 4000}:1|c"] * sent)
 
     scrape = real.scrape_when(lambda scrape: scrape.total(UPDATES) + scrape.dropped().get("kernel", 0) == sent, "all")
     assert scrape.dropped()["kernel"] > 0

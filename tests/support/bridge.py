@@ -1,5 +1,6 @@
 """The real `airvane bridge`, on free ports."""
 
+import os
 import signal
 import socket
 import subprocess
@@ -47,6 +48,16 @@ class Bridge:
         if self.process and self.process.poll() is None:
             self.process.send_signal(how)
             self.process.wait(60)
+
+    @contextmanager
+    def frozen(self):
+        """A signal takes a moment to stop every thread, and until then one of them would go on reading."""
+        self.process.send_signal(signal.SIGSTOP)
+        os.waitpid(self.process.pid, os.WUNTRACED)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
 
     def close(self):
         self.stop(signal.SIGKILL)

@@ -44,9 +44,8 @@ def test_a_bridge_that_has_no_flags_and_takes_its_addresses_from_the_settings_is
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux counts a socket's drops")
 def test_drops_by_the_kernel_and_by_the_bridge_are_named(tmp_path):
     with running_bridge(tmp_path / "bridge", "write_token: s3cret", ["--statsd.read-buffer=4096"]) as bridge:
-        bridge.process.send_signal(signal.SIGSTOP)
-        bridge.send(*["scheduler_heartbeat:1|c"] * 500)
-        bridge.process.send_signal(signal.SIGCONT)
+        with bridge.frozen():
+            bridge.send(*["scheduler_heartbeat:1|c"] * 500)
         until(lambda: "kernel" in requests.get(f"{bridge.url}/-/diagnosis", timeout=30).text, "the drops to be counted")
         bridge.send("nonsense")
         requests.post(f"{bridge.url}/v1/events", json=[], timeout=30)
@@ -54,10 +53,10 @@ def test_drops_by_the_kernel_and_by_the_bridge_are_named(tmp_path):
         bridge.process.send_signal(signal.SIGHUP)
         until(lambda: "not reloaded" in bridge.log(), "the reload")
         bridge.config.write_text("")
-        bridge.scrape()
+        dropped = bridge.scrape().dropped()["kernel"]
         said = visit_bridge(bridge, tmp_path).hop("Bridge")
 
-    assert "BROKEN The kernel dropped 4" in said
+    assert f"BROKEN The kernel dropped {dropped:.0f} datagrams" in said
     assert "net.core.rmem_max" in said
     assert "warning It dropped 1 input" in said
     assert "lacks the write_token" in said
