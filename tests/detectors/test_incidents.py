@@ -102,6 +102,17 @@ def test_a_failure_over_an_hour_after_the_recovery_is_not_flapping(pager):
     assert pager.sent == [PAGED, RESOLVED] * 2
 
 
+def test_trouble_that_goes_before_it_is_sent_does_not_hide_flapping(pager):
+    for day, lasts in enumerate([120, 2, 120]):
+        run(pager, "failed", day, "backfill")
+        pager.wait(lasts)
+        run(pager, "success", day, "backfill")
+        pager.wait(20)
+
+    assert pager.sent == [f"{title} BackfillFailed orders" for title in ("WARNING", "RESOLVED", "WARNING")]
+    assert "It is flapping" in pager.last["description"]
+
+
 def test_a_backfill_is_one_ticket_that_neither_opens_nor_hides_nor_ends_the_alert_for_current_runs(pager):
     pager.bridge.reload("dags: [{match: orders, impact: critical}]")
     for day, state in enumerate(["success", "failed", "success", "failed", "success", "success"]):

@@ -60,6 +60,8 @@ class Incidents(Detector):
         self._surges = Surges(store.database, store.clock)
         self._records = Records(store.database, "incidents", Incident)
         self._live = {key: each for key, each in self._records.by_key.items() if _is_live(each)}
+        self._earlier: dict[str, Incident] = {}
+        """The ended ones whose place another has taken that may never open."""
         self._texts: dict[str, str] = {}
         self._scraped: dict[str, list[float]] = {}
         """For each that fires: the first and the latest scrape that showed it as it is now."""
@@ -136,6 +138,8 @@ class Incidents(Detector):
         elif incident is None or incident.state == "ended":
             recovered_at = incident.recovered_at if incident else None
             is_back = recovered_at is not None and now - recovered_at <= self._flapping_window(finding)
+            if incident and not incident.dismissed:
+                self._earlier[key] = incident
             incident = self._new(finding, flapping=is_back)
         before = msgspec.structs.replace(incident) if self._live.get(key) is incident else None
         if incident.state == "ending":
@@ -242,6 +246,8 @@ class Incidents(Detector):
         if incident.state in {"held", "waiting"}:
             del self._live[key]
             self._records.delete(key)
+            if earlier := self._earlier.pop(key, None):
+                self._save(key, earlier)
             return
         now, before = self._clock.uptime, msgspec.structs.replace(incident)
         if incident.is_found and not is_found:
@@ -297,6 +303,7 @@ class Incidents(Detector):
             self._scraped.pop(key, None)
         if text:
             self._texts[key] = text
+            self._earlier.pop(key, None)
         self._records.put(key, incident)
         if _is_live(incident):
             self._live[key] = incident
