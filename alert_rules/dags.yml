@@ -366,11 +366,13 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagFailed{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagFailed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagFailed
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagFailed", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagFailed", surge!="", severity!="critical"}))
     labels:
+      ended: ''
       recovered: ''
     annotations:
       summary: DAG failed
+      ended: '{{ $labels.ended }}'
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDagFailed
@@ -393,11 +395,13 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowBackfillFailed{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowBackfillFailed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowBackfillFailed
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowBackfillFailed", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowBackfillFailed", surge!="", severity!="critical"}))
     labels:
+      ended: ''
       recovered: ''
     annotations:
       summary: Backfill failed
+      ended: '{{ $labels.ended }}'
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowBackfillFailed
@@ -436,11 +440,13 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowTaskFailed{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowTaskFailed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowTaskFailed
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTaskFailed", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTaskFailed", surge!="", severity!="critical"}))
     labels:
+      ended: ''
       recovered: ''
     annotations:
       summary: Task failed
+      ended: '{{ $labels.ended }}'
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowTaskFailed
@@ -479,11 +485,13 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowTasksKilled{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowTasksKilled&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowTasksKilled
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTasksKilled", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTasksKilled", surge!="", severity!="critical"}))
     labels:
+      ended: ''
       recovered: ''
     annotations:
       summary: Task killed
+      ended: '{{ $labels.ended }}'
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowTasksKilled
@@ -522,11 +530,13 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDataCheckFailed{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDataCheckFailed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDataCheckFailed
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDataCheckFailed", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDataCheckFailed", surge!="", severity!="critical"}))
     labels:
+      ended: ''
       recovered: ''
     annotations:
       summary: Data check failed
+      ended: '{{ $labels.ended }}'
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDataCheckFailed
@@ -549,11 +559,13 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowCallbacksFailing{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowCallbacksFailing&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowCallbacksFailing
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowCallbacksFailing", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowCallbacksFailing", surge!="", severity!="critical"}))
     labels:
+      ended: ''
       recovered: ''
     annotations:
       summary: Callback failed
+      ended: '{{ $labels.ended }}'
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowCallbacksFailing
@@ -576,11 +588,13 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagPaused{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagPaused&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagPaused
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagPaused", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagPaused", surge!="", severity!="critical"}))
     labels:
+      ended: ''
       recovered: ''
     annotations:
       summary: DAG paused
+      ended: '{{ $labels.ended }}'
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDagPaused
@@ -603,11 +617,13 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagRemoved{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagRemoved&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagRemoved
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRemoved", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRemoved", surge!="", severity!="critical"}))
     labels:
+      ended: ''
       recovered: ''
     annotations:
       summary: DAG removed
+      ended: '{{ $labels.ended }}'
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDagRemoved
@@ -630,11 +646,13 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagRunMissing{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagRunMissing&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagRunMissing
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunMissing", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunMissing", surge!="", severity!="critical"}))
     labels:
+      ended: ''
       recovered: ''
     annotations:
       summary: Run missing
+      ended: '{{ $labels.ended }}'
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDagRunMissing
@@ -657,11 +675,13 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagStale{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagStale&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagStale
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagStale", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagStale", surge!="", severity!="critical"}))
     labels:
+      ended: ''
       recovered: ''
     annotations:
       summary: DAG stale
+      ended: '{{ $labels.ended }}'
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDagStale
@@ -684,11 +704,13 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagBlocked{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagBlocked&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagBlocked
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagBlocked", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagBlocked", surge!="", severity!="critical"}))
     labels:
+      ended: ''
       recovered: ''
     annotations:
       summary: DAG blocked
+      ended: '{{ $labels.ended }}'
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDagBlocked
@@ -711,11 +733,13 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDeadlineAtRisk{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDeadlineAtRisk&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDeadlineAtRisk
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineAtRisk", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineAtRisk", surge!="", severity!="critical"}))
     labels:
+      ended: ''
       recovered: ''
     annotations:
       summary: Deadline at risk
+      ended: '{{ $labels.ended }}'
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDeadlineAtRisk
@@ -744,11 +768,13 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDeadlineMissed{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDeadlineMissed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDeadlineMissed
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineMissed", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineMissed", surge!="", severity!="critical"}))
     labels:
+      ended: ''
       recovered: ''
     annotations:
       summary: Deadline missed
+      ended: '{{ $labels.ended }}'
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDeadlineMissed
@@ -777,11 +803,13 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagRunSlow{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagRunSlow&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagRunSlow
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunSlow", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunSlow", surge!="", severity!="critical"}))
     labels:
+      ended: ''
       recovered: ''
     annotations:
       summary: DAG run slow
+      ended: '{{ $labels.ended }}'
       recovered: '{{ or $labels.recovered "false" }}'
       dashboard_url: http://localhost:9103/d/airvane-triage?var-deployment={{ $labels.deployment | urlquery | reReplaceAll "[+]" "%20" }}
       runbook_url: http://localhost:9103/runbooks/AirflowDagRunSlow

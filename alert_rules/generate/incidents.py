@@ -103,9 +103,14 @@ def _ticket_in_a_surge(alert: Alert) -> Rule:
     latest = _latest(alert, 'surge!="", severity!="critical"')
     return {
         "alert": alert.name,
-        "expr": f"max by ({', '.join(IDENTITY[1:])}, recovered) ({latest})",
-        "labels": {"recovered": ""},
-        "annotations": {"summary": alert.summary, "recovered": _RECOVERED, **links(source_of(alert), in_surge=True)},
+        "expr": f"max by ({', '.join(IDENTITY[1:])}, ended, recovered) ({latest})",
+        "labels": {"ended": "", "recovered": ""},
+        "annotations": {
+            "summary": alert.summary,
+            "ended": "{{ $labels.ended }}",
+            "recovered": _RECOVERED,
+            **links(source_of(alert), in_surge=True),
+        },
     }
 
 
