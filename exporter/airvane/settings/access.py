@@ -37,7 +37,9 @@ class LoginProxy(Section, frozen=True):
     """A reverse proxy that logs people in, and puts their name in a header."""
 
     header: Name
+    """The header that holds the user's name."""
     addresses: tuple[Peer, ...] = msgspec.field(name="from")
+    """The proxy's addresses, networks or hosts. The header counts only from these."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[\w-]+", self.header, re.ASCII):
@@ -48,10 +50,14 @@ class LoginProxy(Section, frozen=True):
 
 class Access(Section, frozen=True, omit_defaults=True):
     users: dict[Name, PasswordHash] = {}  # noqa: RUF012 - msgspec copies it
+    """Names, each with a bcrypt hash from `airvane hash-password`."""
     proxy: LoginProxy | None = None
-    # Like this machine, these need no login.
+    """A reverse proxy that logs people in."""
     trusted: tuple[Peer, ...] = ()
+    """Addresses, networks or hosts that need no login, like the stack's own machine."""
     read: Literal["anyone", "login"] = "anyone"
+    """With `login`, reading the viewer, Prometheus and Alertmanager needs a login too. The bridge and Grafana are not
+    covered."""
 
     def __post_init__(self) -> None:
         if name := next((name for name in self.users if ":" in name), None):

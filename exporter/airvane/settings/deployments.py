@@ -20,19 +20,25 @@ Impact = Literal["critical", "high", "normal", "low"]
 
 class Deployment(Section, frozen=True):
     statsd_prefix: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9_./-]*$")] | None = None
+    """The prefix in that Airflow's `[metrics]`. If just one deployment gives none, it gets `airflow`. Lines with an
+    unknown prefix are refused, so that two Airflows never mix."""
     otlp_service: Name | None = None
+    """That Airflow's service name over [OTLP](otlp.md)."""
     schedulers: Positive | None = None
-    """How many there should be. Left out, it is the most that ran together lately."""
+    """How many schedulers there should be. By default it is the most that ran together lately."""
     url: Url | None = None
-    """Where the bridge reaches Airflow's API. With no login it gives health alone."""
+    """Where the bridge reaches [Airflow's API](airflow-api.md), with any path prefix. Without a login, the bridge reads
+    only Airflow's health."""
     public_url: Url | None = None
     """Where people open Airflow, if that is not `url`."""
     username: Name | None = None
+    """A user that may read, such as a Viewer."""
     password: Secret | None = None
+    """The password of `username`."""
     token_file: Path | None = None
-    """Holds a bearer token, which something else keeps fresh."""
+    """A file that holds a bearer token, in place of a password. The bridge reads it for each request."""
     ca_file: Path | None = None
-    """The certificates of a private authority, trusted in place of the system's."""
+    """The certificates of a private authority, which are trusted in place of the system's."""
 
     def __post_init__(self) -> None:
         check_login(self.username, self.password, token_file=self.token_file)
@@ -61,20 +67,28 @@ class DagThresholds(Section, frozen=True):
 
 class DagRule(Section, frozen=True):
     match: Name
+    """The DAG ids. `*`, `?` and `[a-z]` work as in file names."""
     deployment: Name | None = None
+    """The one deployment that this item is for."""
     task: Name | None = None
-    """The id of the task that `deadline` and `max_duration` are for. Left out, they are for the whole run."""
+    """The id of the task that `deadline` and `max_duration` are for. Such an item takes no other limit."""
     team: Name | None = None
+    """The label that routes the DAG's pages. By default it is the DAG's owner, unless that is `airflow`."""
     impact: Impact | None = None
+    """`critical`, `high`, `normal` (the default) or `low`. Only `critical` makes the DAG's pages critical."""
     deadline: Deadline | None = None
-    """Such as "07:00 Europe/Berlin mon-fri", or a duration from when each run is due."""
+    """When a run [must have succeeded](deadlines.md): a time such as `07:00 Europe/Berlin mon-fri`, or a duration from
+    when the run was due."""
     fresh: Duration | None = None
     """A run must succeed at least this often."""
     max_duration: Duration | None = None
+    """How long a run may take. It replaces the comparison with the DAG's usual duration."""
     alert_after: Positive | None = None
-    """So many runs must fail in a row before anyone is told."""
+    """`AirflowDagFailed` fires only when so many runs have failed in a row."""
     runbook: PageUrl | None = None
+    """The address of your own runbook, which each page about the DAG links to."""
     thresholds: DagThresholds = DagThresholds()
+    """The DAG's own values for some [thresholds](alerts.md#thresholds)."""
 
     def fits(self, deployment: str, dag_id: str) -> bool:
         return self.deployment in {None, deployment} and fnmatchcase(dag_id, self.match)

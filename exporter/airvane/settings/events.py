@@ -83,14 +83,24 @@ class IndexName(str):
 
 class Search(Section, frozen=True):
     url: Url
+    """The cluster's address."""
     index: IndexName = IndexName("airvane-events-%Y.%m")
+    """An index, not a data stream. `%Y`, `%m` and `%d` are the event's date in UTC. Airvane deletes no index."""
     username: Name | None = None
+    """The name to log in with."""
     password: Secret | None = None
+    """The password of `username`."""
     api_key: Secret | None = None
+    """An API key, in place of a password."""
     ca_file: Path | None = None
+    """The certificates of a private authority, which are trusted in place of the system's."""
     template: bool = True
+    """Whether the bridge installs an index template that makes ids and tags keywords. If the login may not, the bridge
+    warns and writes anyway."""
     timeout: Duration = Duration.parse("30s")
+    """How long one request may take."""
     retries: Annotated[int, msgspec.Meta(ge=0)] = 1
+    """How often a request is repeated at once. After that, its events stay queued."""
 
     def __post_init__(self) -> None:
         check_login(self.username, self.password, api_key=self.api_key)
@@ -98,9 +108,13 @@ class Search(Section, frozen=True):
 
 class Kafka(Section, frozen=True):
     brokers: tuple[Name, ...]
+    """The brokers, each as host:port."""
     topic: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9._-]{1,249}$")] = "airvane-events"
+    """The topic. A message's key is the DAG's id, or else the deployment, and its header `id` holds the event's id."""
     options: dict[Name, Secret] = {}  # noqa: RUF012 - msgspec copies it
+    """Any options of librdkafka, such as `security.protocol`."""
     timeout: Duration = Duration.parse("30s")
+    """How long the delivery of a batch may take."""
 
     def __post_init__(self) -> None:
         if not self.brokers:
@@ -109,23 +123,35 @@ class Kafka(Section, frozen=True):
 
 class Otlp(Section, frozen=True):
     url: Url
+    """The receiver's address, to which `/v1/logs` is added. A record's body is `message`, the other fields are
+    attributes, and `service.name` is `airvane`."""
     headers: dict[Name, Secret] = {}  # noqa: RUF012
+    """Headers for each request, such as `Authorization`."""
     ca_file: Path | None = None
+    """The certificates of a private authority, which are trusted in place of the system's."""
     timeout: Duration = Duration.parse("10s")
+    """How long one request may take."""
 
 
 class JsonLines(Section, frozen=True):
     path: Path | None = None
-    """Left out, standard output."""
+    """The file, or by default standard output. You can rotate the file at any time, and Airvane never does."""
 
 
 class Destination(Section, frozen=True):
     name: Name | None = None
+    """A name for its queue and series. Two destinations of one kind each need one."""
     opensearch: Search | None = None
+    """An OpenSearch cluster. It needs the extra `airvane[opensearch]`."""
     elasticsearch: Search | None = None
+    """An Elasticsearch cluster. It needs `airvane[elasticsearch]`, and a server of version 8 needs
+    `elasticsearch<9`."""
     kafka: Kafka | None = None
+    """A Kafka topic. It needs `airvane[kafka]`."""
     otlp: Otlp | None = None
+    """A receiver of OTLP logs. It needs `airvane[otlp]`."""
     json_lines: JsonLines | None = None
+    """A log with one JSON document on each line."""
 
     def __post_init__(self) -> None:
         if sum(getattr(self, kind) is not None for kind in _KINDS) != 1:
@@ -145,14 +171,25 @@ class Destination(Section, frozen=True):
 
 class Events(Section, frozen=True):
     destinations: tuple[Destination, ...] = ()
+    """Where documents go. Each item gives one kind of destination."""
     lookup: Path | None = None
+    """A CSV or YAML file that [adds fields](events.md#adding-your-own-fields) by DAG id."""
     lookup_encoding: Encoding | None = None
+    """The code page of a lookup file that is not UTF-8 or UTF-16, such as `windows-1252` for Excel's plain CSV."""
     rename: dict[FieldName, NewName] = {}  # noqa: RUF012
+    """New names for fields. `drop` and `required` use the old names."""
     drop: tuple[FieldName, ...] = ()
+    """Fields to leave out. `id`, `severity`, `marker` and `message` cannot be dropped or renamed."""
     required: tuple[FieldName, ...] = ()
+    """Fields that a DAG's documents should have. A document that lacks one is still delivered, and names it in
+    `missing_fields`."""
     tag_fields: Annotated[int, msgspec.Meta(ge=0)] = 200
+    """How many different names in tags become fields, so that tags cannot fill an index's mapping. Names in `required`,
+    `rename` or the lookup file always do."""
     queue_size: Size = Size.parse("1GB")
+    """The disk space for documents that wait. Beyond it, the oldest documents of the longest queue are lost."""
     trusted_networks: tuple[Network, ...] = ()
+    """Networks such as `10.8.0.0/24` that may post events while there is no `write_token`."""
 
     def __post_init__(self) -> None:
         labels = [destination.label for destination in self.destinations]

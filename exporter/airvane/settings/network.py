@@ -25,15 +25,23 @@ class Host(str):
 
 class Listen(Section, frozen=True):
     host: Host = Host("127.0.0.1")
-    # For an Airflow on another machine: opens the bridge, but not Alertmanager, where anyone may silence a page.
+    """The address on which every program listens. `0.0.0.0` lets anyone read everything."""
     bridge_host: Host | None = None
+    """Another address for the bridge alone, for an Airflow on another machine."""
     statsd: tuple[Port, ...] = (8125, 9125)
+    """The ports for StatsD, over UDP and TCP."""
     bridge: Port = 9102
+    """The port of the bridge's [HTTP API](http-api.md)."""
     otlp_grpc: Port | None = None
+    """The port for OTLP over gRPC, usually 4317. It needs `airvane[grpc]`."""
     viewer: Port = 9103
+    """The port of the built-in dashboards, incidents, runs and runbooks."""
     prometheus: Port = 9090
+    """The port on which the viewer serves Prometheus."""
     alertmanager: Port = 9093
+    """The port on which the viewer serves Alertmanager."""
     grafana: Port = 3000
+    """Grafana's port."""
 
     def __post_init__(self) -> None:
         if not self.statsd:
@@ -60,11 +68,15 @@ class Links(Section, frozen=True):
     """For the links in pages. One left out is localhost, on that component's port."""
 
     viewer: Url | None = None
+    """The viewer's address, for runbooks and silences."""
     prometheus: Url | None = None
+    """Prometheus's address."""
     alertmanager: Url | None = None
+    """Alertmanager's address."""
     grafana: Url | None = None
-    # No page links here. It lets a browser open the bridge by this name.
+    """Grafana's address. Grafana redirects every other host name to it."""
     bridge: Url | None = None
+    """The name by which a browser may open the bridge. No page links to it."""
 
 
 def is_loopback(host: str) -> bool:

@@ -73,17 +73,24 @@ class MailServer(str):
 
 class Slack(Section, frozen=True):
     webhook_url: SecretUrl
+    """The address of an incoming webhook."""
     channel: Name | None = None
+    """The channel, if the webhook allows a choice."""
 
 
 class Email(Section, frozen=True):
     to: tuple[Mailboxes, ...]
+    """One address or a list."""
     sender: Mailboxes = msgspec.field(name="from")
+    """The sender's address."""
     smtp: MailServer
+    """The mail server, as host:port."""
     username: Name | None = None
+    """The name to log in with."""
     password: Secret | None = None
-    # Left out, it is required of every server but one on this machine.
+    """The password of `username`."""
     tls: bool | None = None
+    """Whether TLS is required. By default it is, except on localhost."""
 
     def __post_init__(self) -> None:
         if not self.to:
@@ -93,42 +100,64 @@ class Email(Section, frozen=True):
 
 class PagerDuty(Section, frozen=True):
     routing_key: Secret
+    """The key of an Events API v2 integration."""
     url: Url | None = None
+    """Another address for that API, as in the EU region."""
 
 
 class Teams(Section, frozen=True):
     webhook_url: SecretUrl
+    """The address of a Workflow's webhook."""
 
 
 class Webhook(Section, frozen=True):
     url: SecretUrl
+    """The address to post to. It may hold a login, but Alertmanager 0.25 shows it on its status page, so prefer
+    `token`."""
     token: Secret | None = None
+    """A bearer token for each request."""
 
 
 class Only(Section, frozen=True):
     """An alert must fit every key that is given, and any one of that key's values."""
 
     severity: tuple[Severity, ...] = ()
+    """`critical` or `warning`."""
     team: tuple[Name, ...] = ()
+    """Teams. Only an alert about a DAG has one."""
     dag: tuple[Name, ...] = ()
+    """DAG ids. `*`, `?` and `[a-z]` work as in file names."""
     deployment: tuple[Name, ...] = ()
+    """Deployments. An alert about Airvane itself fits every one."""
     alert: tuple[AlertName, ...] = ()
+    """Names of [alerts](alerts.md)."""
     queue: tuple[Name, ...] = ()
+    """Queues. Only `AirflowTasksStuckQueued` has one."""
     pool: tuple[Name, ...] = ()
+    """Pools. Only `AirflowPoolExhausted` has one."""
 
 
 class Receiver(Section, frozen=True):
     slack: Slack | None = None
+    """A Slack channel."""
     email: Email | None = None
+    """Mail."""
     pagerduty: PagerDuty | None = None
+    """A PagerDuty service."""
     teams: Teams | None = None
+    """A Microsoft Teams channel. It needs Alertmanager 0.28.1, since 0.28.0 cuts long lines."""
     webhook: Webhook | None = None
+    """An address that gets Alertmanager's JSON."""
     alertmanager: Verbatim | None = None
+    """[Any other receiver](paging.md#other-receivers) of Alertmanager's, as you would write it there."""
     watchdog: Webhook | None = None
-    """A dead man's switch. It gets AirvaneWatchdog, and nothing else."""
+    """A [dead man's switch](paging.md#a-dead-mans-switch). It gets `AirvaneWatchdog`, and nothing else."""
     name: Name | None = None
+    """The receiver's name. By default it is named after its kind: `slack`, `slack-2`."""
     only: Only = Only()
+    """The alerts that it takes. An alert must fit every key, and any one value of a list."""
     working_hours: WorkingHours | None = None
+    """The hours in which it takes warnings. Critical pages never wait."""
 
     def __post_init__(self) -> None:
         kinds = [kind for kind in _KINDS if getattr(self, kind)]

@@ -67,8 +67,11 @@ def _zones() -> dict[str, str]:
 
 class WorkingHours(Section, frozen=True):
     time_zone: TimeZone
+    """A time zone, such as `Europe/Berlin`."""
     days: tuple[Days, ...] = (Days.parse("mon-fri"),)
+    """Days, such as `sun-thu` or `mon, wed`."""
     hours: tuple[Hours, ...] = (Hours.parse("09:00-17:00"),)
+    """One or more spans within a day."""
 
     def __post_init__(self) -> None:
         if not (self.days and self.hours):
