@@ -33,7 +33,7 @@ x-health: &health
 services:
   # Checks airvane.yml, writes the other services' files, and exits. They follow their files when those change.
   settings:
-    build: *build
+    build: {<<: *build, target: settings}
     entrypoint: [airvane, render, --compose, /etc/airvane]
     working_dir: /project
     # Root, to read an airvane.yml that is its owner's alone, and to give each file to the user that needs it.

@@ -35,6 +35,9 @@
 #  AirflowDagRunSlow: off
 #  AirflowPoolExhausted: critical
 
+# Your own Prometheus rules. Their alerts are routed, worded and silenced like Airvane's.
+#rules: [rules/*.yml]
+
 # A document for each run and task.
 #events:
 #  destinations:

@@ -1,5 +1,7 @@
 """The whole of airvane.yml."""
 
+from pathlib import Path
+
 from airvane.settings.access import Access
 from airvane.settings.alerts import AlertName, Override
 from airvane.settings.deployments import DagRule, Deployment, deployment_names, otlp_services, statsd_prefixes
@@ -40,6 +42,8 @@ class Settings(Section, frozen=True):
     alerts: dict[AlertName, Override] = {}  # noqa: RUF012
     """For an [alert's](alerts.md) name: `off`, `info`, `warning` or `critical`. An alert that is `off` or `info` holds
     no other back."""
+    rules: tuple[Path, ...] = ()
+    """Your own Prometheus rule files, such as `rules/*.yml`. Their alerts are routed and silenced like Airvane's."""
     thresholds: Thresholds = Thresholds()
     """The [thresholds](alerts.md#thresholds) at which alerts fire."""
     dags: tuple[DagRule, ...] = ()
@@ -71,3 +75,6 @@ class Settings(Section, frozen=True):
         for key, name in named:
             if name not in known:
                 raise ValueError(f"`{key}` names an unknown deployment {name!r}. {suggestion(name, known)}")
+        # With `rules`, the names are checked where those files are read: the bridge may have no copy of them.
+        for name in (name for receiver in self.notify for name in receiver.only.alert if not self.rules):
+            AlertName.parse(name)

@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from airvane.settings.alerts import AlertName
 from airvane.settings.suggestions import suggestion
 from airvane.settings.values import Name, Secret, Section, Url, check_login
 from airvane.settings.verbatim import Verbatim
@@ -129,8 +128,8 @@ class Only(Section, frozen=True):
     """DAG ids. `*`, `?` and `[a-z]` work as in file names."""
     deployment: tuple[Name, ...] = ()
     """Deployments. An alert about Airvane itself fits every one."""
-    alert: tuple[AlertName, ...] = ()
-    """Names of [alerts](alerts.md)."""
+    alert: tuple[Name, ...] = ()
+    """Names of [alerts](alerts.md), Airvane's or those of your `rules`."""
     queue: tuple[Name, ...] = ()
     """Queues. Only `AirflowTasksStuckQueued` has one."""
     pool: tuple[Name, ...] = ()

@@ -12,6 +12,7 @@ import msgspec
 
 from airvane.base.locations import SHIPPED
 from airvane.settings import Settings
+from airvane.settings.alerts import shipped_alerts
 from airvane.settings.network import Listen, address_to_reach
 from airvane.stack import own_stack, remote_write
 from airvane.stack.disk import size_flags
@@ -19,6 +20,7 @@ from airvane.stack.folders import Folder, lasting_secret
 from airvane.stack.paging.alertmanager import alertmanager_files
 from airvane.stack.paging.links import PublicLinks, public_links
 from airvane.stack.paging.rules import DEFAULT_LINKS, rule_files
+from airvane.stack.paging.user_rules import user_rules
 from airvane.stack.proxied import Proxied, ProxiedServer, inner_address, password_of_this_process
 
 _RETENTION = "35d"
@@ -65,9 +67,11 @@ def render(
 ) -> dict[str, Folder]:
     """What belongs under `root`. Without Grafana, pages link to the viewer's dashboards."""
     links = public_links(settings, grafana=grafana)
+    own = user_rules(settings, links)
+    rules = {f"rules/{name}": text for name, text in (rule_files(settings, links) | own.files).items()}
     folders = {
-        "prometheus": _prometheus(settings, links, addresses, root, prometheus_data),
-        "alertmanager": _alertmanager(settings, links, addresses),
+        "prometheus": _prometheus(settings, rules, links.prometheus, addresses, root=root, data=prometheus_data),
+        "alertmanager": _alertmanager(settings, links, addresses, [*shipped_alerts(), *own.alerts]),
     }
     if addresses.proxied:
         folders["viewer"] = _viewer(settings, links, addresses, addresses.proxied)
@@ -78,10 +82,9 @@ def render(
     return folders
 
 
-def _prometheus(
-    settings: Settings, links: PublicLinks, addresses: ProgramAddresses, root: Path, data: Path | None
+def _prometheus(  # noqa: PLR0913
+    settings: Settings, rules: dict[str, str], url: str, addresses: ProgramAddresses, *, root: Path, data: Path | None
 ) -> Folder:
-    rules = {f"rules/{name}": text for name, text in rule_files(settings, links).items()}
     stores, for_stores = remote_write.remote_write_configs(settings, root / "prometheus")
     config = filled_yaml(
         "prometheus.yml",
@@ -97,14 +100,13 @@ def _prometheus(
     )
     cap = size_flags(settings, root / "prometheus/flags", data)
     # The resend delay stays at a minute: Alertmanager holds an alert for four of them, which must outlast a restart.
-    flags = _flags(links.prometheus, [f"--storage.tsdb.retention.time={_RETENTION}", *cap, _FLUSH])
+    flags = _flags(url, [f"--storage.tsdb.retention.time={_RETENTION}", *cap, _FLUSH])
     others = {"scrape.yml": own_stack.scrape_file(config), "flags": flags, **rules, **for_stores}
     return Folder({"prometheus.yml": config, **others}, has_secrets=remote_write.has_secrets(settings), plain=others)
 
 
-def _alertmanager(settings: Settings, links: PublicLinks, addresses: ProgramAddresses) -> Folder:
+def _alertmanager(settings: Settings, links: PublicLinks, addresses: ProgramAddresses, alerts: list[str]) -> Folder:
     files = alertmanager_files(settings, links, page_log_url=f"http://{addresses.viewer}/pages")
-    alerts = sorted(runbook.stem for runbook in (SHIPPED / "alert_rules/runbooks").glob("*.md"))
     files["routes.yml"] = own_stack.routes_file(files["alertmanager.yml"], alerts)
     flags = [
         # Left alone, it gossips on port 9094 of every interface.

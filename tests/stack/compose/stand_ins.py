@@ -109,6 +109,7 @@ def build_stack_images(engine, parts, folder):
             SERVICES[service]["image"],
             roots / program,
             "FROM busybox\nCOPY usr /usr",
+            *["RUN mv /usr/bin/promtool /bin/promtool"] * (service == "prometheus"),
             f"RUN mv /usr/bin/{program} /bin/{service} && mkdir /{service} && chown 65534:65534 /{service}",
             f'USER nobody\nVOLUME /{service}\nWORKDIR /{service}\nENTRYPOINT ["/bin/{service}"]',
         )

@@ -35,6 +35,8 @@ _SHORT_ID = 8
 # A silenced watchdog would set off the dead man's switch.
 _EVERY_ALERT = [SilenceMatcher("alertname", ".+", is_regex=True), SilenceMatcher("alertname", WATCHDOG, is_equal=False)]
 _OUR_ALERTS = SilenceMatcher("alertname", "Air(flow|vane).+", is_regex=True)
+# As `routes.yml` lists them, in the configuration of the user's own Alertmanager.
+_ROUTED = re.compile(r'alertname=~"Airvane\.\+\|([\w|]+)"')
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,9 @@ class Silencer:
 
     async def alerts(self) -> list[RoutedAlert]:
         """Those that are meant for people, silenced or not."""
-        found = await self.alertmanager.alerts("alertname", _OUR_ALERTS.value if self.is_shared else ".*", "=~")
+        found = await self.alertmanager.alerts(
+            "alertname", (await self._ours()).value if self.is_shared else ".*", "=~"
+        )
         return [alert for alert in found if is_for_people(alert.labels)]
 
     async def silences(self) -> list[Silence]:
@@ -61,12 +65,12 @@ class Silencer:
         """With no labels, it covers every alert. The texts are as someone typed them."""
         starts_at, ends_at = _period(start, lasts)
         author, comment = given(by, "name") + _SILENCED, given(reason, "reason")
-        return await self._put(Silence(self._matchers(labels), author, comment, starts_at, ends_at))
+        return await self._put(Silence(await self._matchers(labels), author, comment, starts_at, ends_at))
 
     async def acknowledge(self, labels: Mapping[str, str], *, by: str, reason: str) -> Silence:
         author, comment = given(by, "name") + _ACKNOWLEDGED, given(reason.strip() or "I am on it.", "reason")
         ends_at = datetime.now(UTC) + ACKNOWLEDGED_FOR
-        return await self._put(Silence(self._matchers(labels), author, comment, at_once(), ends_at))
+        return await self._put(Silence(await self._matchers(labels), author, comment, at_once(), ends_at))
 
     async def end(self, typed_id: str) -> Silence:
         """The start of an id is enough."""
@@ -98,12 +102,20 @@ class Silencer:
             await self._put(msgspec.structs.replace(silence, id="", starts_at=back_at))
         await self.alertmanager.expire(silence)
 
-    def _matchers(self, labels: Mapping[str, str]) -> list[SilenceMatcher]:
+    async def _ours(self) -> SilenceMatcher:
+        """Airvane's alerts, and those of the user's `rules`."""
+        routed = _ROUTED.search((await self.alertmanager.status()).config.original)
+        others = [
+            name for name in (routed[1].split("|") if routed else ()) if not _OUR_ALERTS.fits({"alertname": name})
+        ]
+        return msgspec.structs.replace(_OUR_ALERTS, value="|".join([_OUR_ALERTS.value, *others]))
+
+    async def _matchers(self, labels: Mapping[str, str]) -> list[SilenceMatcher]:
         for name, value in labels.items():
             if not (re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) and value):
                 raise UserError(f"{f'{name}={value}'!r} is not a label with a value, such as dag=orders.")
         matchers = [SilenceMatcher(name, value) for name, value in labels.items()] or _EVERY_ALERT
-        return [*matchers, _OUR_ALERTS] if self.is_shared and "alertname" not in labels else matchers
+        return [*matchers, await self._ours()] if self.is_shared and "alertname" not in labels else matchers
 
     async def _put(self, silence: Silence) -> Silence:
         return msgspec.structs.replace(silence, id=await self.alertmanager.put_silence(silence))
@@ -144,7 +156,9 @@ def short_id(silence: Silence) -> str:
 
 def subject(silence: Silence) -> str:
     """What it covers, much as one would type it."""
-    matchers = [each for each in silence.matchers if each not in (*_EVERY_ALERT, _OUR_ALERTS)]
+    matchers = [
+        each for each in silence.matchers if each not in _EVERY_ALERT and not each.value.startswith(_OUR_ALERTS.value)
+    ]
     if _SHORT.keys() <= {each.name for each in matchers} and is_acknowledgement(silence):
         matchers = [each for each in matchers if each.name not in {"team", "impact", "severity"}]
     matchers.sort(key=lambda each: (each.name not in _SHORT, each.name))
