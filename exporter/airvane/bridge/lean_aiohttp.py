@@ -1,9 +1,17 @@
-"""Imports aiohttp without a megabyte of machine code, for lists that are filled once."""
+"""Imports aiohttp in less memory."""
 
 import importlib
 import os
+import sys
 
 
 def import_lean_aiohttp() -> None:
-    os.environ.setdefault("FROZENLIST_NO_EXTENSIONS", "1")
-    importlib.import_module("aiohttp")
+    """Its client loads every root certificate twice, and a bridge with no URL never needs it."""
+    os.environ.setdefault("FROZENLIST_NO_EXTENSIONS", "1")  # A megabyte of machine code, for lists filled once.
+    sys.set_lazy_imports_filter(lambda importer, *_: importer == "aiohttp")
+    sys.set_lazy_imports("all")
+    try:
+        importlib.import_module("aiohttp")
+    finally:
+        sys.set_lazy_imports("normal")
+        sys.set_lazy_imports_filter(None)
