@@ -6,7 +6,6 @@ import signal
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from types import ModuleType
 
 import click
 import psutil
@@ -16,6 +15,8 @@ from drill.scenes import broken, chains, healthy, replayed
 from drill.trial import Trial
 
 SCENES = {"broken": broken, "healthy": healthy, "replayed": replayed, "chains": chains}
+# The scenes of one line take turns, since two cores cannot start four Airflows at once.
+_LINES = [["broken"], ["healthy"], ["replayed", "chains"]]
 DRILLS = [drill for scene in SCENES.values() for drill in scene.SCRIPT]
 PAGE = Path(__file__).parents[1] / "docs/drill.md"
 
@@ -30,14 +31,16 @@ def main(names: tuple[str, ...]) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _abandon)
 
-    def perform(name: str, scene: ModuleType) -> list[Trial]:
+    def perform(name: str) -> list[Trial]:
+        scene = SCENES[name]
         trials: list[Trial] = scene.perform(folder / name, chosen) if scene.SCRIPT.includes(chosen) else []
         record(PAGE, DRILLS, trials)
         return trials
 
     # Each stack prints all its pages as it stops.
     with (folder / "pages.txt").open("w") as pages, contextlib.redirect_stdout(pages), ThreadPoolExecutor() as pool:
-        trials = [trial for each in pool.map(perform, SCENES, SCENES.values()) for trial in each]
+        played = pool.map(lambda line: [trial for name in line for trial in perform(name)], _LINES)
+        trials = [trial for each in played for trial in each]
     failed = [trial for trial in trials if trial.faults]
     for trial in failed:
         click.echo(f"FAILED {trial.name}: {'; '.join(trial.faults)}")

@@ -3,6 +3,7 @@
 import contextlib
 import secrets
 import shutil
+import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -87,6 +88,8 @@ class Cluster(DrilledAirflow):
     def __init__(self, airflow: Any, broker: Broker) -> None:  # noqa: ANN401
         super().__init__(airflow)
         self.broker = broker
+        self.restarting = threading.Lock()
+        """Held through planned restarts, for a drill that needs the API while another plays."""
 
     def add_worker(self, name: str, queue: str, slots: int) -> None:
         own = (f"--celery-hostname={name}@localhost", f"--pid={self.airflow.home.folder / name}.pid")

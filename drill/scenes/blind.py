@@ -43,7 +43,7 @@ def bridge_stopped(trial: Trial, stage: MonitoringStage) -> None:
         time.sleep(max(0, trial.caused_at + _OUTAGE - time.time()))
     trial.passes(page)
     time.sleep(60)
-    with trial.repairing(*three):
+    with cluster.restarting, trial.repairing(*three):
         cluster.size_pool("warehouse", 1)
         cluster.pause("archive", paused=False)
         cluster.release("approval")

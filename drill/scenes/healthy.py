@@ -31,13 +31,14 @@ def all_is_well(trial: Trial, cluster: Cluster) -> None:
     airflow = cluster.airflow
     cluster.call("POST", "/backfills", dag_id="daily", from_date="2025-02-01T00:00Z", to_date="2025-02-10T00:00Z")
     airflow.write_dag("ledger.py", (DAGS / "ledger.py").read_text(encoding="utf-8"))
-    time.sleep(_BETWEEN_RESTARTS)
-    for name in ("scheduler", "dag_processor", "triggerer", "worker", "api"):
+    with cluster.restarting:
         time.sleep(_BETWEEN_RESTARTS)
-        began = time.time()
-        airflow[name].stop()
-        airflow.start(name)
-        trial.say(f"restarted {name} in {time.time() - began:.0f} s")
+        for name in ("scheduler", "dag_processor", "triggerer", "worker", "api"):
+            time.sleep(_BETWEEN_RESTARTS)
+            began = time.time()
+            airflow[name].stop()
+            airflow.start(name)
+            trial.say(f"restarted {name} in {time.time() - began:.0f} s")
     time.sleep(max(0, trial.began + _TWENTY_MINUTES - time.time()))
     (counts,) = airflow.query(_COUNTS)
     trial.check(all(counts.values()), f"Airflow was not busy: {counts}")
