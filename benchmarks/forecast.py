@@ -4,15 +4,16 @@
 
 import argparse
 import math
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Callable, Iterator
 from statistics import median
 from typing import NamedTuple
 
 from airvane.model.dag import Dag
 from airvane.model.forecast import DagState, Forecast
 from airvane.model.outlook import Outlook
-from airvane.model.recent_runs import RunEnd
-from airvane.model.timings import PastRun, Usual, progress_of, usual_of
+from airvane.model.recent_runs import RUNS_FOR_A_USUAL, RunEnd
+from airvane.model.timings import PastRun, TimedRun, Usual, progress_of, timed
 from airvane.storage.history.pruning import RUNS_WITH_TRIES
 from benchmarks.simulated_days import (
     DAY,
@@ -29,13 +30,20 @@ from benchmarks.simulated_days import (
 from benchmarks.tables import table
 
 _AHEAD = 600
-_EVERY = 60
-_RULES = "Forecast", "Its median alone", "No run started"
+_LAST_CALL = 780
+# As in the bridge, a verdict must hold at three looks.
+_EVERY, _LOOKS = 30, 3
+_FORECAST, _PLAIN = "Forecast", "No run started"
+_RULES: dict[str, Callable[[Outlook, float, float], bool]] = {
+    _FORECAST: Outlook.will_miss,
+    "Its median alone": lambda outlook, due, _now: outlook.chance_after(due) > 0.5,
+}
 
 
 class Day(NamedTuple):
     """Of one delivery."""
 
+    number: int
     missed: bool
     was_late_already: bool
     """It would have missed even if all had taken its usual time from ten minutes before the deadline."""
@@ -48,40 +56,40 @@ class Replay:
         self._seed = seed
         self._pipelines = {each.dag_id: each for each in pipelines(seed, dags)}
         self._graph = graph_of(list(self._pipelines.values()))
-        self._past: dict[str, list[PastRun]] = {dag_id: [] for dag_id in self._pipelines}
+        self._past: dict[str, list[TimedRun]] = {dag_id: [] for dag_id in self._pipelines}
         self._usual: dict[str, Usual | None] = {}
         self._today: dict[str, PlayedRun] = {}
         self._ended: dict[str, PastRun] = {}
+        self._yesterday: dict[str, PastRun] = {}
+        self._states: dict[tuple[str, int], DagState] = {}
 
     def days(self, count: int) -> Iterator[Day]:
-        """It starts with no history, so its first days have no forecast. They count all the same."""
+        """It starts with no history, so its first days have no forecast."""
         for day in range(count):
-            self._today = {}
+            self._today, self._states, self._yesterday, self._ended = {}, {}, self._ended, {}
             for dag_id, each in self._pipelines.items():
-                played = play(each, day, self._today, self._seed)
-                self._ended[dag_id] = _seen(each, played, math.inf)
-                self._usual[dag_id] = usual_of(dag_id, self._past[dag_id], each.tasks)
+                past = self._past[dag_id]
+                self._ended[dag_id] = _seen(each, play(each, day, self._today, self._seed), math.inf)
+                self._usual[dag_id] = Usual(dag_id, past, each.tasks) if len(past) >= RUNS_FOR_A_USUAL else None
             yield from (self._judge(each, day, each.deadline) for each in self._pipelines.values() if each.deadline)
             for dag_id, past in self._past.items():
-                past[:] = [self._ended[dag_id], *past][:RUNS_WITH_TRIES]
+                past[:] = [timed(self._ended[dag_id], self._pipelines[dag_id].tasks), *past][:RUNS_WITH_TRIES]
 
     def _judge(self, pipeline: Pipeline, day: int, deadline: float) -> Day:
         midnight, run, leads = (FIRST_DAY + day) * DAY, self._today[pipeline.dag_id], dict[str, float]()
-        due, now, before = midnight + deadline, midnight + pipeline.at, [False, False]
-        while now < min(due, run.ended) and len(leads) < len(before):
+        due, now, held = midnight + deadline, midnight + pipeline.at + _EVERY / 2, dict.fromkeys(_RULES, 0)
+        while now < min(due, run.ended) and held:
             outlook = self._outlook(pipeline.dag_id, midnight, now)
-            verdicts = [outlook.will_miss(due, now), outlook.chance_after(due) > 0.5]
-            # As in the bridge, a verdict must hold for a minute.
-            leads = {
-                rule: due - now for rule, *both in zip(_RULES, before, verdicts, strict=False) if all(both)
-            } | leads
-            # Only to save time, it looks less often while the deadline is safe.
-            now, before = now + _EVERY * (1 if outlook.chance_after(due - _AHEAD) > 0.25 else 5), verdicts
+            held = {name: (looks + 1) * _RULES[name](outlook, due, now) for name, looks in held.items()}
+            leads |= {name: due - now for name, looks in held.items() if looks == _LOOKS}
+            held = {name: looks for name, looks in held.items() if looks < _LOOKS}
+            now += _EVERY if any(held.values()) else _rest(outlook, due, now)
         if past := self._past[pipeline.dag_id]:
-            usual = median(each.run.duration or 0 for each in past[:15])
-            leads |= {_RULES[2]: usual} if run.started > due - usual else {}
-        by_the_usual = play(pipeline, day, {}, self._seed, known_until=due - _AHEAD)
-        return Day(run.ended > due, run.ended > due and by_the_usual.ended > due, leads)
+            usual = median(each.ended - each.started for each in past[:15])
+            leads |= {_PLAIN: usual} if run.started > due - usual else {}
+        missed = run.ended > due
+        was_late_already = missed and play(pipeline, day, {}, self._seed, known_until=due - _AHEAD).ended > due
+        return Day(day, missed, was_late_already, leads)
 
     def _outlook(self, dag_id: str, midnight: float, now: float) -> Outlook:
         forecast = Forecast(self._graph, lambda each: self._state(each, now), now)
@@ -95,11 +103,17 @@ class Replay:
 
     def _state(self, dag_id: str, now: float) -> DagState:
         """Only what had happened by then."""
-        pipeline, played, shown = self._pipelines[dag_id], self._today[dag_id], self._past[dag_id][:1]
-        if played.ended <= now:
-            shown = [*shown, self._ended[dag_id]]
-        elif played.due <= now:
-            shown = [*shown, _seen(pipeline, played, now)]
+        played = self._today[dag_id]
+        key = dag_id, bisect(played.changes, now)
+        if key not in self._states:
+            self._states[key] = self._state_at(self._pipelines[dag_id], played, now)
+        return self._states[key]
+
+    def _state_at(self, pipeline: Pipeline, played: PlayedRun, now: float) -> DagState:
+        dag_id = pipeline.dag_id
+        shown = [self._yesterday[dag_id]] if self._yesterday else []
+        if played.due <= now:
+            shown.append(self._ended[dag_id] if played.ended <= now else _seen(pipeline, played, now))
         runs = [each.run for each in shown]
         return DagState(
             Dag("prod", dag_id, listing=listing_at(pipeline, played, now)),
@@ -108,6 +122,13 @@ class Replay:
             {each.run.run_id or "": each.progress for each in shown},
             self._usual[dag_id],
         )
+
+
+def _rest(outlook: Outlook, due: float, now: float) -> float:
+    """Only to save time, it skips looks while the deadline is safe or far off, but none in the last useful minutes."""
+    left, spare = due - now, due - (outlook.quantile(0.5) or now)
+    seconds = max(spare / 2, (left - _LAST_CALL) / 8)
+    return max(1, (min(seconds, left - _LAST_CALL) if left > _AHEAD else seconds) // _EVERY) * _EVERY
 
 
 def _seen(pipeline: Pipeline, played: PlayedRun, now: float) -> PastRun:
@@ -119,12 +140,13 @@ def figures(days: list[Day], rule: str) -> dict[str, float]:
     def share_warned(misses: list[Day]) -> float:
         return 100 * sum(day.leads.get(rule, 0) >= _AHEAD for day in misses) / len(misses)
 
-    warned = [day for day in days if rule in day.leads]
+    late, warned = [day for day in days if day.was_late_already], [day for day in days if rule in day.leads]
     return {
-        "Warned of ten minutes ahead, of misses caused by then (%)": share_warned(
-            [d for d in days if d.was_late_already]
+        "Warned of ten minutes ahead, of misses caused by then (%)": share_warned(late),
+        "The same, once there are five days of history (%)": share_warned(
+            [day for day in late if day.number >= RUNS_FOR_A_USUAL]
         ),
-        "The same, of all misses (%)": share_warned([day for day in days if day.missed]),
+        "Warned of ten minutes ahead, of all misses (%)": share_warned([day for day in days if day.missed]),
         "Warnings": len(warned),
         "Warnings that came true (%)": 100 * sum(day.missed for day in warned) / len(warned),
         "Median lead of a true warning (minutes)": median(day.leads[rule] / 60 for day in warned if day.missed),
@@ -140,7 +162,7 @@ def main() -> None:
     days = [day for seed in given.seeds for day in Replay(seed, given.dags).days(given.days)]
     missed, already = sum(day.missed for day in days), sum(day.was_late_already for day in days)
     print(f"{len(days)} deliveries and {missed} misses, of which {already} were caused by ten minutes before.\n")
-    print(table("Simulated", {rule: figures(days, rule) for rule in _RULES}))
+    print(table("Simulated", {rule: figures(days, rule) for rule in (*_RULES, _PLAIN)}))
 
 
 if __name__ == "__main__":

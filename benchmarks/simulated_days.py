@@ -5,6 +5,7 @@
 import math
 import random
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from airvane.model.dag import Listing
 from airvane.model.dependencies import AssetCondition, DagDependencies, DagGraph, NamedDag, Reference, Task
@@ -44,6 +45,12 @@ class PlayedRun:
     ended: float = 0.0
     tries: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
     """By task, the start and the end of each."""
+
+    @cached_property
+    def changes(self) -> list[float]:
+        """In order, each moment at which the API would show something new."""
+        moments = (moment for tries in self.tries.values() for each in tries for moment in each)
+        return sorted([self.due, self.started, self.ended, *moments])
 
 
 def pipelines(seed: int, count: int) -> list[Pipeline]:

@@ -1,5 +1,6 @@
 """Which DAG waits for which: through assets, sensors and triggers."""
 
+import graphlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
@@ -65,6 +66,10 @@ class DagDependencies(msgspec.Struct, frozen=True, omit_defaults=True, gc=False)
     """Read only where they are needed."""
     tasks_read: float = 0.0
 
+    def lacks(self, task_id: str) -> bool:
+        """False until its tasks have been read."""
+        return bool(self.tasks) and task_id not in self.tasks
+
     @property
     def awaited(self) -> AssetCondition:
         return self.condition or AssetCondition(needs_all=True, parts=self.consumes)
@@ -80,14 +85,23 @@ class Edge(NamedTuple):
     """The asset, or the task that is the sensor or the trigger."""
 
 
+class TaskOrder(NamedTuple):
+    tasks: tuple[tuple[str, Task], ...]
+    """Each comes after those that it waits for."""
+    last: tuple[str, ...]
+    """Those that no task waits for."""
+
+
 class DagGraph:
     """The DAGs of one deployment. It may have cycles, and may name DAGs that do not exist."""
 
     def __init__(self) -> None:
         self.dags: dict[str, DagDependencies] = {}
         self._named_by: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        self._orders: dict[str, TaskOrder] = {}
 
     def put(self, dag_id: str, record: DagDependencies | None) -> None:
+        self._orders.pop(dag_id, None)
         for name in set(_names(self.dags.pop(dag_id, None))):
             del self._named_by[name][dag_id]
             if not self._named_by[name]:
@@ -96,6 +110,18 @@ class DagGraph:
             self.dags[dag_id] = record
             for name in _names(record):
                 self._named_by[name][dag_id] = None
+
+    def task_order(self, dag_id: str) -> TaskOrder:
+        """Until its tasks are read, it has only its sensors and triggers."""
+        if (record := self.dags.get(dag_id)) is None:
+            return TaskOrder((), ())
+        if dag_id not in self._orders:
+            tasks = record.tasks or dict.fromkeys(record.references, Task())
+            order = graphlib.TopologicalSorter({name: task.upstream for name, task in tasks.items()}).static_order()
+            inner = {each for task in tasks.values() for each in task.upstream}
+            last = tuple(name for name in tasks if name not in inner)
+            self._orders[dag_id] = TaskOrder(tuple((name, tasks[name]) for name in order), last)
+        return self._orders[dag_id]
 
     def producers(self, asset: str, consumer: str) -> Iterator[Edge]:
         for dag_id in self._naming("produces", asset):

@@ -7,8 +7,10 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from airvane.model.dag import Dag
-from airvane.model.dependencies import AssetCondition, DagDependencies, DagGraph, Edge, Task
+from airvane.model.dependencies import AssetCondition, DagDependencies, DagGraph, Edge
 from airvane.model.outlook import Delay, Outlook, Root, all_of, any_of, happened, unknown
 from airvane.model.recent_runs import RunEnd
 from airvane.model.run import Run
@@ -54,7 +56,7 @@ class Forecast:
         failed = failure.latest if failure and _due(failure.latest) >= runs_from else None
         runs = [run for run in state.open_runs if (run.due or self._now) >= runs_from]
         outlook = yield from self._first_success(state, task_id, runs, failed)
-        return outlook._replace(waits_for=None) if outlook.waits_for == dag_id else outlook
+        return replace(outlook, waits_for=None) if outlook.waits_for == dag_id else outlook
 
     def awaited_in(self, dag_id: str, sensor: str, run_id: str | None) -> Steps[Outlook | None]:
         """What that sensor waits for, or waited for, in that run."""
@@ -87,7 +89,7 @@ class Forecast:
             as_failed = RunEnd(own.since or self._now, failed=True, run_id=run.run_id, due=run.due)
             return _part((yield from self._run(state, as_failed)), task_id)
         if failed and failure and failure.count > 1 and not outlook.has_happened:
-            return outlook._replace(root=outlook.root or root, expected=min(outlook.expected, failure.since))
+            return replace(outlook, root=outlook.root or root, expected=min(outlook.expected, failure.since))
         return outlook
 
     def _run(self, state: DagState, run: Run | RunEnd | None) -> Steps[RunOutlook]:
@@ -105,8 +107,7 @@ class Forecast:
     def _play(self, state: DagState, run: Run | RunEnd | None) -> Steps[RunOutlook]:
         dag, now = state.dag, self._now
         record = self._graph.dags.get(dag.dag_id) or DagDependencies(dag.deployment, dag.dag_id)
-        tasks = record.tasks or dict.fromkeys(record.references, Task())
-        forecast = RunForecast(dag.dag_id, tasks, state.usual if record.tasks else None, now)
+        forecast = RunForecast(record, self._graph.task_order(dag.dag_id), state.usual if record.tasks else None, now)
         progress = state.progress.get(run.run_id or "", {}) if run else {}
         root = None if dag.active else Root(dag.dag_id, "gone" if dag.removed else "paused")
         stopped = dag.paused_at or 0.0
@@ -125,7 +126,8 @@ class Forecast:
             start = forecast.start(happened(due) if due <= now else Outlook(happened(due).times, due))
         else:
             due = run.due or run.started
-            late = state.usual.lateness(due, run.started) if state.usual else 0.0
+            by_schedule = run.run_type == "scheduled"
+            late = state.usual.lateness(due, run.started, by_schedule=by_schedule) if state.usual else 0.0
             start = happened(run.started).delayed(Delay(late, dag.dag_id, "started late"))
             root = root or (Root(dag.dag_id, "hangs") if state.hangs(run) else None)
         awaited = {}
@@ -159,7 +161,7 @@ class Forecast:
         if listing and listing.driven_by == "assets" and listing.next_due and listing.next_due > now:
             created = all_of([created, Outlook(happened(listing.next_due).times, listing.next_due)])
         if created.has_happened:  # However long ago: an inactive DAG starts once it is mended.
-            created = created._replace(times=happened(now).times, has_happened=False)
+            created = replace(created, times=happened(now).times, has_happened=False)
         if listing and listing.max_active_runs and len(state.open_runs) >= listing.max_active_runs:
             oldest = min(state.open_runs, key=_due)
             created = all_of([created, (yield from self._run(state, oldest)).end])
@@ -234,7 +236,7 @@ class Forecast:
             coming = yield from self._run(state, None)
             created = self._creations.get(edge.upstream, math.inf)
             if math.isinf(created) and not state.dag.active:
-                return _part(coming, task_id)._replace(expected=wanted)
+                return replace(_part(coming, task_id), expected=wanted)
             if run is None or abs(created - wanted) < wanted - _due(run):
                 return _part(coming, task_id)
         own = state.progress.get(run.run_id or "", {}).get(task_id or "")
@@ -279,14 +281,14 @@ def _part(run: RunOutlook, task_id: str | None) -> Outlook:
 
 
 def _upstream(outlook: Outlook, edge: Edge) -> Outlook:
-    return outlook if outlook.has_happened else outlook._replace(waits_for=outlook.waits_for or edge.upstream)
+    return outlook if outlook.has_happened else replace(outlook, waits_for=outlook.waits_for or edge.upstream)
 
 
 def _with_root(run: RunOutlook, root: Root) -> RunOutlook:
     """One that is further upstream stands."""
 
     def rooted(outlook: Outlook) -> Outlook:
-        return outlook if outlook.has_happened or outlook.root else outlook._replace(root=root)
+        return outlook if outlook.has_happened or outlook.root else replace(outlook, root=root)
 
     ends, starts = ({name: rooted(each) for name, each in part.items()} for part in (run.task_ends, run.task_starts))
     return RunOutlook(rooted(run.end), ends, starts)

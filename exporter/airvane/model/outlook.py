@@ -2,7 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from functools import reduce
 from typing import Literal, NamedTuple
+
+import msgspec
+from msgspec.structs import replace
 
 from airvane.model.timings import SCENARIOS
 
@@ -21,7 +25,7 @@ class Root(NamedTuple):
     trouble: Literal["failed", "hangs", "paused", "gone"]
 
 
-class Delay(NamedTuple):
+class Delay(msgspec.Struct, frozen=True, gc=False):
     seconds: float
     """Beyond the usual."""
     dag_id: str
@@ -35,7 +39,7 @@ class Unknown(NamedTuple):
     why: Literal["history", "unscheduled", "no producer", "cycle", "unread"]
 
 
-class Outlook(NamedTuple):
+class Outlook(msgspec.Struct, frozen=True, gc=False):
     times: Sequence[float] | Unknown
     """In each scenario, if any root were mended now."""
     expected: float
@@ -60,7 +64,7 @@ class Outlook(NamedTuple):
         return self.chance_after(due) >= (_LIKELY if due - now >= _LAST_CALL_UNTIL else 1)
 
     def delayed(self, delay: Delay) -> Outlook:
-        return self._replace(delay=delay) if delay.seconds > (self.delay.seconds if self.delay else 0.0) else self
+        return replace(self, delay=delay) if delay.seconds > (self.delay.seconds if self.delay else 0.0) else self
 
 
 def happened(moment: float, delay: Delay | None = None) -> Outlook:
@@ -72,19 +76,24 @@ def unknown(dag_id: str, why: Literal["unscheduled", "no producer", "cycle", "un
 
 
 def all_of(outlooks: Sequence[Outlook]) -> Outlook:
+    if len(outlooks) == 1:
+        return outlooks[0]
     pending = [each for each in outlooks if not each.has_happened]
     if len(pending) <= 1:
         return pending[0] if pending else max(outlooks, key=lambda each: each.expected)
     last = max(pending, key=_order)
     known = [each.times for each in pending if not isinstance(each.times, Unknown)]
-    return last._replace(
-        times=list(map(max, *known, strict=True)) if len(known) == len(pending) else last.times,
+    return replace(
+        last,
+        times=reduce(_later, known) if len(known) == len(pending) else last.times,
         expected=max(each.expected for each in pending),
         root=last.root or next(filter(None, (each.root for each in pending)), None),
     )
 
 
 def any_of(outlooks: Sequence[Outlook]) -> Outlook:
+    if len(outlooks) == 1:
+        return outlooks[0]
     if done := [each for each in outlooks if each.has_happened]:
         return min(done, key=lambda each: each.expected)
     # A DAG that only a person starts, such as one for repairs, is not counted on.
@@ -92,13 +101,18 @@ def any_of(outlooks: Sequence[Outlook]) -> Outlook:
     # It is not overdue while some way is open.
     expected = min(each.expected for each in [each for each in outlooks if not each.root] or outlooks)
     if len(ways) == 1:
-        return ways[0]._replace(expected=expected)
+        return replace(ways[0], expected=expected)
     known = [each.times for each in ways if not isinstance(each.times, Unknown)]
     first = min(ways, key=_order if len(known) == len(ways) else lambda each: each.expected)
-    return first._replace(
+    return replace(
+        first,
         times=list(map(min, *known, strict=True)) if len(known) == len(ways) else max(ways, key=_order).times,
         expected=expected,
     )
+
+
+def _later(first: Sequence[float], second: Sequence[float]) -> Sequence[float]:
+    return [one if one > other else other for one, other in zip(first, second, strict=True)]  # noqa: FURB136 - twice as quick
 
 
 def _order(outlook: Outlook) -> float:

@@ -1,11 +1,12 @@
 """When each task of one run will end, given when the run starts and when its sensors are satisfied."""
 
-import graphlib
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from operator import add
 from typing import NamedTuple
 
-from airvane.model.dependencies import Task
+from msgspec.structs import replace
+
+from airvane.model.dependencies import DagDependencies, Task, TaskOrder
 from airvane.model.outlook import Delay, DelayKind, Outlook, Unknown, all_of, happened
 from airvane.model.timings import NO_TIMES, Progress, TaskProgress, Times, Usual
 
@@ -21,12 +22,14 @@ class RunOutlook(NamedTuple):
     end: Outlook
     task_ends: Mapping[str, Outlook]
     task_starts: Mapping[str, Outlook]
+    """It has at least those of sensors and triggers."""
 
 
 class RunForecast:
-    def __init__(self, dag_id: str, tasks: Mapping[str, Task], usual: Usual | None, now: float) -> None:
-        self._dag_id = dag_id
-        self._tasks = tasks
+    def __init__(self, record: DagDependencies, order: TaskOrder, usual: Usual | None, now: float) -> None:
+        self._dag_id = record.dag_id
+        self._references = record.references
+        self._order = order
         self._usual = usual
         self._now = now
 
@@ -45,24 +48,24 @@ class RunForecast:
         """`awaited` gives, by sensor, what it waits for. A run that is held is played as if it went on from now."""
         factor = self._usual.factor(due) if self._usual else 1.0
         starts, ends = dict[str, Outlook](), dict[str, Outlook]()
-        for place, task_id in enumerate(self._order()):
+        usual = self._usual.tasks if self._usual else {}
+        for place, (task_id, task) in enumerate(self._order.tasks):
             if place % _TASKS_A_STEP == 0:
                 yield
-            times, own = self._usual and self._usual.tasks.get(task_id), progress.get(task_id, _NOT_BEGUN)
-            ready = all_of([ends[each] for each in self._tasks[task_id].upstream] or [start])
+            times, own = usual.get(task_id, NO_TIMES).scaled(factor), progress.get(task_id, _NOT_BEGUN)
+            ready = all_of([ends[each] for each in task.upstream]) if task.upstream else start
+            if own.state == "waiting" and not ready.has_happened and task_id not in self._references:
+                ends[task_id] = self._plus(ready, times.spans, times.wait + times.work)  # As below, in half the time.
+                continue
             if held_since is not None and ready.has_happened and own.state == "waiting":
                 ready = Outlook(happened(self._now).times, max(ready.expected, held_since))
-            starts[task_id] = self._task_start(task_id, ready, times or NO_TIMES, own)
-            ends[task_id] = self._task_end(task_id, starts[task_id], _scaled(times or NO_TIMES, factor), own)
+            starts[task_id] = self._task_start(task_id, ready, times, own)
+            ends[task_id] = self._task_end(task_id, task, starts[task_id], times, own)
             if task_id in awaited and not ends[task_id].has_happened:
-                ends[task_id] = self._sensor_end(starts[task_id], ends[task_id], awaited[task_id], times or NO_TIMES)
-        inner = {each for task in self._tasks.values() for each in task.upstream}
-        last = all_of([end for task_id, end in ends.items() if task_id not in inner] or [start])
+                ends[task_id] = self._sensor_end(starts[task_id], ends[task_id], awaited[task_id], times)
+        last = all_of([ends[each] for each in self._order.last] or [start])
         closing = self._usual.run if self._usual else NO_TIMES
         return RunOutlook(self._plus(self._not_before_now(last), closing.works, closing.work), ends, starts)
-
-    def _order(self) -> Iterable[str]:
-        return graphlib.TopologicalSorter({name: task.upstream for name, task in self._tasks.items()}).static_order()
 
     def _task_start(self, task_id: str, ready: Outlook, times: Times, own: TaskProgress) -> Outlook:
         if own.state == "waiting":
@@ -71,7 +74,7 @@ class RunForecast:
         waited = started - ready.expected - times.wait if ready.has_happened else 0.0
         return happened(started, ready.delay).delayed(Delay(waited, self._dag_id, "waited", task_id))
 
-    def _task_end(self, task_id: str, start: Outlook, times: Times, own: TaskProgress) -> Outlook:
+    def _task_end(self, task_id: str, task: Task, start: Outlook, times: Times, own: TaskProgress) -> Outlook:
         if own.state == "waiting":
             return self._plus(start, times.works, times.work)
         now, since = self._now, own.since or self._now
@@ -80,7 +83,7 @@ class RunForecast:
             end = self._plus(happened(since, start.delay), self._longer(now - since, times.works), times.work)
             kind, behind = "retry" if own.is_retry else "works", max(now, since + times.work) - start.expected
         elif own.state == "retrying":
-            again = max(now, since + self._tasks[task_id].retry_delay) + times.wait
+            again = max(now, since + task.retry_delay) + times.wait
             end = self._plus(happened(again, start.delay), times.works, times.work)
             kind, behind = "retry", again + times.work - start.expected
         else:
@@ -107,16 +110,10 @@ class RunForecast:
         return self._usual.longer_than(max(0.0, elapsed), seconds) if self._usual else seconds
 
     def _not_before_now(self, outlook: Outlook) -> Outlook:
-        return outlook._replace(times=happened(self._now).times) if outlook.has_happened else outlook
+        return replace(outlook, times=happened(self._now).times) if outlook.has_happened else outlook
 
     def _plus(self, before: Outlook, seconds: Sequence[float], usually: float) -> Outlook:
         times = before.times
         if not isinstance(times, Unknown):
             times = list(map(add, times, seconds, strict=True)) if self._usual else Unknown(self._dag_id, "history")
         return Outlook(times, before.expected + usually, False, before.root, before.delay, before.waits_for)  # noqa: FBT003
-
-
-def _scaled(times: Times, factor: float) -> Times:
-    if factor == 1:
-        return times
-    return times._replace(works=[each * factor for each in times.works], work=times.work * factor)

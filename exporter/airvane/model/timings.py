@@ -3,7 +3,8 @@
 import random
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from operator import add, itemgetter, truediv
 from typing import Literal, NamedTuple
 
 from airvane.base.median import median
@@ -16,6 +17,7 @@ SCENARIOS = 40
 
 _DAY = 86400
 _RUNS_FOR_A_WEEKDAY = 3
+_RUNS_FOR_A_TIME_OF_DAY = 3
 _WEEKDAY_DIFFERS_BY = 1.1
 # Beyond the longest time yet seen, the chance of taking x times as long falls with this power of x.
 _TAIL = 2.5
@@ -70,47 +72,65 @@ class Times(NamedTuple):
     """From when the tasks before it had ended."""
     works: Sequence[float]
     """From its first start to its end, on an ordinary day of the week."""
+    spans: Sequence[float]
+    """The sums of those two."""
     wait: float
     work: float
     """The medians."""
 
+    def scaled(self, factor: float) -> Times:
+        if factor == 1:
+            return self
+        works = [each * factor for each in self.works]
+        return Times(self.waits, works, list(map(add, self.waits, works, strict=True)), self.wait, self.work * factor)
 
-NO_TIMES = Times([0.0] * SCENARIOS, [0.0] * SCENARIOS, 0.0, 0.0)
+
+_NONE = [0.0] * SCENARIOS
+NO_TIMES = Times(_NONE, _NONE, _NONE, 0.0, 0.0)
+
+
+class TimedRun(NamedTuple):
+    """A run that has succeeded. Each tuple is in the order of its DAG's tasks, and one that did not run has 0."""
+
+    due: float
+    started: float
+    ended: float
+    waits: tuple[float, ...]
+    works: tuple[float, ...]
+    ends: tuple[float, ...]
 
 
 class Usual:
     """Each scenario repeats one past run of the DAG, so that tasks which are slow together stay so."""
 
-    def __init__(self, dag_id: str, runs: Sequence[PastRun], tasks: Mapping[str, Task]) -> None:
-        """`runs` have succeeded, and there are at least `RUNS_FOR_A_USUAL`."""
+    def __init__(self, dag_id: str, runs: Sequence[TimedRun], tasks: Collection[str]) -> None:
+        """`runs` are latest first, and there are at least `RUNS_FOR_A_USUAL`."""
         self.count = len(runs)
-        self.starts = array("d", (past.run.started or 0.0 for past in runs))
-        self.dues = array("d", (past.run.due or past.run.started or 0.0 for past in runs))
-        self.ends = array("d", (past.run.ended or 0.0 for past in runs))
-        spans = [_spans(past, tasks) for past in runs]
-        self._weekdays = _weekday_factors(self.dues, [sum(work for _, work in each.values()) for each in spans])
+        dues, starts, ends, waits, works, _ = zip(*runs, strict=True)
+        self.dues, self.starts, self.ends = array("d", dues), array("d", starts), array("d", ends)
+        self._weekdays = _weekday_factors(dues, list(map(sum, works)))
         # Each DAG has an order of its own, or all would have their worst days together.
         shuffle = random.Random(dag_id)  # noqa: S311 - no secret
-        picks = shuffle.sample([place % len(runs) for place in range(SCENARIOS)], SCENARIOS)
+        pick = itemgetter(*shuffle.sample([place % len(runs) for place in range(SCENARIOS)], SCENARIOS))
         self._quantiles = bytes(shuffle.sample(range(SCENARIOS), SCENARIOS))
+        factors = list(map(self.factor, dues))
 
-        def times(waits: list[float], works: list[float]) -> Times:
-            picked = (array("f", (values[pick] for pick in picks)) for values in (waits, works))
-            return Times(next(picked), next(picked), median(waits), median(works))
+        def times(waits: Sequence[float], works: Sequence[float]) -> Times:
+            picked = array("f", pick(waits)), array("f", pick(works))
+            return Times(*picked, array("f", map(add, *picked, strict=True)), median(waits), median(works))
 
         self.tasks = {
-            task_id: times(
-                [each[task_id][0] for each in spans],
-                [each[task_id][1] / self.factor(due) for each, due in zip(spans, self.dues, strict=True)],
+            task_id: times(own_waits, list(map(truediv, own_works, factors, strict=True)))
+            for task_id, own_waits, own_works in zip(
+                tasks, zip(*waits, strict=True), zip(*works, strict=True), strict=True
             )
-            for task_id in tasks
         }
         self.run = times(
-            [max(0.0, start - due) for start, due in zip(self.starts, self.dues, strict=True)],
-            [max(0.0, end - _last_end(past)) for end, past in zip(self.ends, runs, strict=True)],
+            [max(0.0, run.started - run.due) for run in runs],
+            [run.ended - (max(run.ends) or run.started) for run in runs],
         )
         """It waits from its due time to its start, and works from its last task's end to its own."""
-        self.task_ends = {task_id: _ended(runs[0], task_id) for task_id in tasks}
+        self.task_ends = dict(zip(tasks, runs[0].ends, strict=True))
         """In the latest run."""
 
     def factor(self, moment: float) -> float:
@@ -132,12 +152,14 @@ class Usual:
 
         return [each if each > elapsed else drawn(at) for each, at in zip(seconds, self._quantiles, strict=True)]
 
-    def lateness(self, due: float, started: float) -> float:
+    def lateness(self, due: float, started: float, *, by_schedule: bool) -> float:
         """A run that another DAG starts is due only then, so a daily one is compared with its usual time of day."""
         late = started - due - self.run.wait
-        if (self.dues[0] - self.dues[-1]) / (self.count - 1) < _DAY * 0.8:
+        if by_schedule or (self.dues[0] - self.dues[-1]) / (self.count - 1) < _DAY * 0.8:
             return late
-        return max(late, median((started - start + _DAY / 2) % _DAY - _DAY / 2 for start in self.starts))
+        # Only the latest count, since a change of the clocks moves a whole chain by an hour.
+        latest = self.starts[:_RUNS_FOR_A_TIME_OF_DAY]
+        return max(late, median((started - start + _DAY / 2) % _DAY - _DAY / 2 for start in latest))
 
 
 def is_typical(past: PastRun) -> bool:
@@ -150,27 +172,24 @@ def is_typical(past: PastRun) -> bool:
 
 def usual_of(dag_id: str, runs: Sequence[PastRun], tasks: Mapping[str, Task]) -> Usual | None:
     """`runs` are latest first. None with too little history."""
-    typical = list(filter(is_typical, runs))
+    typical = [timed(past, tasks) for past in runs if is_typical(past)]
     return Usual(dag_id, typical, tasks) if len(typical) >= RUNS_FOR_A_USUAL and tasks else None
 
 
-def _spans(past: PastRun, tasks: Mapping[str, Task]) -> dict[str, tuple[float, float]]:
-    """Each task's wait and work. One that did not run took no time."""
-    spans = dict.fromkeys(tasks, (0.0, 0.0))
+def timed(past: PastRun, tasks: Mapping[str, Task]) -> TimedRun:
+    started, ends = past.run.started or 0.0, {task_id: _ended(past, task_id) for task_id in tasks}
+    waits, works = dict.fromkeys(tasks, 0.0), dict.fromkeys(tasks, 0.0)
     for task_id, task in tasks.items():
         if (own := past.progress.get(task_id)) and own.started and own.since:
-            ready = max([past.run.started or 0.0, *(_ended(past, each) for each in task.upstream)])
-            spans[task_id] = max(0.0, own.started - ready), max(0.0, own.since - own.started)
-    return spans
+            ready = max([started, *(ends[each] for each in task.upstream)])
+            waits[task_id], works[task_id] = max(0.0, own.started - ready), max(0.0, own.since - own.started)
+    by_task = (tuple(each.values()) for each in (waits, works, ends))
+    return TimedRun(past.run.due or started, started, past.run.ended or 0.0, *by_task)
 
 
 def _ended(past: PastRun, task_id: str) -> float:
     own = past.progress.get(task_id)
     return min(own.since or 0.0, past.run.ended or 0.0) if own else 0.0
-
-
-def _last_end(past: PastRun) -> float:
-    return max(_ended(past, task_id) for task_id in past.progress)
 
 
 def _weekday(moment: float) -> int:
