@@ -7,7 +7,7 @@ import pytest
 from aiohttp.test_utils import make_mocked_request
 
 from tests.support.core import START
-from tests.support.fake_api_bridge import polled_bridge
+from tests.support.fake_api_bridge import LOGIN, polled_bridge
 from tests.support.pager import Pager
 from tests.tools.status.test_status import status
 
@@ -178,6 +178,66 @@ async def test_a_sensor_that_times_out_names_the_root_and_pages_only_another_tea
 
     assert site.sent == [ROOT, "WARNING DagFailed other"]
     assert "Its task wait was waiting for ingest (team data), which failed" in site.said("other")
+
+
+async def time_out(site, dag_id):
+    site.api.task(dag_id, "r1", "wait", "failed", rendered_fields={"external_dag_id": "ingest"})
+    site.api.run(dag_id, "r1", "failed", took=70, run_type="manual")
+    await site.later(5)
+
+
+@pytest.mark.slow
+async def test_two_sensors_of_one_team_send_one_page_and_one_that_is_never_cleared_pages_later(site):
+    site.api.dag("ingest", tags=["team:data"])
+    for dag_id in ("first", "second"):
+        site.api.dag(dag_id, tags=["team:finance"])
+    await settle(site)
+    site.api.fail("ingest", run_type="manual")
+    await site.later(5)
+    await time_out(site, "first")
+    await time_out(site, "second")
+    assert site.sent == [ROOT, "WARNING DagFailed first"]
+
+    for dag_id in ("ingest", "first"):
+        site.api.run(dag_id, "r1", "success", due=400, run_type="manual")
+        await site.later(5)
+    assert "WARNING DagFailed second" not in site.sent
+    await site.later(600)
+    assert site.sent[-1] == "WARNING DagFailed second"
+
+
+@pytest.mark.slow
+async def test_a_miss_sends_nothing_to_the_team_that_was_paged_for_its_root_even_during_the_repair(site):
+    site.chain("team:data", due_in(20))
+    await settle(site)
+    site.api.fail("ingest", run_type="manual")
+    for seconds in (5, 1200, 5):
+        await site.later(seconds)
+    assert site.state()[0] == "missed"
+
+    site.succeed("ingest")
+    for seconds in (5, 900):
+        await site.later(seconds)
+    assert site.sent == [ROOT, "RESOLVED DagFailed ingest"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("how", ["switched off", "closed"])
+async def test_only_a_warning_that_was_sent_takes_the_place_of_the_miss(site, how):
+    if how == "switched off":
+        settings = f"deployments: {{prod: {{url: '{site.api.url}', {LOGIN}}}}}"
+        site.bridge.reload(f"{settings}\nalerts: {{AirflowDagBlocked: 'off'}}")
+    site.chain(*FINANCE, due_in(20))
+    await settle(site)
+    site.api.fail("ingest", run_type="manual")
+    await site.later(5)
+    await site.later(1120 - site.bridge.now)
+    site.bridge.core.detectors.incidents.close("AirflowDagBlocked", "prod", "report", reason="It is known.")
+    for seconds in (5, 300):
+        await site.later(seconds)
+
+    sent = [BLOCKED, "CLOSED DagBlocked report"] if how == "closed" else ["CRITICAL DeadlineMissed report"]
+    assert site.sent == [ROOT, *sent]
 
 
 async def with_history(site, minutes):

@@ -25,7 +25,7 @@ from airvane.model.observation import Observation
 from airvane.model.run import ENDED_RUN
 from airvane.model.sender import SILENT_AFTER
 from airvane.settings import Settings
-from airvane.settings.deadline import AfterDue
+from airvane.settings.deadline import AfterDue, ByClock
 from airvane.settings.deployments import deployment_names, statsd_prefixes
 from airvane.storage.database import Records
 from airvane.storage.scans import times_written
@@ -101,6 +101,7 @@ class Diagnosis:
     async def _add_unused_limits(self, report: Report) -> None:
         dags = self._tracker.dags
         unmatched = [rule for rule in self._settings.dags if rule.deadline or rule.fresh or rule.max_duration]
+        of_tasks, has_task = [rule for rule in unmatched if rule.task], dict[tuple[str, str], bool]()
         async for dag in Pace().each(list(filter(dags.is_shown, dags))):
             profile = dags.profile(dag.deployment, dag.dag_id)
             report.unreadable_tags += [
@@ -109,6 +110,14 @@ class Diagnosis:
             unmatched = [rule for rule in unmatched if not rule.fits(dag.deployment, dag.dag_id)]
             if dag.listing is None and (profile.tasks or isinstance(profile.deadline, AfterDue)):
                 report.limits_needing_api.append(dag.dag_id)
+            if isinstance(profile.deadline, ByClock) and dag.deployment in report.inputs:
+                report.inputs[dag.deployment].has_deadline_by_clock = True
+            tasks = self._tracker.dependencies.of(dag.deployment, dag.dag_id).tasks
+            for rule in of_tasks if tasks else ():
+                if rule.task and rule.fits(dag.deployment, dag.dag_id):
+                    key = rule.match, rule.task
+                    has_task[key] = has_task.get(key, False) or rule.task in tasks
+        report.unknown_tasks = [key for key, is_found in has_task.items() if not is_found]
         report.unmatched_rules = list(dict.fromkeys(rule.match for rule in unmatched))
 
     def _input(self, name: str) -> DeploymentInput:

@@ -1,7 +1,7 @@
 """Records whether each deadline was met, and pages for a miss that the DAG's team has not heard of."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from airvane.base.components import SCHEDULER
 from airvane.base.families import Derived
@@ -40,13 +40,21 @@ _MOST_OPEN_RUNS = 50
 
 
 class Deadlines(Detector):
-    def __init__(self, store: Store, tracker: Tracker, overdue: Conditions, open_incident: FindIncident) -> None:
+    def __init__(
+        self,
+        store: Store,
+        tracker: Tracker,
+        overdue: Conditions,
+        open_incident: FindIncident,
+        was_told: Callable[[Dag], bool],
+    ) -> None:
         self._clock = store.clock
         self._started = store.clock.wall
         self._tracker = tracker
         self._dags = tracker.dags
         self._overdue = overdue
         self._open_incident = open_incident
+        self._was_told = was_told
         self._records = Records(store.database, "deadlines", DeadlineRecord)
         self._by_dag: dict[str, dict[str | None, DeadlineRecord]] = {}
         for record in self._records.by_key.values():
@@ -76,6 +84,12 @@ class Deadlines(Detector):
         if isinstance(deadline, AfterDue) and not waiting and dag.listing and (tick := dag.listing.next_due):
             return Delivery(tick + deadline.seconds, tick)
         return min(waiting, key=lambda delivery: delivery.due, default=None)
+
+    def note_on(self, dag: Dag, task_id: str | None) -> str:
+        """To drop a deadline whose task is misspelt would hide its misses."""
+        if task_id and self._tracker.dependencies.of(dag.deployment, dag.dag_id).lacks(task_id):
+            return f"The DAG has no task {task_id}, so the whole run is held to that deadline."
+        return ""
 
     def receive(self, observation: Observation) -> None:
         if (task_try := observation.task_try) and self._by_dag:
@@ -171,7 +185,7 @@ class Deadlines(Detector):
             if not missed and delivery.due <= known_until:
                 record.count(delivery)
                 missed, pages = True, not self._was_paged(dag, delivery)
-            pages = pages and dag.active and not self._has_failed(dag, delivery)
+            pages = pages and dag.active and not (self._has_failed(dag, delivery) or self._was_told(dag))
             url = next((run.url for run in open_runs if run.run_id == delivery.run_id), each.run_url)
             record.pending[place] = OpenDelivery(delivery, missed, pages, url, (now - delivery.due) * missed)
         return min([next_due, *(now + _AGED_EVERY if each.missed else each.delivery.due for each in record.pending)])
@@ -249,7 +263,8 @@ class Deadlines(Detector):
             why = "Its run has failed."
         else:
             why = "" if delivery.run_id else "It has no run for that deadline."
-        return f"{what} had not succeeded by its deadline, {due}. {why}".strip()
+        note = self.note_on(dag, record.task_id)
+        return " ".join(filter(None, (f"{what} had not succeeded by its deadline, {due}.", why, note)))
 
     def _save(self, record: DeadlineRecord) -> None:
         self._records.put(record.key, record)

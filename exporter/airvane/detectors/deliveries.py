@@ -63,7 +63,7 @@ class _Trouble(msgspec.Struct, omit_defaults=True, gc=False):
 
 class Deliveries(Detector):
     def __init__(
-        self, store: Store, tracker: Tracker, deadlines: Deadlines, outlooks: Outlooks, open_incident: FindIncident
+        self, store: Store, tracker: Tracker, deadlines: Deadlines, outlooks: Outlooks, sent_incident: FindIncident
     ) -> None:
         self.standings: list[Standing] = []
         """For each deadline: the last delivery, if there was one, and the next."""
@@ -72,7 +72,7 @@ class Deliveries(Detector):
         self._dags = tracker.dags
         self._deadlines = deadlines
         self._outlooks = outlooks
-        self._open_incident = open_incident
+        self._sent_incident = sent_incident
         self._records = Records(store.database, "late deliveries", _Trouble)
         self._found_at: dict[str, float] = {}
         self._endings: dict[tuple[str, str], Ending] = {}
@@ -135,17 +135,19 @@ class Deliveries(Detector):
                 if forecast and self._is_next(dag, delivery) and delivery in (upcoming, record.missed):
                     outlook = yield from forecast.landing(dag.dag_id, task_id, delivery.runs_from)
                 standing = self._standing(dag, task_id, delivery, outlook, is_judged=delivery is not upcoming)
-                standings.append(standing)
+                standings.append(self._with_note(standing))
                 if outlook and delivery is upcoming:
                     troubles.append(self._before_deadline(standing, outlook))
-        is_fed = next(self._tracker.dependencies.graph(dag.deployment).upstream(dag.dag_id), None)
-        if forecast and is_fed and (self._dags.profile(dag.deployment, dag.dag_id).fresh or not has_deadline):
-            success = dag.summary.newest_success
-            outlook = yield from forecast.landing(
-                dag.dag_id, None, (success.due or success.ended) + 1 if success else 0
-            )
-            troubles.append(self._overdue(dag, outlook))
+        is_fresh_wanted = self._dags.profile(dag.deployment, dag.dag_id).fresh
+        if forecast and (is_fresh_wanted or not has_deadline) and self._outlooks.has_upstream(dag):
+            troubles.append(self._overdue(dag, (yield from self._outlooks.next_success(dag, forecast))))
         return next(filter(None, troubles), None) if dag.active else None
+
+    def _with_note(self, standing: Standing) -> Standing:
+        if not (note := self._deadlines.note_on(standing.dag, standing.task_id)):
+            return standing
+        reason, briefly = (f"{note} {text}".strip() for text in (standing.reason, standing.brief_reason))
+        return standing._replace(reason=reason, brief_reason=briefly)
 
     def _is_next(self, dag: Dag, delivery: Delivery) -> bool:
         """Whether the DAG's next success would be that delivery."""
@@ -231,23 +233,23 @@ class Deliveries(Detector):
                 self._records.put(key, found)
             return
         dag, ids = self._dags.with_key(key), (known.deployment, known.dag_id)
-        is_open = self._open_incident(ALERTS[known.alert], *ids)
+        was_sent = self._sent_incident(ALERTS[known.alert], *ids)
         if ending := self._end(dag, known) if dag else Ending("The DAG was forgotten.", recovered=False):
             self._endings[ids] = ending
             self._records.delete(key)
             self._found_at.pop(key, None)
-        elif found and not is_open:
+        elif found and not was_sent:
             self._records.put(key, msgspec.structs.replace(found, since=known.since))
         elif found and found.due == known.due:
             self._records.put(key, msgspec.structs.replace(known, description=found.description, root=found.root))
-        elif not is_open and self._is_current(known.deployment):
+        elif not was_sent and self._is_current(known.deployment):
             self._records.delete(key)  # Another page told of it, and now there is nothing to tell.
 
     def _end(self, dag: Dag, known: _Trouble) -> Ending | None:
         success = dag.summary.newest_success
         if not (dag.active and dag.listing and matters(self._dags.profile(dag.deployment, dag.dag_id))):
             return Ending("Airvane no longer awaits the DAG.", recovered=False, is_final=True)
-        if self._open_incident(DAG_FAILED, dag.deployment, dag.dag_id):
+        if (failure := self._sent_incident(DAG_FAILED, dag.deployment, dag.dag_id)) and not failure.dismissed:
             return Ending("Its run has failed.", recovered=False, is_final=True)
         record = self._deadlines.record(dag, known.task_id)
         if known.due and not 0 < record.since <= known.since:

@@ -1,6 +1,6 @@
 """Every detector. A new one needs only a line here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from airvane.base.drops import Drops
 from airvane.base.families import Derived
@@ -28,6 +28,7 @@ from airvane.detectors.outages import Outages
 from airvane.detectors.outlooks import Outlooks
 from airvane.detectors.parsing import Parsing
 from airvane.detectors.queues import Queues
+from airvane.detectors.repeats import Repeats
 from airvane.detectors.retries import Retries
 from airvane.detectors.scheduler_gaps import SchedulerGaps
 from airvane.detectors.schedulers import Schedulers
@@ -40,11 +41,26 @@ from airvane.detectors.triggerers import Triggerers
 from airvane.detectors.waiting import Waiting
 from airvane.detectors.workers import Workers
 from airvane.ingest.samples import SampleWriter
-from airvane.model.incident import Alert, Incident
+from airvane.model.dag import Dag
+from airvane.model.incident import Alert, Ending, Finding, Incident
 from airvane.settings import Settings
 from airvane.storage.history import History
 from airvane.storage.store import Store
 from airvane.tracking.tracker import Tracker
+
+
+class _Found(Detector):
+    """What all the detectors have found, as the incidents get it."""
+
+    def __init__(self, detectors: Sequence[Detector]) -> None:
+        self.latest: list[Finding] = []
+        self._detectors = detectors
+
+    def findings(self) -> Iterator[Finding]:
+        return iter(self.latest)
+
+    def ending(self, incident: Incident) -> Ending | None:
+        return next(filter(None, (detector.ending(incident) for detector in self._detectors)), None)
 
 
 class Detectors:
@@ -60,11 +76,11 @@ class Detectors:
         self.dag_failures = DagFailures(clock, tracker, kills, self._sent_incident)
         hangs = Hangs(clock, tracker, registry, self._open_incident)
         timeliness = Timeliness(clock, tracker, registry, health, hangs.pages_for)
-        self.deadlines = Deadlines(store, tracker, timeliness.overdue, self._open_incident)
+        self.deadlines = Deadlines(store, tracker, timeliness.overdue, self._open_incident, self._was_told_of_miss)
         verdicts = ComponentVerdicts(components, health)
         outages = Outages(clock, verdicts, registry)
         outlooks, slow_parts = Outlooks(clock, tracker, hangs.has_hung), SlowParts(clock, tracker, history)
-        self.deliveries = Deliveries(store, tracker, self.deadlines, outlooks, self._open_incident)
+        self.deliveries = Deliveries(store, tracker, self.deadlines, outlooks, self._sent_incident)
         self._all: list[Detector] = [
             health,
             verdicts,
@@ -98,11 +114,15 @@ class Detectors:
             RecentDrops(drops, registry),
             outages,
         ]
-        chains = Chains(clock, tracker, outlooks, slow_parts, self._all, lambda: self.incidents)
-        self.incidents: Incidents = Incidents(store, tracker.dags, outages, [chains])
-        self._all += [FailureSurges(self.incidents), chains, self.incidents]
+        self._chains, self._found = Chains(clock, tracker, outlooks, slow_parts), _Found(self._all)
+        self.incidents: Incidents = Incidents(store, tracker.dags, outages, [self._found])
+        self._repeats: Repeats = Repeats(clock, tracker.dags, self.incidents)
+        self._all += [FailureSurges(self.incidents), self.incidents]
         self.stored = [family for detector in self._all for family in detector.stored]
         tracker.subscribers += [detector.receive for detector in self._all]
+
+    def _was_told_of_miss(self, dag: Dag) -> bool:
+        return self._repeats.was_told_of_miss(dag)
 
     def _sent_incident(self, alert: Alert, deployment: str, dag_id: str) -> Incident | None:
         return self.incidents.sent_incident(alert, deployment, dag_id)
@@ -125,4 +145,8 @@ class Detectors:
             detector.tick(seconds)
         self.registry.expire()
         for detector in self._all:
-            yield from detector.steps()
+            if detector is not self.incidents:
+                yield from detector.steps()
+        explained = yield from self._chains.explain(each for detector in self._all for each in detector.findings())
+        self._found.latest = yield from self._repeats.hold_back(explained)
+        yield from self.incidents.steps()

@@ -10,6 +10,7 @@ from airvane.model.forecast import DagState, Forecast
 from airvane.model.incident import by_whom, moment_text
 from airvane.model.outlook import Delay, Outlook, Root, Unknown
 from airvane.model.recent_runs import RUNS_FOR_A_USUAL, distinct
+from airvane.model.run_forecast import Steps
 from airvane.tracking.tracker import Tracker
 
 WORTH_TELLING = 30.0
@@ -44,6 +45,13 @@ class Outlooks:
     def forecast(self, deployment: str) -> Forecast:
         graph = self._tracker.dependencies.graph(deployment)
         return Forecast(graph, partial(self._state, deployment), self._clock.wall)
+
+    def has_upstream(self, dag: Dag) -> bool:
+        return any(self._tracker.dependencies.graph(dag.deployment).upstream(dag.dag_id))
+
+    def next_success(self, dag: Dag, forecast: Forecast) -> Steps[Outlook]:
+        success = dag.summary.newest_success
+        return forecast.landing(dag.dag_id, None, (success.due or success.ended) + 1 if success else 0.0)
 
     def root_text(self, deployment: str, root: Root) -> str:
         """A sentence's end: the DAG, its team, and its trouble."""

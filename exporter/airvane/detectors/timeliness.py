@@ -4,9 +4,10 @@ from collections.abc import Callable, Generator, Iterator
 
 from airvane.base.clock import Clock
 from airvane.base.components import SCHEDULER
+from airvane.base.families import Derived
 from airvane.base.words import span
 from airvane.detectors.alerts import DAG_STALE, RUN_MISSING
-from airvane.detectors.conditions import ConditionRegistry, Found, gauge
+from airvane.detectors.conditions import Condition, ConditionRegistry, Found, gauge
 from airvane.detectors.detector import Detector
 from airvane.detectors.health import Health
 from airvane.model.api import OVERDUE_FROM, ApiState, OpenRuns
@@ -18,6 +19,11 @@ from airvane.model.run import Run
 from airvane.tracking.tracker import Tracker
 
 OVERDUE = gauge("airflow_dag_run_overdue_seconds", "How long a scheduled run has been due and not created.", *PROFILE)
+MISSING = gauge(
+    "airflow_dag_run_missing_seconds",
+    "How long a scheduled run has been due and not created, once that is past the DAG's `run_overdue_for`.",
+    *PROFILE,
+)
 STALE = gauge(
     "airflow_dag_stale_seconds",
     "Time since the last success, where that is far longer than is usual at this time of the week.",
@@ -53,6 +59,7 @@ class Timeliness(Detector):
         self._judged: dict[str, OpenRuns] = {}
         self._unexcused: dict[str, dict[str, tuple[float, float]]] = {}
         """By deployment and DAG: the due time, and since when nothing has excused it."""
+        self.derived = [Derived(MISSING, self._missing_samples)]
 
     def steps(self) -> Iterator[None]:
         for deployment, api in list(self._tracker.apis.items()):
@@ -61,11 +68,9 @@ class Timeliness(Detector):
                 yield from self._judge(api, api.open_runs)
 
     def findings(self) -> Iterator[Finding]:
-        for each in self.overdue:
-            dag_id = each.labels["dag_id"]
-            if each.value >= self._dags.profile(each.deployment, dag_id).thresholds.run_overdue_for:
-                description = f"A scheduled run of {dag_id} was due {span(each.value)} ago, and has not been created."
-                yield Finding(RUN_MISSING, each.deployment, dag_id, description)
+        for dag_id, each in self._missing():
+            description = f"A scheduled run of {dag_id} was due {span(each.value)} ago, and has not been created."
+            yield Finding(RUN_MISSING, each.deployment, dag_id, description)
         for each in self._stale:
             if (dag := self._dags.get(each.deployment, each.labels["dag_id"])) and dag.listing:
                 why = "which is far longer than is usual for it"
@@ -73,6 +78,15 @@ class Timeliness(Detector):
                     why = "and Airflow names no next run, though its schedule has not ended"
                 description = f"{dag.dag_id} has not succeeded for {span(each.value)}, {why}."
                 yield Finding(DAG_STALE, dag.deployment, dag.dag_id, description, covered=self._hangs(dag))
+
+    def _missing(self) -> Iterator[tuple[str, Condition]]:
+        for each in self.overdue:
+            dag_id = each.labels["dag_id"]
+            if each.value >= self._dags.profile(each.deployment, dag_id).thresholds.run_overdue_for:
+                yield dag_id, each
+
+    def _missing_samples(self) -> Iterator[tuple[str, float]]:
+        return ((self._dags.alert_labels(each.deployment, dag_id), each.value) for dag_id, each in self._missing())
 
     def _judge(self, api: ApiState, open_runs: OpenRuns) -> Iterator[None]:
         deployment = api.deployment

@@ -23,6 +23,7 @@ class DeploymentInput(msgspec.Struct):
     failed_without_task: list[str] = []
     """Some DAGs whose latest run failed, and none of whose tasks said that it ended."""
     has_plugin: bool = False
+    has_deadline_by_clock: bool = False
 
 
 class Loss(msgspec.Struct):
@@ -55,5 +56,7 @@ class Report(msgspec.Struct):
     unreadable_tags: list[UnreadableTag] = []
     unmatched_rules: list[str] = []
     """The `match` of each rule that sets a time limit, and fits no DAG."""
+    unknown_tasks: list[tuple[str, str]] = []
+    """The `match` and `task` of each rule whose task is in none of its DAGs."""
     limits_needing_api: list[str] = []
     """DAGs with a limit that only the API can judge, and that it does not list."""

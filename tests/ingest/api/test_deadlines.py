@@ -2,6 +2,7 @@
 
 import pytest
 
+from airvane.tools.doctor.dags import dag_findings
 from tests.support.core import SimulatedBridge
 from tests.support.pager import Pager
 
@@ -101,6 +102,52 @@ async def test_a_failure_that_has_not_paged_does_at_the_deadline(watch, deadline
 
     assert pager.sent == [MISSED]
     assert pager.last["description"].endswith("Its run has failed.")
+
+
+@pytest.mark.slow
+async def test_a_run_that_has_paged_as_missing_sends_no_miss_once_it_is_created(watch):
+    api, pager = await watch(due_in=HOUR - 1200)
+    for seconds in (HOUR - 1200, 600, 600):
+        await later(pager, seconds)
+    api.run("report", "r1", "running", due=1300)
+    api.dag("report", schedule="@daily", due_in=DAY - 1300, tags=BY_NINE)
+    for _ in range(2):
+        await later(pager, 120)
+
+    assert pager.sent == ["WARNING DagRunMissing report", "RESOLVED DagRunMissing report"]
+    assert on_time(pager) == (0, 1)
+
+
+@pytest.mark.slow
+async def test_a_task_that_no_dag_has_is_named_by_doctor_the_dashboard_and_the_page(watch):
+    rules = "{match: report, task: laod, deadline: '09:00 UTC'}, {match: '*', task: load, max_duration: 9h}"
+    api, pager = await watch(tags=[], rules=rules + ", {match: other, task: tdiy, max_duration: 9h}")
+    api.dag("other")
+    api.define("report", "load")
+    api.define("other", "tidy")
+    for seconds in (600, 60, HOUR):
+        await later(pager, seconds)
+
+    found = [each.text.partition(".")[0] for each in dag_findings(await pager.bridge.core.diagnosis.report())]
+    assert sorted(found) == [
+        "No DAG that fits `match: other` has `task: tdiy`",
+        "No DAG that fits `match: report` has `task: laod`",
+    ]
+    note = "The DAG has no task laod, so the whole run is held to that deadline."
+    assert pager.last["description"].endswith(note)
+    assert pager.bridge.scrape().select("airflow_delivery_due_timestamp_seconds")[0].labels["reason"].startswith(note)
+
+
+@pytest.mark.slow
+async def test_a_run_is_shown_as_missing_by_its_own_dags_threshold(watch):
+    api, pager = await watch(tags=[], due_in=-10, rules="{match: report, thresholds: {run_overdue_for: 1h}}")
+    api.dag("other", schedule="@daily", due_in=-10)
+    for seconds in (60, 600):
+        await later(pager, seconds)
+
+    assert pager.sent == ["WARNING DagRunMissing other"]
+    assert [each["dag_id"] for each in pager.bridge.series("airflow_dag_run_missing_seconds")] == ["other"]
+    assert len(pager.bridge.series("airflow_dag_run_overdue_seconds")) == 2
 
 
 async def test_a_late_run_that_then_fails_is_not_resolved(watch):

@@ -111,6 +111,13 @@ async def test_tasks_that_stop_reporting_after_an_upgrade_are_named():
     assert found.startswith("BROKEN Runs end (a, b, c), but no task reports")
 
 
+async def test_a_deadline_by_the_clock_needs_only_the_metrics_on_every_release():
+    bridge = SimulatedBridge("dags: [{match: report, deadline: '07:00 UTC'}]")
+    bridge.send(*HEALTHY_LINES[:2], "dagrun.duration.success,dag_id=report:9|ms")
+
+    assert "AirflowDeadlineMissed" not in await blind(bridge, version="3.1.8")
+
+
 async def test_each_step_of_set_up_shortens_the_list_of_alerts_that_cannot_fire(tmp_path):
     bridge = SimulatedBridge("alerts: {AirflowRetryStorm: 'off'}", tmp_path)
     assert list((await blind(bridge)).values()) == ["Until Airflow's metrics arrive"]

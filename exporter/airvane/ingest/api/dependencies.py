@@ -77,12 +77,13 @@ class DependencyReader:
         polled, followed = self._polled, self._known.followed(self._polled.name)
         due: list[tuple[float, bool, str, Read]] = []
         records, read_before = self._known.graph(polled.name).dags, polled.clock.wall - _DAG_EVERY
+        profile = polled.account.dags.profile
         async for dag in polled.pace.each(self._inventory.listed):
             record, is_followed = records.get(dag.dag_id), dag.dag_id in followed
             reads: list[tuple[float, Read]] = []
             if dag.listing and (dag.listing.driven_by == "assets" or (record and record.awaited.parts)):
                 reads.append((record.condition_read if record else 0.0, self._read_condition))
-            if is_followed or (record and record.references):
+            if is_followed or (record and record.references) or profile(polled.name, dag.dag_id).tasks:
                 reads.append((record.tasks_read if record else 0.0, self._read_tasks))
             due += [(at, not is_followed, dag.dag_id, read) for at, read in reads if at < read_before]
         due.sort(key=lambda each: each[:2])

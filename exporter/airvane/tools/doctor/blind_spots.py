@@ -35,6 +35,8 @@ def blind_spots(report: Report, sent: DeploymentInput, polled: Polled, version: 
     reasons = {alert: why for alert, why in newest.items() if all(alert in other for other in others)}
     if sent.has_url:
         reasons = {alert: why for alert, why in reasons.items() if alert not in _FROM_HEALTH}
+    if done and sent.has_deadline_by_clock:  # Any source will do for that, on every release.
+        reasons.pop("AirflowDeadlineMissed", None)
     for component, (nobody, alerts) in _OF_COMPONENT.items():
         if done and component not in sent.silences and component not in polled.healthy:
             reasons = dict.fromkeys(alerts, f"{nobody} was ever seen") | reasons

@@ -23,6 +23,12 @@ def dag_findings(report: Report) -> Iterator[DoctorFinding]:
             f"No DAG that Airvane knows fits `match: {pattern}`, so nothing is held to that rule's time limits.",
             "Check its spelling under `dags` in airvane.yml. Without the API, a DAG is known from its first run.",
         )
+    for pattern, task_id in report.unknown_tasks:
+        yield warning(
+            f"No DAG that fits `match: {pattern}` has `task: {task_id}`. "
+            "A `deadline` for that task holds for the whole run, and a `max_duration` for nothing.",
+            "Check its spelling under `dags` in airvane.yml. The id of a task in a group begins with the group's.",
+        )
     if dag_ids := report.limits_needing_api:
         named = ", ".join(dag_ids[:_MOST_NAMED]) + ", ..." * (len(dag_ids) > _MOST_NAMED)
         yield warning(
