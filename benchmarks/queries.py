@@ -66,7 +66,7 @@ def history_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def _loads(dashboard: Dashboard, end: int, client: Prometheus) -> dict[str, Callable[[], Awaitable[object]]]:
     """All that opening the dashboard asks of Prometheus. A panel's queries run together."""
-    selection = select(dashboard, {"var-dag": plausible_ids(1)}, end)
+    selection = select(dashboard, {"var-dag": plausible_ids(1), "var-in": ["prod"]}, end)
     panels = [panel for panel in dashboard.panels if isinstance(panel, QueryPanel)]
     marks = dashboard.annotations["list"]
     return {

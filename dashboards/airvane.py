@@ -1,9 +1,10 @@
 """The monitoring itself: whether it receives, keeps and delivers everything."""
 
+from airvane.base.locations import SHIPPED
 from dashboards.kit import facts, shared
 from dashboards.kit.board import PanelRow, dashboard
 from dashboards.kit.panels import NO_DATA, Column, graph, stat, table, verdict
-from dashboards.kit.queries import NEEDS_URL, firing, per_second
+from dashboards.kit.queries import NEEDS_URL, NO_BRIDGE, firing, per_second
 from dashboards.kit.style import BAD, BYTES, COUNT, GOOD, PER_SECOND, PLAIN, SECONDS, SHARE, WARNING, ValueText, steps
 from dashboards.kit.variables import IN_DEPLOYMENT
 
@@ -26,18 +27,21 @@ def sink_count(title: str, name: str, color: str = PLAIN) -> Column:
     return Column(title, query=f"airvane_events_{name}_total", unit=COUNT, steps=steps(PLAIN, (1, color)), width=90)
 
 
+_SAID_IN_WORDS = {"AirvaneNoTelemetry", "AirvaneNotificationsFailing", "AirvaneWatchdog"}
+OTHER_ALERTS = sorted({path.stem for path in (SHIPPED / "alert_rules/runbooks").glob("Airvane*.md")} - _SAID_IN_WORDS)
 VERDICT = verdict(
     "Can Airvane be trusted?",
     "The worst that is true of the bridge, of its reading of Airflow, and of the delivery of events and pages.",
     {
-        facts.NO_BRIDGE: ValueText("No: Prometheus is not reading the bridge", BAD),
+        NO_BRIDGE: ValueText("No: Prometheus is not reading the bridge", BAD),
+        facts.PAGES_LOST: ValueText("No: Alertmanager is not answering, so no page is delivered", BAD),
         firing(name="AirvaneNoTelemetry"): ValueText("No: Airflow is up, but its metrics do not arrive", BAD),
         firing(name="AirvaneNotificationsFailing"): ValueText("No: pages are not being delivered", BAD),
         facts.API_ERROR: ValueText("Partly: Airflow's API cannot be read", WARNING),
         "airvane_state_durable == 0": ValueText("Partly: the bridge cannot save its state", WARNING),
         "airvane_settings_current == 0": ValueText("Partly: airvane.yml was refused, and older settings hold", WARNING),
         "airvane_sink_failing_seconds": ValueText("Partly: a destination is not taking events", WARNING),
-        firing(name="Airvane.+"): ValueText("Partly: one of its own alerts is firing", WARNING),
+        **{firing(name=alert): ValueText(f"Partly: {alert} is firing", WARNING) for alert in OTHER_ALERTS},
         LINES: ValueText("Yes: it has no fault of its own", GOOD),
     },
 )
@@ -50,7 +54,7 @@ HEADLINES = [
     ),
     stat(
         "Dropped since start",
-        "Input that was refused or lost since the bridge last started. The graph below has the reasons.",
+        "Input that was refused or lost since the bridge last started. The table below has the reasons.",
         "sum(max by (reason) (airvane_dropped_total))",
         steps=steps(GOOD, (1, WARNING)),
     ),
@@ -72,6 +76,15 @@ HEADLINES = [
         decimals=1,
     ),
 ]
+OWN_ALERTS = shared.firing_alerts('alertname=~"Airvane.+"', title="Its own alerts")
+DROPS = table(
+    "Dropped, by reason",
+    "Input that was refused or lost since the bridge last started. The bridge's log has an example of each reason.",
+    [Column("Reason", label="reason"), Column("Dropped", query="airvane_dropped_total > 0", unit=COUNT, width=100)],
+    sort_by="Dropped",
+    descending=True,
+    empty="Nothing was dropped",
+)
 INPUT = [
     graph(
         "Input read",
@@ -223,6 +236,7 @@ DASHBOARD = dashboard(
     layout=[
         PanelRow([VERDICT], height=3),
         PanelRow(HEADLINES, height=3),
+        PanelRow([OWN_ALERTS, DROPS], height=5, widths=[16, 8]),
         PanelRow(INPUT, height=7),
         "Airflow's API",
         PanelRow(POLLS, height=7),

@@ -30,18 +30,15 @@ EXECUTOR_SIZE = f"({IN_EXECUTOR} + clamp_min({once(series('executor_open_slots')
 FULL = steps(PLAIN, (1, WARNING))
 
 HEADLINES = [
-    stat(
-        "Queued",
-        "Slots of tasks that the executor has, and no worker has started.",
-        facts.slots("queued", scope=IN_POOL),
-    ),
-    stat("Scheduled", "Slots wanted by tasks that are ready, but not queued.", facts.slots("scheduled", scope=IN_POOL)),
+    shared.slots("Queued", "Slots of tasks that the executor has, and no worker has started.", "queued", IN_POOL),
+    shared.slots("Scheduled", "Slots wanted by tasks that are ready, but not queued.", "scheduled", IN_POOL),
     shared.longest_wait("Longest wait", "scheduled|queued", IN_POOL),
-    stat("Running", "Slots of tasks on workers.", facts.slots("running", scope=IN_POOL)),
+    shared.slots("Running", "Slots of tasks on workers.", "running", IN_POOL),
     stat(
         "Executor in use",
         "Running and queued tasks over `[core] parallelism`, in the fullest deployment. At 100%, tasks wait.",
         f"max({IN_EXECUTOR} / ({EXECUTOR_SIZE} > 0))",
+        witness=series("executor_open_slots"),
         unit=SHARE,
         decimals=0,
         steps=FULL,
@@ -50,6 +47,7 @@ HEADLINES = [
         "Exhausted pools",
         "Pools that have no open slot while tasks wait for one. AirflowPoolExhausted fires if that lasts.",
         or_zero(f"count({once(EXHAUSTED, 'pool')})", series("pool_slots", scope=IN_POOL)),
+        witness=facts.SENDS_SLOTS,
         steps=steps(GOOD, (1, WARNING)),
     ),
 ]
@@ -84,7 +82,7 @@ BUSIEST = f"""max_over_time({series("pool_slots", 'state=~"running|scheduled"', 
 POOL_HISTORY = graph(
     "Pools in use, busiest five",
     "The share of its slots in use, for the five pools that had the most tasks running or waiting at once.",
-    {"{{pool}}": top_few(f"max by (pool) {POOL_USE}", "pool", BUSIEST)},
+    {"{{pool}} ({{deployment}})": top_few(POOL_USE, "deployment, pool", BUSIEST)},
     unit=SHARE,
 )
 EXECUTOR = graph(

@@ -1,12 +1,14 @@
 """One DAG: its runs, its tasks and its checks on data."""
 
-from dashboards.kit import facts, shared, variables
+from dashboards.kit import facts, links, shared, variables
 from dashboards.kit.board import PanelRow, dashboard
-from dashboards.kit.panels import Column, graph, stat, table
+from dashboards.kit.gaps import labelled
+from dashboards.kit.panels import Column, graph, heading, stat, table
 from dashboards.kit.queries import (
     EACH_STEP,
     STEP_AHEAD,
     counted,
+    firing,
     once,
     or_zero,
     series,
@@ -14,7 +16,20 @@ from dashboards.kit.queries import (
     top_few,
     with_metrics,
 )
-from dashboards.kit.style import AGO, BAD, COUNT, GOOD, LAST_STATES, PLAIN, SECONDS, WARNING, ValueText, steps
+from dashboards.kit.style import (
+    AGO,
+    BAD,
+    BUSY,
+    COUNT,
+    GOOD,
+    LAST_STATES,
+    PLAIN,
+    SECONDS,
+    WARNING,
+    ValueText,
+    state_words,
+    steps,
+)
 from dashboards.kit.variables import THE_DAG
 
 
@@ -51,11 +66,42 @@ TROUBLE = " or on (deployment, dag_id) ".join(
     for name in ("dag_failing_since", "task_failing_since", "data_check_failing_since", "dag_failed_earlier")
 )
 
+ITS_OWN = ('deployment="$in"', 'dag_id="$dag"')
+_WORST = " or ".join(
+    f"{rank} * {once(query, 'dag_id')}"
+    for rank, query in ((2, firing(*ITS_OWN, severity="critical")), (1, firing(*ITS_OWN)), (0, INFO))
+)
+NAME = heading(
+    "DAG",
+    "Its id and its deployment. It is red while it has a critical alert, and orange while it has a warning.",
+    f'label_join({_WORST}, "name", " in ", "dag_id", "deployment")',
+    steps=steps(BUSY, (1, WARNING), (2, BAD)),
+    empty="No such DAG is known",
+)
+OPEN_RUNS = table(
+    "Open runs",
+    "How long its oldest run has been running, and its oldest queued. A state lists those runs.",
+    [
+        Column("State", label="state", words=state_words("running", "queued"), link=links.TO_RUNS),
+        Column("For", query=own("dag_open_run_seconds"), unit=SECONDS, width=110),
+        Column(
+            "Slow by",
+            query=labelled(own("dag_run_slow_seconds", 'running="true"'), state="running"),
+            unit=SECONDS,
+            steps=steps(WARNING),
+            width=120,
+        ),
+    ],
+    key="state",
+    sort_by="For",
+    descending=True,
+    empty="No open run is known",
+    needs_url=True,
+)
 HEADLINES = [
     stat(
         "Last run",
-        "Failed from a failed run until a success or a mark mends it, however long that takes. "
-        "Where several deployments have this DAG, the worst.",
+        "Failed from a failed run until a success or a mark mends it, however long that takes.",
         f"max({facts.last_state(THE_DAG)} or 0 * {once(INFO, 'dag_id')})",
         words=LAST_STATES,
     ),
@@ -228,7 +274,7 @@ CHAIN = table(
     "The DAGs that this one waits for, and those that wait for it. A sensor or a trigger is known once it has run.",
     [
         Column("Is", label="side", width=110),
-        shared.DAG,
+        Column("DAG", label="dag_id", link=links.TO_ANY_TEAMS_DAG),
         Column("Through", label="kind", width=90),
         shared.DEPLOYMENT,
         Column(
@@ -247,10 +293,12 @@ DASHBOARD = dashboard(
     "dag",
     "One DAG",
     "How have this DAG's runs, tasks and checks on data gone?",
-    variables=[variables.TEAM, variables.DAG],
+    variables=[variables.TEAM, variables.DAG, variables.ITS_DEPLOYMENT],
     since="24h",
     layout=[
+        PanelRow([NAME], height=3),
         PanelRow(HEADLINES, height=3),
+        PanelRow([shared.firing_alerts(*ITS_OWN), OPEN_RUNS], height=4, widths=[17, 7]),
         PanelRow([ABOUT, WHY], height=4, widths=[8, 16]),
         PanelRow([RUNS, DURATION], height=7),
         PanelRow([TASKS, TASK_TIME], height=8),

@@ -8,6 +8,7 @@ from dashboards.kit.queries import KNOWN_DAGS, dags_in, of_team, once, series
 from dashboards.kit.style import BUSY, LAST_STATES, SECONDS, SHARE, TIMES, WARNING, steps
 
 LATEST = facts.last_run("success", what="duration")
+RUNNING = series("dag_open_run_seconds", 'state="running"')
 USUAL = series("dag_usual_duration_seconds")
 
 
@@ -32,15 +33,25 @@ def ranking(title: str, description: str, per_dag: str, unit: str, color: str, e
 
 HEADLINES = [
     stat(
-        "DAGs", "DAGs that Airvane knows. With only the preset, those that its metrics have named.", dags_in(KNOWN_DAGS)
+        "DAGs",
+        "DAGs that Airvane knows. With only the preset, those that its metrics have named.",
+        dags_in(KNOWN_DAGS),
+        witness=facts.WATCHED,
     ),
     shared.FAILING_DAGS,
     shared.LATE_DAGS,
-    counting("Running", "DAGs that have a run under way.", series("dag_open_run_seconds", 'state="running"')),
+    counting("Running", "DAGs that have a run under way.", RUNNING),
     counting("Paused", "DAGs that are paused. They raise no alert.", f"{series('dag_paused')} == 1"),
 ]
 RANKINGS = [
-    ranking("Slowest", "How long the latest successful run took.", LATEST, SECONDS, BUSY, "No successful run seen"),
+    ranking(
+        "Slowest",
+        "How long the latest successful run took, or a run under way has taken if that is longer.",
+        f"{LATEST} or {RUNNING}",
+        SECONDS,
+        BUSY,
+        "No successful run seen",
+    ),
     ranking(
         "Flakiest",
         "The share of a DAG's last 20 runs that failed. A DAG that always fails is broken, not flaky, and is left out.",

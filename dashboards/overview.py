@@ -2,16 +2,21 @@
 
 from dashboards.kit import deliveries, facts, links, shared, variables
 from dashboards.kit.board import PanelRow, dashboard
-from dashboards.kit.corrections import Json
-from dashboards.kit.facts import NO_BRIDGE, up
-from dashboards.kit.panels import NO_DATA, Column, stat, table, verdict
+from dashboards.kit.facts import up
+from dashboards.kit.panels import Column, stat, table, verdict
 from dashboards.kit.queries import (
+    CONFIGURED,
     EVER_POLLED,
     HAS_URL,
     KNOWN_DAGS,
+    NO_BRIDGE,
+    POLLED,
     SENDS_METRICS,
     firing,
+    lacking,
+    once,
     or_zero,
+    past,
     series,
     with_metrics,
 )
@@ -30,7 +35,7 @@ VERDICT = verdict(
         f'{NO_BRIDGE} and on () up{{job="airvane"}}': ValueText(
             "Unknown: Prometheus cannot reach Airvane's bridge", BAD
         ),
-        NO_BRIDGE: ValueText("Unknown: Prometheus has not scraped Airvane's bridge yet", UNKNOWN),
+        NO_BRIDGE: ValueText("Unknown: Prometheus has not scraped Airvane's bridge at this time", UNKNOWN),
         **{query: ValueText(f"No: {outage}", BAD) for query, outage in facts.OUTAGES.items()},
         firing(name="AirflowTasksStuckQueued"): ValueText("No: no worker is taking queued tasks", BAD),
         firing(name="AirflowFailureSurge"): ValueText("No: many DAGs are failing at once", BAD),
@@ -39,7 +44,9 @@ VERDICT = verdict(
         f"absent({SENDS_METRICS} or {HAS_URL})": ValueText("Nothing received from Airflow yet", BUSY),
         facts.NOT_RESPONDING: ValueText("Perhaps not: a component has stopped responding", WARNING),
         " or ".join(TROUBLES): ValueText("Running, but something needs attention", WARNING),
+        facts.PAGES_LOST: ValueText("Running, but no page can be sent: Alertmanager is not answering", WARNING),
         f"absent({up('scheduler')})": ValueText("Unknown: no scheduler seen yet", UNKNOWN),
+        lacking(up("scheduler")): ValueText("Unknown: one of the deployments has not been seen", UNKNOWN),
         up("scheduler"): ValueText("Yes: all is well", GOOD),
     },
 )
@@ -51,9 +58,9 @@ SET_UP = verdict(
     {
         NO_BRIDGE: ValueText("Run airvane doctor", UNKNOWN),
         facts.API_ERROR: ValueText("Fix the API's address or login: airvane doctor", WARNING),
-        f"absent({SENDS_METRICS})": ValueText("Next: airvane enable airflow.cfg", BUSY),
-        f"absent({facts.silence('scheduler')})": ValueText("Next: restart the scheduler with the preset", BUSY),
-        f"absent({HAS_URL})": ValueText("Next: add Airflow's URL to airvane.yml", BUSY),
+        lacking(SENDS_METRICS): ValueText("Next: airvane enable airflow.cfg", BUSY),
+        lacking(facts.silence("scheduler")): ValueText("Next: restart the scheduler with the preset", BUSY),
+        lacking(HAS_URL): ValueText("Next: add Airflow's URL to airvane.yml", BUSY),
         f"{NO_LOGIN} unless on (deployment) {EVER_POLLED}": ValueText("Next: add a login to airvane.yml", BUSY),
         'absent(max_over_time(airvane_events_total{source="plugin"}[1d]) > 0)': ValueText(
             "Optional: install the plugin", PLAIN
@@ -62,28 +69,10 @@ SET_UP = verdict(
     },
     banner=False,
 )
-
-
-def health(title: str, component: str, description: str) -> Json:
-    has_heartbeat = component in {"scheduler", "dag_processor", "triggerer"}
-    return stat(
-        title,
-        "The worst of the chosen deployments. It is not responding until its alert's threshold has passed, "
-        f"and down from then on. {description}",
-        f"min(({facts.not_responding(component)}) or 2 * {up(component)})",
-        words={"2": ValueText("Up", GOOD), "1": ValueText("Not responding", WARNING), "0": ValueText("Down", BAD)},
-        link=links.TO_SCHEDULER if has_heartbeat else None,
-        empty="Not seen" if has_heartbeat else NO_DATA,
-        needs_url=not has_heartbeat,
-    )
-
-
 COMPONENTS = [
-    health("Scheduler", "scheduler", "One live scheduler is enough."),
-    health("DAG processor", "dag_processor", "While it is down, changes to DAG files are not picked up."),
-    health("Triggerer", "triggerer", "Only deferred tasks need one."),
-    health("API server", "api", "In Airflow 2, the webserver. In Airflow 3, no task runs without it."),
-    health("Database", "metadatabase", "As the health endpoint finds it."),
+    *shared.with_heartbeats(links.TO_SCHEDULER),
+    shared.health("API server", "api", "In Airflow 2, the webserver. In Airflow 3, no task runs without it."),
+    shared.health("Database", "metadatabase", "As the health endpoint finds it."),
     shared.import_errors(links.TO_SCHEDULER),
 ]
 HEADLINES = [
@@ -112,10 +101,10 @@ HEADLINES = [
         decimals=1,
         link=links.TO_DAGS,
     ),
-    stat(
+    shared.slots(
         "Backlog",
         "Pool slots that scheduled and queued tasks are waiting to use. Most tasks take one slot.",
-        facts.slots("scheduled|queued"),
+        "scheduled|queued",
         link=links.TO_CAPACITY,
     ),
     shared.longest_wait("Longest wait", "scheduled|queued"),
@@ -143,6 +132,33 @@ FAILING = table(
     descending=True,
     empty="No failing DAG is known",
 )
+_QUIETEST = f"min by (deployment) ({SENDS_METRICS})"
+DEPLOYMENTS = table(
+    "Deployments",
+    "What Airvane gets from each. A total leaves out a deployment that is silent, and says so.",
+    [
+        Column("Deployment", label="deployment"),
+        Column(
+            "Metrics",
+            query=f"0 * ({past(_QUIETEST, 'scheduler_silent')}) or 0 * {_QUIETEST} + 2 or {once(CONFIGURED)}",
+            words={
+                "0": ValueText("silent", BAD),
+                "1": ValueText("none yet", WARNING),
+                "2": ValueText("arriving", GOOD),
+            },
+            width=95,
+        ),
+        Column(
+            "API",
+            query=f"0 * {once(POLLED)} + 2 or 0 * {once(HAS_URL)} or {once(CONFIGURED)}",
+            words={"0": ValueText("not read", BAD), "1": ValueText("no URL", UNKNOWN), "2": ValueText("read", GOOD)},
+            width=95,
+        ),
+    ],
+    key="deployment",
+    sort_by="Metrics",
+    empty="No deployment is known",
+)
 
 DASHBOARD = dashboard(
     "overview",
@@ -156,7 +172,7 @@ DASHBOARD = dashboard(
         PanelRow(HEADLINES, height=3, widths=[3, 3, 4, 3, 4, 3, 4]),
         PanelRow([shared.firing_alerts(), LATE], height=7, widths=[13, 11]),
         PanelRow([FAILING], height=6),
-        PanelRow([shared.silenced()], height=4),
+        PanelRow([shared.silenced(), DEPLOYMENTS], height=5, widths=[16, 8]),
         PanelRow([shared.FINISHED_RUNS, shared.task_slots()], height=7),
     ],
 )

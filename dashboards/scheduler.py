@@ -28,7 +28,7 @@ def delay(part: str) -> str:
 
 def parses(part: str) -> str:
     # Since the bridge began would hide a file that has just become slow.
-    return once(f"rate({series(f'dag_file_parse_duration_seconds_{part}')}[15m])", "file")
+    return counted(series(f"dag_file_parse_duration_seconds_{part}"), "file", "15m")
 
 
 def triggers(state: str) -> str:
@@ -48,7 +48,7 @@ HEADLINES = [
         f"max({facts.silence('scheduler')})",
         unit=SECONDS,
     ),
-    stat("DAGs found", "By the last pass over all DAG files.", total(series("dags"))),
+    stat("DAGs found", "By the last pass over all DAG files.", total(series("dags")), witness=series("dags")),
     stat(
         "Parse pass",
         "How long that pass took. A change to a DAG takes up to this long to show.",
@@ -161,13 +161,14 @@ DASHBOARD = dashboard(
     variables=[],
     since="3h",
     layout=[
+        PanelRow(shared.with_heartbeats(), height=3),
         PanelRow(HEADLINES, height=3),
-        "Scheduler",
+        "Scheduling",
         PanelRow(SCHEDULER, height=7),
         "Parsing",
         PanelRow([BROKEN_FILES, SLOWEST_FILES], height=6, widths=[16, 8]),
         PanelRow(PARSING, height=7),
-        "Triggerer",
+        "Triggers",
         PanelRow(TRIGGERER, height=7),
     ],
 )

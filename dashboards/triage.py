@@ -1,10 +1,11 @@
 """The first minutes of an incident: how wide it is, what failed first, and what changed before."""
 
+from airvane.model.triage import FAILS_TASKS
 from dashboards.kit import facts, links, shared, variables
 from dashboards.kit.board import PanelRow, dashboard
 from dashboards.kit.corrections import Json
-from dashboards.kit.panels import Column, bar_gauge, graph, stat, table, verdict
-from dashboards.kit.queries import counted, dags_in, firing, once, or_zero, series
+from dashboards.kit.panels import Column, bar_gauge, graph, table, verdict
+from dashboards.kit.queries import NO_BRIDGE, counted, dags_in, firing, lacking, once, or_zero, series
 from dashboards.kit.style import BAD, CLOCK, COUNT, GOOD, UNKNOWN, WARNING, ValueText, steps
 from dashboards.kit.variables import IN_TEAM
 
@@ -20,30 +21,39 @@ FAILURES = " or on (deployment, dag_id) ".join(
 TROUBLED = dags_in(f"{FAILURES} or {facts.LATE}")
 NO_FAILURE = "No lasting failure seen to begin in this time range"
 ON_THE_PLATFORM = ('dag_id=""', 'alertname!~"AirflowFailureSurge|AirflowDagImportErrors"')
+WARNED = firing(*ON_THE_PLATFORM, name="Airflow.+")
+ONLY_DELAYS = "The platform's warning explains no failure"
 
 VERDICT = verdict(
     "One DAG or the platform?",
-    "The platform is blamed when a component is down, or an alert about Airflow itself is firing. "
+    "The platform is blamed when a component is down, or a critical alert about Airflow itself is firing. "
+    "A warning, such as a full pool, delays tasks and fails none. "
     "Otherwise this counts the DAGs that are late, or that began to fail in the time range.",
     {
-        f"{facts.NO_BRIDGE} or absent({facts.WATCHED})": ValueText(
-            "Unknown: Airvane receives nothing from Airflow", UNKNOWN
-        ),
+        NO_BRIDGE: ValueText("Unknown: Prometheus is not reading Airvane's bridge", BAD),
+        f"absent({facts.WATCHED})": ValueText("Unknown: Airvane receives nothing from Airflow", UNKNOWN),
         **{query: ValueText(f"The platform: {outage}", BAD) for query, outage in facts.OUTAGES.items()},
         firing(name="AirflowTasksStuckQueued"): ValueText("The platform: no worker is taking queued tasks", BAD),
         firing(*ON_THE_PLATFORM, name="Airflow.+", severity="critical"): ValueText("The platform: see the alerts", BAD),
         firing(name="AirflowFailureSurge"): ValueText("Many DAGs: look for one error or one change behind them", BAD),
         facts.NOT_RESPONDING: ValueText("Perhaps the platform: a component has stopped responding", WARNING),
-        firing(*ON_THE_PLATFORM, name="Airflow.+"): ValueText("Perhaps the platform: it has a warning", WARNING),
+        firing(name="|".join(FAILS_TASKS)): ValueText("Perhaps the platform: it is losing tasks", WARNING),
+        f"{dags_in(FAILURES)} > 1 and on () {WARNED}": ValueText(f"Several DAGs. {ONLY_DELAYS}", WARNING),
+        f"{dags_in(FAILURES)} and on () {WARNED}": ValueText(f"One DAG. {ONLY_DELAYS}", WARNING),
+        f"{WARNED} and on (deployment) ({facts.LATE})": ValueText(
+            "Perhaps the platform: it has a warning, and DAGs are late", WARNING
+        ),
+        f"{WARNED} unless on () ({facts.LATE})": ValueText("No DAG so far, but the platform has a warning", WARNING),
         f"{TROUBLED} > 1": ValueText("Several DAGs. The platform has no alert", WARNING),
         TROUBLED: ValueText("One DAG. The platform has no alert", WARNING),
+        lacking(facts.WATCHED): ValueText("Unknown: one of the deployments has not been seen", UNKNOWN),
         facts.WATCHED: ValueText("Neither: no new failure, and no alert about the platform", GOOD),
     },
 )
 
 
 def in_state(state: str, description: str) -> Json:
-    return stat(state.title(), f"{description} Counted in pool slots.", facts.slots(state), link=links.TO_CAPACITY)
+    return shared.slots(state.title(), f"{description} Counted in pool slots.", state, link=links.TO_CAPACITY)
 
 
 STATES = [
@@ -61,6 +71,14 @@ FIRST = table(
     [*shared.CAUSE, shared.failed_at("Since", FAILURES, CLOCK)],
     sort_by="Since",
     empty=NO_FAILURE,
+)
+EARLIER = table(
+    "Failing since before",
+    "DAGs whose last run failed, and that began to fail before the time range.",
+    [*shared.CAUSE, shared.failed_at("Since", f"({facts.FAILING} unless {facts.NEWLY_FAILING} {IN_RANGE})", CLOCK)],
+    sort_by="Since",
+    descending=True,
+    empty="No older failure is known",
 )
 CHANGES = table(
     "What changed",
@@ -98,7 +116,7 @@ BY_OPERATOR = bar_gauge(
     "Failed tries by operator",
     "Tries that failed in the time range, retried ones included, for every team. "
     "One operator far ahead points at the system that it talks to.",
-    f"sum by (operator) ({FAILED_TRIES}) > 0",
+    f"sum by (deployment, operator) ({FAILED_TRIES}) > 0",
     label="operator",
     unit=COUNT,
     steps=steps(BAD),
@@ -122,6 +140,7 @@ DASHBOARD = dashboard(
         PanelRow([VERDICT], height=3),
         PanelRow(STATES, height=3),
         PanelRow([FIRST], height=7),
+        PanelRow([EARLIER], height=4),
         PanelRow([shared.firing_alerts(), CHANGES], height=7),
         PanelRow([shared.silenced()], height=4),
         PanelRow([SPREAD, shared.task_slots(), shared.STANDSTILL], height=7),

@@ -11,7 +11,7 @@ from airvane.bridge.core import Core
 from airvane.catalog.metric import Metric
 from airvane.settings import Settings
 from airvane.storage.store import Store
-from airvane.viewer.on_call import SILENCE_END
+from airvane.viewer.series import FAMILIES as OF_THE_VIEWER
 from reference.writing import table
 
 _INTRODUCTION = """\
@@ -39,7 +39,9 @@ def metrics_page() -> str:
     sections = {
         **{subject: _catalog_table(metrics) for subject, metrics in catalog.SUBJECTS.items()},
         "Worked out by the bridge": table(_HEADING, [_row(each) for each in worked_out if not _is_own(each)]),
-        "Airvane itself": table(_HEADING, sorted([*own, *map(_row, filter(_is_own, worked_out)), _row(SILENCE_END)])),
+        "Airvane itself": table(
+            _HEADING, sorted([*own, *map(_row, filter(_is_own, worked_out)), *map(_row, OF_THE_VIEWER)])
+        ),
         "Reasons for a drop": table(
             ("`reason`", "The input was refused or lost because"),
             [(f"`{reason.name.lower()}`", reason.value) for reason in Reason],

@@ -15,14 +15,17 @@ from dashboards.kit.queries import (
 )
 from dashboards.kit.variables import IN_DEPLOYMENT, IN_TEAM
 
-NO_BRIDGE = "absent(airvane_lines_total)"
 WATCHED = f"{SENDS_METRICS} or {EVER_POLLED}"
+SENDS_SLOTS = series("pool_slots", 'state="running"')
 API_ERROR = f"airvane_api_refused_seconds{{{IN_DEPLOYMENT}}}"
 # Airflow 3 sends a false 0 as it starts, which the first of these rides out.
 IMPORT_ERRORS = f"({series('dag_files_broken')} or on (deployment) {series('dag_import_errors')})"
 
 NEWLY_FAILING = series("dag_failing_since_timestamp_seconds", scope=IN_TEAM)
 FAILING = f"({NEWLY_FAILING} or {series('dag_failed_earlier_timestamp_seconds', scope=IN_TEAM)})"
+
+# No alert can tell of this, since none would arrive.
+PAGES_LOST = 'max(up{job=~".*alertmanager.*"}) == 0 or rate(prometheus_notifications_dropped_total[1m]) > 0'
 
 
 def silence(component: str) -> str:

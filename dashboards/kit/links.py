@@ -36,15 +36,20 @@ def kept_encoded(failures: str) -> str:
 TO_TRIAGE = to_dashboard("triage", "Open Triage", "deployment", "team")
 TO_DAGS = to_dashboard("dags", "List the DAGs", "deployment", "team")
 TO_CAPACITY = to_dashboard("capacity", "Open Capacity", "deployment", "team")
-TO_SCHEDULER = to_dashboard("scheduler", "Open Scheduler and parsing", "deployment")
+TO_SCHEDULER = to_dashboard("scheduler", "Open Scheduler and parsing", "deployment", "team")
 
-BAR_TO_DAG = to_dashboard("dag", "Open this DAG", deployment=_bar("deployment"), dag=_bar("dag_id"))
-TO_DAG = to_dashboard("dag", "Open this DAG", deployment=_cell("deployment"), dag=_cell("dag_id"))
-TO_POOL = to_dashboard("capacity", "Show only this pool", deployment=_cell("deployment"), pool=_cell("pool"))
+BAR_TO_DAG = to_dashboard("dag", "Open this DAG", "team", deployment=_bar("deployment"), dag=_bar("dag_id"))
+TO_DAG = to_dashboard("dag", "Open this DAG", "team", deployment=_cell("deployment"), dag=_cell("dag_id"))
+TO_ANY_TEAMS_DAG = to_dashboard("dag", "Open this DAG", deployment=_cell("deployment"), dag=_cell("dag_id"))
+TO_POOL = to_dashboard("capacity", "Show only this pool", "team", deployment=_cell("deployment"), pool=_cell("pool"))
 TO_SILENCES: Json = {"title": "Open the silences", "url": "${viewer_url:raw}/silences"}
 TO_INCIDENT: Json = {
     "title": "Open the incident",
     "url": f"${{viewer_url:raw}}/incidents/latest?alertname={_cell('alertname')}&deployment={_cell('deployment')}",
+}
+TO_RUNS: Json = {
+    "title": "List these runs",
+    "url": "${viewer_url:raw}/runs?deployment=${in:percentencode}&dag_id=${dag:percentencode}&state=" + _cell("state"),
 }
 TO_RUNBOOK: Json = {"title": "Open the runbook", "url": f"${{viewer_url:raw}}/runbooks/{_cell('alertname')}"}
 

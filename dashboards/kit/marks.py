@@ -41,4 +41,4 @@ def _marks(*about: str) -> list[Json]:
 
 
 OF_ALL = _marks()
-OF_THE_DAG = _marks('dag_id="$dag"')
+OF_THE_DAG = _marks('deployment="$in"', 'dag_id="$dag"')

@@ -9,9 +9,10 @@ from typing import Any, Literal
 
 from grafanalib import core
 
-from dashboards.kit import style
+from dashboards.kit import gaps, style
 from dashboards.kit.corrections import DATA_SOURCE, PLUGIN_VERSION, Json, corrected
-from dashboards.kit.queries import POLLED, WHY_NOT_POLLED, first_that_holds
+from dashboards.kit.queries import POLLED, first_that_holds
+from dashboards.kit.staleness import current
 
 NO_DATA = "No data"
 _QUERY_PANEL_KEYS = "type title description interval maxDataPoints transformations fieldConfig options"
@@ -39,26 +40,49 @@ def stat(
     description: str,
     query: str,
     *,
+    needs_url: bool = False,
+    witness: str = "",
+    **looks: Any,  # noqa: ANN401
+) -> Json:
+    """One value, as it is at the end of the time range. `looks` are the settings of `_stat`.
+
+    With `needs_url`, a panel that has no value says whether `url` is not set or the API cannot be read.
+    A total over deployments names a `witness`: a series that a deployment has while it is counted.
+    """
+    words = looks.pop("words", {}) | gaps.NOT_SEEN_WORDS
+    if witness:
+        query, more = gaps.or_incomplete(query, witness)
+        words |= more
+        description += f' "{gaps.INCOMPLETE}" means that this is not known of every chosen deployment.'
+    if needs_url:
+        query, more = gaps.or_not_polled(query)
+        words |= more
+    return _stat(title, description, gaps.or_not_seen(query), words=words, **looks)
+
+
+def heading(title: str, description: str, query: str, *, steps: list[Json], empty: str) -> Json:
+    """A banner that shows the label `name`, in the colour of its value."""
+    query = gaps.or_not_seen(query, name=gaps.BRIDGE_NOT_SEEN)
+    panel = _stat(title, description, query, words=gaps.NOT_SEEN_WORDS, steps=steps, empty=empty, banner=True)
+    panel["options"]["textMode"] = "name"
+    panel["fieldConfig"]["defaults"]["displayName"] = "${__field.labels.name}"
+    return panel
+
+
+def _stat(
+    title: str,
+    description: str,
+    query: str,
+    *,
+    words: gaps.Words,
     unit: str = style.COUNT,
     decimals: int | None = None,
-    words: dict[str, style.ValueText] | None = None,
     steps: list[Json] | None = None,
     link: Json | None = None,
     empty: str = NO_DATA,
     banner: bool = False,
-    needs_url: bool = False,
 ) -> Json:
-    """One value, as it is at the end of the time range. A banner is filled with the value's colour.
-
-    With `needs_url`, a panel that has no value says whether `url` is not set or the API cannot be read.
-    """
-    if needs_url:
-        below_zero = -len(WHY_NOT_POLLED)
-        query = f"{query} or ({first_that_holds(*WHY_NOT_POLLED.values())}) + {below_zero}"
-        reasons = {
-            str(value): style.ValueText(why, style.UNKNOWN) for value, why in enumerate(WHY_NOT_POLLED, below_zero)
-        }
-        words = (words or {}) | reasons
+    """A banner is filled with the value's colour."""
     panel = core.Stat(
         title=title,
         description=description,
@@ -67,7 +91,7 @@ def stat(
         noValue=empty,
         color={"mode": "thresholds"},
         thresholds=steps or style.steps(style.PLAIN),
-        mappings=[*([style.value_mapping(words)] if words else []), style.missing_mapping(empty)],
+        mappings=[style.value_mapping(words), style.missing_mapping(empty)],
         reduceCalc="lastNotNull",
         colorMode="background_solid" if banner else "value",
         graphMode="none",
@@ -80,7 +104,8 @@ def stat(
 
 def polled_stat(title: str, description: str, query: str, **settings: Any) -> Json:  # noqa: ANN401
     """Of what the API says: zero where `query` has no result, and never a value that has stood still."""
-    return stat(title, description, f"(({query} or vector(0)) and on () ({POLLED}))", needs_url=True, **settings)
+    known = f"({query} or vector(0)) and on () ({POLLED})"
+    return stat(title, description, known, needs_url=True, witness=POLLED, **settings)
 
 
 def verdict(
@@ -88,7 +113,7 @@ def verdict(
 ) -> Json:
     """The words of the first condition in `answers` that has any result."""
     words = {str(position): word for position, word in enumerate(answers.values())}
-    return stat(title, description, first_that_holds(*answers), words=words, banner=banner, empty=empty)
+    return _stat(title, description, first_that_holds(*answers), words=words, banner=banner, empty=empty)
 
 
 def graph(
@@ -155,17 +180,17 @@ def bar_gauge(
     few: int = 7,
     empty: str = NO_DATA,
 ) -> Json:
-    """A bar for each of the highest few values, named by `label`."""
+    """A bar for each of the highest few values, named by `label` and its deployment."""
     defaults = {
         "unit": unit,
         "min": 0,
         "max": maximum,
         "noValue": empty,
         "color": {"mode": "thresholds"},
-        "mappings": [style.missing_mapping(empty)],
+        "mappings": [style.value_mapping(gaps.NOT_SEEN_WORDS), style.missing_mapping(empty)],
         "links": link and [link],
         # Grafana hides the name of a lone bar, unless it is set here.
-        "displayName": f"${{__field.labels.{label}}}",
+        "displayName": f"${{__field.labels.{label}}} (${{__field.labels.deployment}})",
     }
     options = {"reduceOptions": {"calcs": ["lastNotNull"]}, "orientation": "horizontal", "displayMode": "basic"}
     # grafanalib's own BarGauge has the options of Grafana 6.
@@ -174,7 +199,8 @@ def bar_gauge(
     ).panel_json(  # type: ignore[no-untyped-call]
         {"type": "bargauge", "fieldConfig": {"defaults": defaults, "overrides": []}, "options": options}
     )
-    return _with_queries(panel, [_target(f"sort_desc(topk({few}, {query}))", instant=True)])
+    bars = gaps.or_not_seen(f"topk({few}, {query})", **{label: "Not known", "deployment": "any"})
+    return _with_queries(panel, [_target(f"sort_desc({bars})", instant=True)])
 
 
 def table(
@@ -192,20 +218,18 @@ def table(
     """A row for each result of the first query. Further queries fill in those rows, by `key`.
 
     A `large` table can be filtered.
-    With `needs_url`, a table that has no rows gets one that says if `url` is not set or the API cannot be read.
+    With `needs_url`, a table gets a row that says if `url` is not set or the API cannot be read.
     """
     rows, *others = [column.query for column in columns if column.query]
-    reasons = ""
-    if needs_url:
-        columns = [Column("Not known", label="missing"), *columns]
-        for why, condition in WHY_NOT_POLLED.items():
-            reasons += f' or on () label_replace(NaN * count({condition}), "missing", "{why}", "", "")'
+    columns = [Column("Note", label=gaps.NOTE), *columns]
     labels = ", ".join(column.label for column in columns if column.label)
-    queries = [f"max by ({labels}) ({rows}{reasons})"]
+    # Where a table has several queries, Grafana shows its bare headings in place of `noValue`.
+    rows = gaps.with_notes(
+        rows, key.split(", ") if others else (), needs_url=needs_url, empty=empty if others else None
+    )
+    queries = [f"max by ({labels}) ({rows})"]
     # Grafana takes seconds to merge thousands of rows if one query has no result, so each gets one that fills no row.
-    filler = "vector(NaN)"
-    for label in key.split(", "):
-        filler = f'label_replace({filler}, "{label}", "-", "", "")'
+    filler = gaps.labelled("vector(NaN)", **dict.fromkeys(key.split(", "), "-"))
     queries += [f"max by ({key}) ({other})" + f" or on () {filler}" * large for other in others]
     letters = iter(ascii_uppercase)
     fields = {column.label or f"Value #{next(letters)}": column.title for column in columns}
@@ -226,9 +250,7 @@ def table(
         filterable=large,
         overrides=[
             # Or an empty cell would show the message of the empty table.
-            style.override(
-                None, {"noValue": "-", "mappings": [style.missing_mapping("-")] if large or needs_url else None}
-            ),
+            style.override(None, {"noValue": "-", "mappings": [style.missing_mapping("-")]}),
             *(override for override in map(_column_override, columns) if override["properties"]),
         ],
         transformations=[
@@ -261,7 +283,7 @@ def _column_override(column: Column) -> Json:
 
 
 def _target(query: str, *, instant: bool = False, legend: str = "") -> Json:
-    target = core.Target(expr=query, instant=instant, legendFormat=legend, datasource=DATA_SOURCE)
+    target = core.Target(expr=current(query), instant=instant, legendFormat=legend, datasource=DATA_SOURCE)
     return corrected(target, "datasource expr instant legendFormat") | ({} if instant else {"range": True})
 
 

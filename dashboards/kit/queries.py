@@ -5,6 +5,7 @@ A series may be stored twice, by two Prometheus replicas or from two bridges. So
 """
 
 from airvane.settings.thresholds import Thresholds
+from dashboards.kit.staleness import written_lately
 from dashboards.kit.variables import IN_DEPLOYMENT, IN_TEAM
 
 # How far back to look for a counter's value when the bridge was away at the moment in question.
@@ -21,6 +22,8 @@ def series(name: str, *matchers: str, scope: str = IN_DEPLOYMENT) -> str:
     return f"airflow_{name}{{{', '.join([scope, *matchers])}}}"
 
 
+NO_BRIDGE = f"absent({written_lately('airvane_lines_total')})"
+CONFIGURED = f"airvane_deployment_configured{{{IN_DEPLOYMENT}}}"
 SENDS_METRICS = series("component_silence_seconds")
 EVER_POLLED = series("tasks_not_queued_seconds")
 # What the API last said stands still while it cannot be read.
@@ -126,6 +129,11 @@ def of_team(per_dag: str) -> str:
 def with_metrics(dags: str) -> str:
     """A witness for counts of runs. Only the metrics count them, so a DAG known from the API alone shows nothing."""
     return f"{dags} and on (deployment) {SENDS_METRICS}"
+
+
+def lacking(per_deployment: str) -> str:
+    """Has a result if any chosen deployment has none."""
+    return f"absent({per_deployment}) or {CONFIGURED} unless on (deployment) ({per_deployment})"
 
 
 def joined(query: str, name: str, *labels: str) -> str:

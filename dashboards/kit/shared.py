@@ -1,10 +1,11 @@
 """Panels and columns that stand on several dashboards."""
 
+from airvane.viewer.series import ABOUT, ALERT_START, IDENTITY
 from dashboards.kit import facts, links
 from dashboards.kit.corrections import Json
-from dashboards.kit.panels import Column, graph, polled_stat, stat, table
+from dashboards.kit.panels import NO_DATA, Column, graph, polled_stat, stat, table
 from dashboards.kit.queries import EACH_STEP, STEP_AHEAD, alerts_at, dags_in, firing, joined, or_zero, series, total
-from dashboards.kit.style import AGO, BAD, CLOCK, COUNT, GOOD, SECONDS, WARNING, state_words, steps
+from dashboards.kit.style import AGO, BAD, CLOCK, COUNT, GOOD, SECONDS, WARNING, ValueText, state_words, steps
 from dashboards.kit.variables import IN_DEPLOYMENT
 
 DAG = Column("DAG", label="dag_id", link=links.TO_DAG)
@@ -30,17 +31,19 @@ def failed_at(title: str, failures: str, unit: str = AGO) -> Column:
     return moment(title, links.kept_encoded(facts.explained(failures)), unit)
 
 
-def firing_alerts() -> Json:
-    kind = "alertname, severity, deployment"
-    # ALERTS_FOR_STATE holds when each began, and takes in the pending ones too.
-    began = f'ALERTS_FOR_STATE{{deployment=~"$deployment|"}} and ignoring (alertstate) {firing()}'
-    about = joined(began, "about", "dag_id", "check", "pool", "queue", "sink", "integration", "reason")
+def firing_alerts(*matchers: str, title: str = "Firing alerts") -> Json:
+    kind = "alertname, severity, deployment, silenced"
+    same = f"on ({', '.join(IDENTITY)})"
+    chosen = ", ".join(['deployment=~"$deployment|"', *matchers])
+    # Prometheus's own start of an alert is lost at its restart, so it stands in only where the viewer's is missing.
+    starts = f"{ALERT_START.name}{{{chosen}}} or {same} ALERTS_FOR_STATE{{{chosen}}}"
+    about = joined(f"({starts}) and {same} {firing(*matchers)}", "about", *ABOUT)
     each = f"min by ({kind}, about) ({about})"
     crowded = f"count by ({kind}) ({each}) > 3"
     folded = f'count_values by ({kind}) ("about", {crowded}) * on ({kind}) group_left () min by ({kind}) ({each})'
     named = f'label_replace({folded}, "about", "$1 of them", "about", "(.+)")'
     return table(
-        "Firing alerts",
+        title,
         "Critical and warning alerts, silenced ones too. More than three of a kind share a row. "
         "Its name opens an alert's runbook, and its severity the incident.",
         [
@@ -49,12 +52,39 @@ def firing_alerts() -> Json:
             ),
             Column("Alert", label="alertname", link=links.TO_RUNBOOK, width=210),
             Column("About", label="about"),
+            Column("Silenced", label="silenced", link=links.TO_SILENCES),
             DEPLOYMENT,
             moment("Since", f"({named} or on ({kind}) {each})"),
         ],
         sort_by="Severity",
         empty="No alert is firing",
     )
+
+
+def health(title: str, component: str, description: str, link: Json | None = None) -> Json:
+    has_heartbeat = component in {"scheduler", "dag_processor", "triggerer"}
+    return stat(
+        title,
+        "The worst of the chosen deployments. It is not responding until its alert's threshold has passed, "
+        f"and down from then on. {description}",
+        f"min(({facts.not_responding(component)}) or 2 * {facts.up(component)})",
+        words={"2": ValueText("Up", GOOD), "1": ValueText("Not responding", WARNING), "0": ValueText("Down", BAD)},
+        link=link,
+        empty="Not seen" if has_heartbeat else NO_DATA,
+        needs_url=not has_heartbeat,
+    )
+
+
+def with_heartbeats(link: Json | None = None) -> list[Json]:
+    return [
+        health("Scheduler", "scheduler", "One live scheduler is enough.", link),
+        health("DAG processor", "dag_processor", "While it is down, changes to DAG files are not picked up.", link),
+        health("Triggerer", "triggerer", "Only deferred tasks need one.", link),
+    ]
+
+
+def slots(title: str, description: str, states: str, scope: str = IN_DEPLOYMENT, link: Json | None = None) -> Json:
+    return stat(title, description, facts.slots(states, scope=scope), witness=facts.SENDS_SLOTS, link=link)
 
 
 def silenced() -> Json:
@@ -77,6 +107,7 @@ def import_errors(link: Json | None = None) -> Json:
         "Import errors",
         "DAG files that fail to import. Their DAGs do not run.",
         total(facts.IMPORT_ERRORS),
+        witness=facts.IMPORT_ERRORS,
         steps=steps(GOOD, (1, WARNING)),
         link=link,
     )
@@ -84,12 +115,12 @@ def import_errors(link: Json | None = None) -> Json:
 
 def task_slots(scope: str = IN_DEPLOYMENT) -> Json:
     states = ("queued", "running", "scheduled")
-    slots = series("pool_slots", f'state=~"{"|".join(states)}"', scope=scope)
+    used = series("pool_slots", f'state=~"{"|".join(states)}"', scope=scope)
     return graph(
         "Tasks by state",
         "As each bar ended, in pool slots, of which most tasks take one. "
         "Scheduled tasks wait for a slot or for the scheduler; queued tasks wait for a worker.",
-        {"{{state}}": total(f"last_over_time({slots}[{EACH_STEP}] {STEP_AHEAD})", "pool, state", by="state")},
+        {"{{state}}": total(f"last_over_time({used}[{EACH_STEP}] {STEP_AHEAD})", "pool, state", by="state")},
         states=states,
         unit=COUNT,
         draw="bars",
@@ -110,6 +141,7 @@ FAILING_DAGS = stat(
     "Failing DAGs",
     "DAGs whose last run failed, however long ago. A DAG leaves this count at its next success, or when it is paused.",
     or_zero(dags_in(facts.FAILING), facts.WATCHED),
+    witness=facts.WATCHED,
     steps=steps(GOOD, (1, BAD)),
     link=links.TO_TRIAGE,
 )

@@ -6,7 +6,7 @@ IN_DEPLOYMENT = 'deployment=~"$deployment"'
 IN_TEAM = f'{IN_DEPLOYMENT}, team=~"$team"'
 IN_POOL = f'{IN_DEPLOYMENT}, pool=~"$pool"'
 # Grafana escapes a variable for a pattern only if it takes several values.
-THE_DAG = f'{IN_DEPLOYMENT}, dag_id="$dag"'
+THE_DAG = f'{IN_DEPLOYMENT}, deployment="$in", dag_id="$dag"'
 
 _ON_TIME_RANGE_CHANGE = 2
 _ALPHABETICAL = 1
@@ -31,12 +31,14 @@ def _any_of(name: str, title: str, series: str, everything: str = ".+") -> Json:
 
 
 DEPLOYMENT = _any_of(
-    "deployment", "Deployment", '{__name__=~"airflow_heartbeat_timestamp_seconds|airflow_deployment_info"}'
+    "deployment", "Deployment", '{__name__=~"airvane_deployment_configured|airflow_heartbeat_timestamp_seconds"}'
 )
 # "All" must take in the DAGs that have no team.
 TEAM = _any_of("team", "Team", f"airflow_dag_info{{{IN_DEPLOYMENT}}}", everything=".*")
 POOL = _any_of("pool", "Pool", f"airflow_pool_slots{{{IN_DEPLOYMENT}}}")
 DAG = _one_of("dag", "DAG", f"airflow_dag_info{{{IN_TEAM}}}", "dag_id")
+# DAGs of one name in two deployments are two DAGs.
+ITS_DEPLOYMENT = _one_of("in", "In", f'airflow_dag_info{{{IN_DEPLOYMENT}, dag_id="$dag"}}', "deployment")
 
 ON_EVERY_DASHBOARD: list[Json] = [
     {

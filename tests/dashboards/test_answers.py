@@ -32,9 +32,12 @@ def answers(viewer):
     return viewer.everything(**THEN)
 
 
-def test_every_panel_but_that_of_dropped_data_has_something_to_show(answers):
+def test_every_panel_has_something_to_show_but_those_of_faults_that_the_morning_lacks(answers):
     assert answers.keys() == PANELS.keys()
-    assert [name for name, values in answers.items() if not values] == ["airvane: API errors"]
+    assert [name for name, values in answers.items() if not values] == [
+        "airvane: API errors",
+        "triage: Failing since before",
+    ]
 
 
 def test_triage_names_the_first_failure_its_error_and_the_change_before_it(viewer):

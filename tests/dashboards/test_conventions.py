@@ -11,7 +11,7 @@ from contextlib import closing
 
 from airvane.base.locations import SHIPPED
 from airvane.viewer.model import load_dashboards
-from airvane.viewer.on_call import SILENCE_END
+from airvane.viewer.series import FAMILIES
 from dashboards import JSON_FOLDER, generated
 from dashboards.kit.style import STATE_COLORS
 from tests.dashboards.shipped import DASHBOARDS, each_dashboard, each_panel, within
@@ -38,6 +38,10 @@ def test_the_committed_json_is_up_to_date():
     assert committed == generated(), "run `python -m dashboards`"
 
 
+def test_each_dashboard_fits_the_annotation_in_which_kubectl_apply_keeps_a_config_map():
+    assert max(len(json.dumps(json.dumps(text))) for text in generated().values()) < 256 * 1024
+
+
 def test_the_viewer_can_draw_every_dashboard_and_each_is_named_for_its_file():
     assert list(load_dashboards(JSON_FOLDER)) == [f"airvane-{name}" for name in DASHBOARDS]
 
@@ -60,7 +64,7 @@ def test_variables_allow_several_values_and_follow_the_time_range(dashboard):
     assert "deployment" in choices
     for name, choice in choices.items():
         assert choice["refresh"] == 2
-        if name != "dag":
+        if name not in {"dag", "in"}:
             assert (choice["multi"], choice["includeAll"]) == (True, True)
             assert choice["allValue"] == (".*" if name == "team" else ".+")
 
@@ -95,7 +99,11 @@ def test_links_lead_to_dashboards_and_variables_that_exist(dashboard):
     for url in addresses(dashboard):
         if name := re.match(r"/d/airvane-([\w-]+)\?", url):
             variables = {each["name"] for each in DASHBOARDS[name[1]]["templating"]["list"]}
-            assert {*re.findall(r"var-(\w+)=", url), *re.findall(r"(\w+):queryparam", url)} <= variables
+            assert set(re.findall(r"var-(\w+)=", url)) <= variables
+            kept = set(re.findall(r"(\w+):queryparam", url))
+            assert kept <= {each["name"] for each in dashboard["templating"]["list"]}
+            # The neighbours of a DAG may be another team's.
+            assert "team" in kept or dashboard["uid"] == "airvane-dag"
             assert "${__url_time_range}" in url
 
 
@@ -170,7 +178,7 @@ def test_a_state_has_one_colour(dashboard):
 
 def test_every_series_in_a_query_is_one_that_the_bridge_exports_with_those_labels():
     with closing(SimulatedBridge()) as bridge:
-        families = [*bridge.core.stored, *(each.family for each in bridge.core.derived), SILENCE_END]
+        families = [*bridge.core.stored, *(each.family for each in bridge.core.derived), *FAMILIES]
         known = {family.name: {"deployment", *family.labels} for family in families}
         known |= {name: set() for name in re.findall(r"(?m)^airvane_\w+", bridge.core.own.render().decode())}
 

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from dashboards.kit.gaps import BRIDGE_NOT_SEEN
 from tests.dashboards.stores import STORES, holding
 from tests.support.prometheus import History
 from tests.viewer.serving import running_viewer
@@ -34,7 +35,7 @@ CASES = {
     NEW_STACK: ({30: 1, 40: 2}, 2),
     "a crash loses the last moments": ({-90: 500, 1: AWAY, 2: 499}, 0),
     "the bridge begins again from zero": ({-90: 500, 10: AWAY, 11: UNBORN, 20: 1, 30: 2}, 2),
-    "away for the whole range": ({-90: 500, -5: AWAY}, None),
+    "away for the whole range": ({-90: 500, -5: AWAY}, BRIDGE_NOT_SEEN),
 }
 
 
@@ -87,7 +88,7 @@ def test_failed_runs_are_counted_exactly_and_the_bars_add_up_to_them(viewer, cas
 
     assert viewer.stat("Failed runs", deployment=case, start=START, end=END) == FAILED[case]
     # The last bar is the minute that starts as the range ends.
-    assert sum(filter(None, bars[:-1])) == (FAILED[case] or 0)
+    assert sum(filter(None, bars[:-1])) == (0 if FAILED[case] == BRIDGE_NOT_SEEN else FAILED[case])
 
 
 def test_a_counter_of_every_dag_is_counted_alike_or_not_at_all_where_an_end_of_the_range_is_missing(viewer):
@@ -102,7 +103,8 @@ def test_a_counter_of_every_dag_is_counted_alike_or_not_at_all_where_an_end_of_t
     }
 
     assert counted == {
-        case: None if case in {*no_start, "outage across the end"} else count or None for case, count in FAILED.items()
+        case: None if case in {*no_start, "outage across the end", "away for the whole range"} else count or None
+        for case, count in FAILED.items()
     }
 
 
@@ -112,7 +114,7 @@ def test_an_outage_is_a_gap_between_the_bars_and_not_a_zero(viewer):
     assert (bars[39], bars[45]) == (0, None)
 
 
-@pytest.mark.parametrize(("team", "failed"), [("finance", 2), ("growth", None)])
+@pytest.mark.parametrize(("team", "failed"), [("finance", 2), ("growth", BRIDGE_NOT_SEEN)])
 def test_runs_keep_their_team_while_the_bridge_is_away(viewer, team, failed):
     assert viewer.stat("Failed runs", deployment="outage across the end", team=team, start=START, end=END) == failed
 

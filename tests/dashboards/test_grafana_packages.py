@@ -142,7 +142,7 @@ def tables(request, packages, tmp_path_factory):
     ours, given, chosen = (
         {},
         {},
-        {"var-dag": dag_ids[:1]} | ({"var-team": ["growth"]} if "team" in request.param else {}),
+        {"var-dag": dag_ids[:1], "var-in": ["prod"]} | ({"var-team": ["growth"]} if "team" in request.param else {}),
     )
     with running_prometheus(tmp_path_factory.mktemp("tables"), history=history) as prometheus:
         for name, raw in PANELS.items():

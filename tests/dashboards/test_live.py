@@ -45,6 +45,9 @@ NOT_SHOWN_HERE = {
     "dag: Upstream and downstream",
     "scheduler: Triggers that ended",
     "airvane: API errors",
+    "airvane: Its own alerts",
+    "airvane: Dropped, by reason",
+    "triage: Failing since before",
     "overview: Silenced",
     "triage: Silenced",
 }

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import pytest
 
 from airvane.base.locations import SHIPPED
+from dashboards.kit.gaps import BRIDGE_NOT_SEEN
 from tests.dashboards.shipped import DASHBOARDS, PANELS
 from tests.support.bridge import Bridge, running_bridge
 from tests.support.prometheus import Prometheus, running_prometheus
@@ -27,7 +28,9 @@ ADDED_RUNS = [
 ]
 REPEATED = re.compile(r"scheduler_loop_duration|critical_section_duration|queued_duration|last_duration|\|g")
 # Empty with only the preset, as each says.
-NEEDS_MORE = re.compile("URL|plugin|destination|No API error|No deadline|No silence|known to have been sent")
+NEEDS_MORE = re.compile(
+    "URL|plugin|destination|No API error|No deadline|No silence|known to have been sent|No alert|Nothing was|No older"
+)
 
 
 @dataclass
@@ -138,7 +141,7 @@ def test_counts_survive_a_restart(replayed):
 
     replayed.bridge.stop()
     until(lambda: "cannot reach" in replayed.viewer.stat("Is Airflow all right?"), "the overview to miss the bridge")
-    assert replayed.viewer.stat("Failing DAGs") is None
+    assert replayed.viewer.stat("Failing DAGs") == BRIDGE_NOT_SEEN
     replayed.bridge.start()
     wait_for_scrapes(replayed.prometheus)
 
@@ -160,4 +163,4 @@ def test_every_panel_has_data_or_says_what_it_needs(replayed):
 def test_every_variable_has_choices(replayed):
     for dashboard in DASHBOARDS.values():
         choices = [each["name"] for each in dashboard["templating"]["list"] if each["type"] == "query"]
-        assert all(replayed.viewer.get(f"{dashboard['uid']}/variables/{name}") for name in choices)
+        assert all(replayed.viewer.get(f"{dashboard['uid']}/variables/{name}", dag="nightly") for name in choices)

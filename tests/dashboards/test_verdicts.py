@@ -6,12 +6,14 @@ import msgspec
 import pytest
 
 from airvane.settings.thresholds import Thresholds
+from dashboards.kit.gaps import BRIDGE_NOT_SEEN, INCOMPLETE
 from tests.dashboards.shipped import PANELS
 from tests.support.prometheus import History, running_prometheus
 from tests.viewer.serving import running_viewer
 
 NOW = int(time.time()) - 60
 LONG_AGO = NOW - 7200
+BRIDGE_GONE, PASSWORD_MENDED, ALERTMANAGER_DEAD, PAGES_DROPPED, DISK_FILLING = range(NOW - 6000, NOW - 1000, 1000)
 SCHEDULER = (
     ("airflow_component_silence_seconds", {"component": "scheduler"}, 3),
     ("airflow_component_up", {"component": "scheduler"}, 1),
@@ -53,6 +55,7 @@ def runs(state, count):
 
 
 ETL = ("airflow_dag_info", {"dag_id": "etl"}, 1)
+FULL_POOL = alert("AirflowPoolExhausted", "warning", pool="db")
 VERDICTS = {
     "new": ([], "Nothing received"),
     "url-only": ([ETL, URL, POLLED, healthy("api"), up("scheduler")], "Yes"),
@@ -113,6 +116,47 @@ OTHERS = {
         *pool("closed", open=0, running=0, queued=0, scheduled=5),
         *pool("shrunk", open=-2, running=3, queued=0, scheduled=0),
     ],
+    "own-errors-and-a-full-pool": [*SCHEDULER, failing("a"), failing("b"), FULL_POOL],
+    "late-and-a-full-pool": [*SCHEDULER, ("airflow_dag_stale_seconds", {"dag_id": "a"}, 9000), FULL_POOL],
+    "worker-lost": [*SCHEDULER, failing("a"), alert("AirflowWorkerLost", "warning")],
+    "old-and-new": [
+        *SCHEDULER,
+        failing("new"),
+        failing("old", NOW - 3 * 86400),
+        ("airflow_dag_failed_earlier_timestamp_seconds", {"dag_id": "older"}, 1),
+    ],
+    "idle": [*SCHEDULER, *pool("half", open=4, running=0, queued=0, scheduled=0)],
+    "died": [("airflow_component_silence_seconds", {"component": "scheduler"}, 600)],
+    "slow-run": [
+        *SCHEDULER,
+        URL,
+        POLLED,
+        healthy("api"),
+        ETL,
+        ("airflow_dag_info", {"dag_id": "other"}, 1),
+        ("airflow_dag_last_run_duration_seconds", {"dag_id": "etl", "state": "success"}, 10),
+        ("airflow_dag_last_run_duration_seconds", {"dag_id": "other", "state": "success"}, 60),
+        ("airflow_dag_open_run_seconds", {"dag_id": "etl", "state": "running"}, 900),
+        ("airflow_dag_run_slow_seconds", {"dag_id": "etl", "running": "true"}, 890),
+        alert("AirflowDagRunSlow", "warning", dag_id="etl"),
+        alert("AirflowDagFailed", "warning", dag_id="other"),
+    ],
+    "twin": [ETL, ("airflow_dag_last_run_duration_seconds", {"dag_id": "etl", "state": "success"}, 70)],
+    "restarted": [
+        FULL_POOL,
+        alert("AirflowSchedulerSlow", "warning"),
+        *(
+            ("airvane_alert_start_timestamp_seconds", {**labels, "severity": "warning"}, LONG_AGO)
+            for labels in (
+                {"alertname": "AirflowPoolExhausted", "pool": "db", "silenced": "silenced by alice until noon"},
+                {"alertname": "AirflowRetryStorm"},
+            )
+        ),
+    ],
+    "new-file": [
+        ("airflow_dag_file_parse_duration_seconds_sum", {"file": "new.py"}, 25),
+        ("airflow_dag_file_parse_duration_seconds_count", {"file": "new.py"}, 1),
+    ],
     "nearly-perfect": [runs("success", 99_999), runs("failed", 1)],
     "hopeless": [runs("failed", 2)],
 }
@@ -120,10 +164,35 @@ OTHERS = {
 SENTENCES = {name for name in PANELS if name.endswith(("?", "Set-up"))}
 
 
+def add_faults_of_the_stack(history):
+    """A past with no marks of staleness is what a Prometheus finds when it starts again."""
+    bridge = {"job": "airvane", "instance": "bridge"}
+
+    def scraped(at, *series):
+        for name, labels, value in [("up", {}, 1), ("airvane_lines_total", {}, 0), *series]:
+            own = {"deployment": "prod"} if name not in {"up", "airvane_lines_total"} else {}
+            history.add(name, {**labels, **own, **({} if name == "ALERTS" else bridge)}, [(at, value)])
+
+    well = [*SCHEDULER, ETL, URL, POLLED, healthy("api"), up("api"), *pool("db", open=1, running=1, queued=0)]
+    scraped(BRIDGE_GONE - 10, *well)
+    history.add("up", bridge, [(BRIDGE_GONE, 0)])
+    scraped(PASSWORD_MENDED - 50, refused("login"), alert("AirvaneApiRefused", "warning"))
+    scraped(PASSWORD_MENDED - 25, refused("login"))
+    for at in (PASSWORD_MENDED, ALERTMANAGER_DEAD, PAGES_DROPPED, DISK_FILLING):
+        scraped(at, *well)
+    history.add("up", {"job": "alertmanager"}, [(ALERTMANAGER_DEAD, 0)])
+    history.add("prometheus_notifications_dropped_total", {}, [(PAGES_DROPPED - 15, 0), (PAGES_DROPPED, 1)])
+    disk = alert("AirvaneDiskFilling", "warning")[1]
+    history.add("ALERTS", disk, [(DISK_FILLING, 1)])
+    history.add("ALERTS_FOR_STATE", {**disk, "alertstate": ""}, [(DISK_FILLING, DISK_FILLING)])
+    history.add("airvane_dropped_total", {"reason": "malformed"}, [(DISK_FILLING, 3)])
+    history.add("airvane_dropped_total", {"reason": "series_limit"}, [(DISK_FILLING, 0)])
+
+
 @pytest.fixture(scope="module")
 def viewer(tmp_path_factory):
     folder, history = tmp_path_factory.mktemp("overview"), History()
-    history.add("up", {}, [(NOW - 15, 1), (NOW, 1)])
+    history.add("up", {}, [(NOW - 1000, 1), (NOW - 15, 1), (NOW, 1)])
     history.add("up", {"job": "airvane"}, [(LONG_AGO, 0)])
     history.add("airvane_lines_total", {}, [(NOW, 0)])
     for name, value in msgspec.structs.asdict(Thresholds()).items():
@@ -131,10 +200,11 @@ def viewer(tmp_path_factory):
     history.add("ALERTS", alert("AirvaneBridgeDown", "critical")[1], [(LONG_AGO, 1)])
     history.add("ALERTS_FOR_STATE", {"alertname": "AirvaneBridgeDown", "severity": "critical"}, [(LONG_AGO, 1)])
     for deployment, series in ({name: case[0] for name, case in VERDICTS.items()} | OTHERS).items():
-        for name, labels, value in series:
+        for name, labels, value in [*series, ("airvane_deployment_configured", {}, 1)]:
             history.add(name, {**labels, "deployment": deployment}, [(NOW, value)])
             if name == "ALERTS":
                 history.add("ALERTS_FOR_STATE", {**labels, "alertstate": "", "deployment": deployment}, [(NOW, NOW)])
+    add_faults_of_the_stack(history)
     with running_prometheus(folder, history=history) as prometheus, running_viewer(prometheus.url, folder) as viewer:
         yield viewer
 
@@ -153,6 +223,119 @@ def test_a_dead_bridge_is_named_whichever_deployment_is_chosen(viewer):
 
 def test_a_prometheus_that_has_only_just_started_does_not_blame_the_bridge(viewer):
     assert "not scraped" in viewer.stat("Is Airflow all right?", start=LONG_AGO - 120, end=LONG_AGO - 60)
+
+
+@pytest.mark.parametrize("end", [BRIDGE_GONE, BRIDGE_GONE + 200, NOW + 55])
+def test_no_panel_shows_what_a_bridge_said_before_it_went(viewer, end):
+    asked = {"deployment": "prod", "dag": "etl", "end": end}
+    shown = {
+        name: viewer.panel(name, **asked)
+        for name, panel in PANELS.items()
+        if panel["type"] != "timeseries" and name not in SENTENCES and "[$__range]" not in str(panel)
+    }
+
+    assert viewer.stat("Is Airflow all right?", **asked).startswith("Unknown")
+    assert viewer.stat("airvane: Can Airvane be trusted?", **asked).startswith("No")
+    for name, contents in shown.items():
+        if "rows" in contents:
+            assert [row.get("note") for row in contents["rows"]] == [BRIDGE_NOT_SEEN], name
+        else:
+            (value,) = contents["values"]
+            assert contents["field"]["mappings"][0]["options"][f"{value['value']:g}"]["text"] == BRIDGE_NOT_SEEN, name
+
+
+def test_what_ended_while_prometheus_was_away_is_gone_at_its_first_scrape(viewer):
+    assert viewer.stat("Set-up", end=PASSWORD_MENDED - 25).startswith("Fix the API's address or login")
+    assert viewer.stat("Set-up", end=PASSWORD_MENDED).startswith("Optional")
+    assert viewer.stat("Is Airflow all right?", end=PASSWORD_MENDED).startswith("Yes")
+    assert viewer.rows("airvane: API errors", end=PASSWORD_MENDED) == []
+
+
+@pytest.mark.parametrize("end", [ALERTMANAGER_DEAD, PAGES_DROPPED])
+def test_nothing_is_green_while_no_page_can_be_sent(viewer, end):
+    assert viewer.stat("airvane: Can Airvane be trusted?", end=end).startswith("No: Alertmanager")
+    assert "no page can be sent" in viewer.stat("Is Airflow all right?", end=end)
+
+
+def test_airvane_names_its_own_alert_and_counts_its_drops(viewer):
+    assert viewer.stat("airvane: Can Airvane be trusted?", end=DISK_FILLING) == "Partly: AirvaneDiskFilling is firing"
+    assert [row["Alert"] for row in viewer.rows("airvane: Its own alerts", end=DISK_FILLING)] == ["AirvaneDiskFilling"]
+    assert viewer.rows("airvane: Dropped, by reason", end=DISK_FILLING) == [{"Reason": "malformed", "Dropped": 3}]
+
+
+def test_a_silent_deployment_is_not_counted_as_zero(viewer):
+    assert viewer.stat("Backlog", deployment="idle", end=NOW) == 0
+    assert viewer.stat("Backlog", deployment=["idle", "died"], end=NOW) == INCOMPLETE
+    assert viewer.stat("Backlog", deployment=["pools", "died"], end=NOW) == [6, INCOMPLETE]
+    assert viewer.stat("Late DAGs", deployment=["url-only", "api-down"], end=NOW) == INCOMPLETE
+    assert viewer.rows("DAGs that are late", deployment=["url-only", "api-down"], end=NOW) == [
+        {"Note": "The API of api-down cannot be read"}
+    ]
+
+
+def test_a_deployment_that_never_sent_anything_is_named_and_not_all_is_well(viewer):
+    chosen = {"deployment": ["well", "new", "died", "url-only", "api-down"], "end": NOW}
+
+    assert viewer.stat("Is Airflow all right?", deployment=["well", "new"], end=NOW).startswith("Unknown: one of")
+    assert {row["Deployment"]: (row["Metrics"], row["API"]) for row in viewer.rows("Deployments", **chosen)} == {
+        "well": ("arriving", "no URL"),
+        "new": ("none yet", "no URL"),
+        "died": ("silent", "no URL"),
+        "url-only": ("none yet", "read"),
+        "api-down": ("arriving", "not read"),
+    }
+
+
+def test_pools_and_dags_of_one_name_stay_apart(viewer):
+    lines = viewer.lines(
+        "capacity: Pools in use, busiest five", deployment=["pools", "idle"], pool="half", end=NOW + 15
+    )
+    both = {"deployment": ["slow-run", "twin"], "dag": "etl", "end": NOW}
+    bars = [each["labels"] for each in viewer.panel("dags: Slowest", **both)["values"]]
+
+    assert {name: values[-1] for name, values in lines.items()} == {"half (pools)": 0.5, "half (idle)": 0}
+    assert [viewer.stat("dag: Latest duration", **both, **{"in": each}) for each in both["deployment"]] == [10, 70]
+    assert [each["deployment"] for each in bars if each["dag_id"] == "etl"] == ["slow-run", "twin"]
+
+
+def test_a_slow_run_is_plain_on_its_dags_dashboard_and_ranks_first(viewer):
+    asked = {"deployment": "slow-run", "dag": "etl", "end": NOW}
+
+    assert [(each["labels"]["name"], each["value"]) for each in viewer.panel("dag: DAG", **asked)["values"]] == [
+        ("etl in slow-run", 1)
+    ]
+    assert viewer.rows("dag: Open runs", **asked) == [{"State": "running", "For": 900, "Slow by": 890}]
+    assert [row["Alert"] for row in viewer.rows("dag: Firing alerts", **asked)] == ["AirflowDagRunSlow"]
+    assert list(viewer.bars("dags: Slowest", **asked).items()) == [("etl", 900), ("other", 60)]
+
+
+def test_triage_lists_each_dag_that_is_counted_as_failing_once(viewer):
+    asked = {"deployment": "old-and-new", "end": NOW}
+
+    assert viewer.stat("Failing DAGs", **asked) == 3
+    assert [row["DAG"] for row in viewer.rows("triage: What failed first", **asked)] == ["new"]
+    assert sorted(row["DAG"] for row in viewer.rows("triage: Failing since before", **asked)) == ["old", "older"]
+
+
+def test_an_alert_keeps_its_start_through_a_restart_and_says_who_silenced_it(viewer):
+    rows = viewer.rows("Firing alerts", deployment="restarted", end=NOW)
+
+    assert {row["Alert"]: (row["Since"] / 1000, row["Silenced"]) for row in rows} == {
+        "AirflowPoolExhausted": (LONG_AGO, "silenced by alice until noon"),
+        "AirflowSchedulerSlow": (NOW, None),
+    }
+
+
+def test_a_new_files_first_parse_is_ranked_and_a_dead_processor_is_on_top(viewer):
+    assert viewer.bars("scheduler: Slowest files", deployment="new-file", end=NOW) == {"new.py": 25}
+    assert PANELS["scheduler: DAG processor"]["gridPos"]["y"] == 0
+
+
+def test_an_empty_table_of_several_queries_has_a_row_that_says_so(viewer):
+    for name, panel in PANELS.items():
+        if panel["type"] == "table" and len(panel["targets"]) > 1:
+            (row,) = viewer.panel(name, deployment="no such", end=NOW)["rows"]
+            assert row["note"] in {panel["fieldConfig"]["defaults"]["noValue"], "Needs Airflow's URL"}, name
 
 
 def test_one_dead_scheduler_is_not_hidden_by_another_deployment(viewer):
@@ -218,7 +401,11 @@ def test_set_up_names_the_next_step(viewer, deployment, step):
         ("many-apart", "Several DAGs"),
         ("api-restarting", "Perhaps the platform"),
         ("many-failing", "Many DAGs"),
-        ("warning", "Perhaps the platform"),
+        ("warning", "No DAG so far"),
+        ("own-errors-and-a-full-pool", "Several DAGs. The platform's warning explains no failure"),
+        ("late-and-a-full-pool", "Perhaps the platform"),
+        ("worker-lost", "Perhaps the platform: it is losing tasks"),
+        (["well", "new"], "Unknown: one of the deployments"),
         ("critical", "The platform: no worker"),
         ("database-down", "The platform: the database"),
     ],
@@ -252,12 +439,12 @@ def test_a_panel_asks_for_the_url_only_where_there_is_none(viewer, deployment, r
     for name in ("Late DAGs", "Longest wait", "dags: Paused"):
         assert viewer.stat(name, deployment=deployment, end=NOW) == (reason or 0)
     for name in ("overview: DAGs that are late", "triage: What changed", "capacity: Queues"):
-        assert viewer.rows(name, deployment=deployment, end=NOW) == ([{"Not known": reason}] if reason else [])
+        assert viewer.rows(name, deployment=deployment, end=NOW) == ([{"Note": reason}] if reason else [])
         assert "URL" not in PANELS[name]["fieldConfig"]["defaults"]["noValue"]
 
 
 def test_a_dead_bridge_is_not_taken_for_a_missing_url(viewer):
-    assert viewer.stat("Late DAGs", start=LONG_AGO - 60, end=LONG_AGO) is None
+    assert viewer.stat("Late DAGs", start=LONG_AGO - 60, end=LONG_AGO) == BRIDGE_NOT_SEEN
 
 
 def test_no_failing_dag_is_a_zero_once_airflow_sends_metrics(viewer):

@@ -190,6 +190,7 @@ class _Morning:
             ("AirflowTasksStuckQueued", "critical", self.end - 120, {}),
             ("AirflowPoolExhausted", "warning", self.end - 60, {"pool": "warehouse"}),
             *(("AirflowDagFailed", "warning", since, {"dag_id": dag}) for dag, since in self.failing_since.items()),
+            ("AirvaneSinkFailing", "warning", self.end - 120, {"deployment": "", "sink": "opensearch"}),
         ]
         for name, severity, since, about in alerts:
             if now >= since:
@@ -250,7 +251,7 @@ class _Morning:
             yield "airflow_dag_paused", int(place % 25 == 9), dag
             if place % 25 != 9:
                 yield "airflow_dag_next_run_timestamp_seconds", now + period - (now + place * 35) % period, dag
-            if place % 6 == 1:
+            if place % 6 == 0:
                 yield "airflow_dag_open_run_seconds", now % period, {**dag, "state": "running"}
         yield from self.deliveries()
         yield "airflow_dag_deadline_seconds", 600, {"dag_id": self.dag_ids[0]}

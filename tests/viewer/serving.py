@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import re
 import subprocess
 import sys
 import time
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 
 import requests
 
+from dashboards.kit.gaps import INCOMPLETE
 from dashboards.kit.queries import WHY_NOT_POLLED
 from tests.dashboards.shipped import PANELS
 from tests.support.ports import free_port
@@ -39,6 +41,8 @@ class Viewer:
         """`name` is as in "triage: What changed", or else the title of a panel of the overview."""
         board, _, title = name.rpartition(": ")
         board = board or "overview"
+        if board == "dag" and "in" not in parameters:  # as a browser does
+            parameters["in"] = self.get("airvane-dag/variables/in", **parameters)[:1]
         return self.get(f"airvane-{board}/panels/{PANELS[f'{board}: {title}']['id']}", **parameters)
 
     def stat(self, name, **parameters):
@@ -46,20 +50,27 @@ class Viewer:
         contents = self.panel(name, **parameters)
         if not contents["values"]:
             return None
-        (value,) = [series["value"] for series in contents["values"]]
-        return _shown(contents["field"], value)
+        shown = [
+            series["labels"].get("name") or _shown(contents["field"], series["value"]) for series in contents["values"]
+        ]
+        assert shown[1:] in ([], [INCOMPLETE])
+        return shown if shown[1:] else shown[0]
 
     def bars(self, name, **parameters):
         contents = self.panel(name, **parameters)
-        label = contents["field"]["displayName"].removesuffix("}").rpartition(".")[2]
+        label = re.search(r"labels\.(\w+)", contents["field"]["displayName"])[1]
         return {bar["labels"][label]: bar["value"] for bar in contents["values"]}
 
     def rows(self, name, **parameters):
-        """A table's rows, by the columns' titles."""
+        """A table's rows, by the columns' titles. The row that only says that there are none is left out."""
         contents = self.panel(name, **parameters)
+        columns = [column for column in contents["columns"] if column["name"] != "note"]
         return [
-            {column["title"]: _shown(column["field"], row.get(column["name"])) for column in contents["columns"]}
+            {"Note": row["note"]}
+            if "note" in row
+            else {column["title"]: _shown(column["field"], row.get(column["name"])) for column in columns}
             for row in contents["rows"]
+            if row.get("note") != _named(name)["fieldConfig"]["defaults"]["noValue"]
         ]
 
     def lines(self, name, **parameters):
@@ -88,6 +99,10 @@ class Viewer:
             return {(place, title): cell for place, row in enumerate(rows) for title, cell in row.items()}
         lines = self.lines(name, **parameters)
         return {(line, at): value for line in lines for at, value in enumerate(lines[line]) if value is not None}
+
+
+def _named(name):
+    return PANELS.get(name) or PANELS[f"overview: {name}"]
 
 
 def _shown(field, value):

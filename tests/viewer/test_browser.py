@@ -83,7 +83,7 @@ def test_every_panel_is_drawn(page, viewer, name):
 
     drawn = {"stat": ".value", "table": "tbody tr", "timeseries": "svg .trace", "bargauge": ".track"}
     for each in DASHBOARDS[name]["panels"]:
-        if each["type"] in drawn and each["title"] != "API errors":
+        if each["type"] in drawn and each["title"] not in {"API errors", "Failing since before"}:
             assert panel(page, each["title"]).locator(drawn[each["type"]]).count(), each["title"]
 
 
@@ -103,7 +103,7 @@ def test_values_have_their_words_units_and_marks(page, viewer):
     assert urlsplit(page.url)[3:] == (THAT_HOUR, "")
     graph = panel(page, "Queue at a standstill")
     expect(graph.locator(".ytick")).to_contain_text(["0 s", "2 min", "4 min", "6 min"])
-    expect(graph.locator(".shapelayer path")).to_have_count(5)
+    expect(graph.locator(".shapelayer path")).to_have_count(6)
 
 
 def test_ids_stay_text_and_their_links_select_them(page, viewer):
@@ -116,7 +116,13 @@ def test_ids_stay_text_and_their_links_select_them(page, viewer):
     expect(graph.locator(".legend")).to_contain_text(MARKUP)
     graph.locator(".plot").hover()
     expect(graph.locator(".tip")).to_contain_text(MARKUP)
-    assert address(page) == {**parse_qs(THAT_HOUR), "var-deployment": ["prod"], "var-dag": [MARKUP]}
+    assert address(page) == {
+        **parse_qs(THAT_HOUR),
+        "var-team": ["growth"],
+        "var-deployment": ["prod"],
+        "var-dag": [MARKUP],
+        "var-in": ["prod"],
+    }
     assert page.locator("main img, .controls img").count() == 0
 
 
@@ -201,10 +207,75 @@ def test_the_table_of_every_dag_can_be_filtered_and_a_bar_opens_its_dag(page, vi
     expect(panel(page, "Every DAG").locator("tbody tr td:first-child")).to_have_text(["données_été"])
 
     slowest = panel(page, "Slowest").get_by_role("link").first
-    dag_id = slowest.inner_text()
+    dag_id = slowest.text_content()
     slowest.click()
 
     expect(panel(page, "Whose it is").locator("td").first).to_have_text(dag_id)
+    expect(panel(page, "DAG")).to_have_text(f"{dag_id} in prod")
+
+    page.go_back()
+
+    expect(page.get_by_label("Filter")).to_have_value("ÉTÉ")
+    expect(panel(page, "Every DAG").locator("tbody tr")).to_have_count(1)
+
+
+def test_a_refresh_keeps_the_focus_and_an_opened_row(page, viewer):
+    show(page, viewer)
+    row = panel(page, FAILING).locator("tbody tr").nth(3)
+    row.locator("td").nth(1).click()
+    row.get_by_role("link", name="Log").focus()
+
+    page.get_by_label("Refresh now").dispatch_event("click")
+
+    expect(page.locator("#panels")).to_have_attribute("aria-busy", "false")
+    expect(row.get_by_role("link", name="Log")).to_be_focused()
+    expect(row).to_have_class("whole")
+    expect(panel(page, "Longest wait")).to_have_text("15 min")
+
+
+def test_a_drag_to_the_right_edge_keeps_the_end_and_no_range_reaches_the_future(page, viewer):
+    show(page, viewer, f"from={(END - 86400) * 1000}&to={END * 1000}")
+    box = panel(page, "Finished runs").locator(".nsewdrag").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 40)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] + 5, box["y"] + 40, steps=4)
+    page.mouse.up()
+
+    expect(page).not_to_have_url(re.compile(f"from={(END - 86400) * 1000}"))
+    assert address(page)["to"] == [str(END * 1000)]
+    shown = viewer.get(f"{OVERVIEW}/range", start=END, end=END + 86400)
+    assert shown["to"] == shown["now"]
+
+
+def test_a_start_and_an_end_can_be_typed_and_the_past_is_not_taken_for_the_present(page, viewer):
+    show(page, viewer, f"{THAT_HOUR}&var-team=growth")
+    page.get_by_text("Start and end").click()
+    page.get_by_label("Start", exact=True).fill("2026-01-01T09:00")
+    page.get_by_label("End", exact=True).fill("2026-01-01T10:00")
+    page.get_by_label("End", exact=True).press("Enter")
+
+    expect(page).to_have_url(re.compile("from=1767225600000&to=1767229200000"))
+    expect(page.locator("#past")).to_contain_text("Jan 1, 2026")
+    expect(page.get_by_role("link", name="Runs", exact=True)).to_have_attribute("href", "../runs?team=growth")
+
+
+def test_durations_are_in_whole_units_and_a_long_id_keeps_its_end(page, viewer):
+    show(page, viewer, uid="airvane-deliveries")
+    durations, cut = page.evaluate("""async () => {
+        const { display } = await import("../static/display.js");
+        const { cutInTheMiddle } = await import("../static/dom.js");
+        const cell = document.querySelector("tbody td");
+        cell.replaceChildren(cutInTheMiddle("export_".repeat(20) + "eu"));
+        const [start, end] = cell.firstChild.children;
+        const right = (part) => part.getBoundingClientRect().right;
+        return [
+            [0, 0.25, 59.7, 69.6, 3600, 5430, 90000].map((each) => display({ unit: "s", mappings: [] }, each).text),
+            [start.scrollWidth > start.clientWidth, right(end) <= right(cell)],
+        ];
+    }""")
+
+    assert durations == ["0 s", "250 ms", "1 min", "1 min 10 s", "1 h", "1 h 30 min", "1 d 1 h"]
+    assert cut == [True, True]
 
 
 def test_a_drag_across_a_graph_zooms_to_that_time_in_any_time_zone(page, viewer):

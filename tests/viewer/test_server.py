@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from unittest.mock import ANY
 
 import pytest
 import requests
@@ -88,7 +89,7 @@ def test_no_query_can_be_sent_through_the_viewer(viewer):
 def test_times_are_read_as_grafana_writes_them(viewer, start):
     answer = get(viewer, f"/api/{OVERVIEW}/range", to="1700000060000", **{"from": start})
 
-    assert answer.json() == {"from": 1_700_000_000_000, "to": 1_700_000_060_000}
+    assert answer.json() == {"from": 1_700_000_000_000, "to": 1_700_000_060_000, "now": ANY}
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ UP = gauge(
     "0 once a component has been down for as long as its alert waits, else 1. Absent when nothing is known.",
     "component",
 )
+CONFIGURED = gauge("airvane_deployment_configured", "1 for each deployment, even one that has never been seen.")
 
 # A cause stands before what follows from it.
 COMPONENT_NAMES = {
@@ -120,6 +121,7 @@ class ComponentVerdicts(Detector):
         self._components = components
         self._health = health
         self.derived = [
+            Derived(CONFIGURED, lambda: ((label_text(deployment=each), 1) for each in self.deployments)),
             Derived(DOWN, lambda: ((text, each.down_for) for text, each in self._all() if each.down_for is not None)),
             Derived(UP, lambda: ((text, int(each.up)) for text, each in self._all() if each.up is not None)),
         ]

@@ -2,6 +2,9 @@
 
 import msgspec
 
+FAILS_TASKS = ("AirflowExecutorFailing", "AirflowLaunchesFailing", "AirflowWorkerLost")
+"""The alerts about the platform that say that tasks have failed through no fault of their own."""
+
 
 class Change(msgspec.Struct, omit_defaults=True):
     at: float

@@ -62,8 +62,12 @@ class _Viewer:
 
     async def time_range(self, request: web.Request) -> web.Response:
         """Fixes "now" once for all panels, and by this machine's clock, since the browser's may be wrong."""
-        selection = self._selection(request)
-        return _json({"from": int(selection.start * 1000), "to": int(selection.end * 1000)})
+        now, selection = time.time(), self._selection(request)
+        if selection.start > now - 1:
+            raise UserError("The time range must start in the past.")
+        # In the future no alert fires, and that would pass for good news.
+        end = min(selection.end, now)
+        return _json({"from": int(selection.start * 1000), "to": int(end * 1000), "now": int(now * 1000)})
 
     async def panel(self, request: web.Request) -> web.Response:
         panels = {str(panel.id): panel for panel in self._dashboard(request).panels if isinstance(panel, QueryPanel)}

@@ -15,11 +15,12 @@ Unit = Literal[
 Span = Annotated[str, msgspec.Meta(pattern=r"^\d+[smhd]$")]
 
 # Matches a text whose only `$`s are the placeholders that the viewer fills in.
-_ROW_VALUE = r"(__data\.fields|__field\.labels)\.\w+:percentencode|__value\.raw:raw"
+_VALUE = r"\w+:(queryparam|percentencode)|(__data\.fields|__field\.labels)\.\w+:percentencode|__value\.raw:raw"
 _Url = Annotated[
-    str, msgspec.Meta(pattern=rf"^([^$]|\$\{{(__url_time_range|viewer_url:raw|\w+:queryparam|{_ROW_VALUE})\}})*$")
+    str,
+    msgspec.Meta(pattern=rf"^([^$]|\$\{{(__url_time_range|viewer_url:raw|{_VALUE})\}})*$"),
 ]
-_LabelName = Annotated[str, msgspec.Meta(pattern=r"^\$\{__field\.labels\.\w+\}$")]
+_OfLabels = Annotated[str, msgspec.Meta(pattern=r"^([^$]|\$\{__field\.labels\.\w+\})+$")]
 _Empty = Annotated[list[None], msgspec.Meta(max_length=0)]
 
 
@@ -117,7 +118,7 @@ class Field(GrafanaObject, frozen=True):
     min: Literal[0] | None = None
     max: float | None = None
     color: Coloring | None = None
-    display_name: _LabelName | None = None
+    display_name: _OfLabels | None = None
     mappings: tuple[ValueMapping | AddressMapping | MissingMapping, ...] = ()
     links: Annotated[tuple[Link, ...], msgspec.Meta(max_length=1)] = ()
     custom: Custom = Custom()
@@ -199,7 +200,7 @@ class Reduce(GrafanaObject, frozen=True):
 class StatOptions(GrafanaObject, frozen=True):
     reduce_options: Reduce
     color_mode: Literal["value", "background_solid"]
-    text_mode: Literal["value"]
+    text_mode: Literal["value", "name"]
     graph_mode: Literal["none"]
 
 

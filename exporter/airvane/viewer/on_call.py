@@ -3,32 +3,24 @@
 import asyncio
 import contextlib
 import logging
-import math
 import time
 from collections.abc import AsyncIterator
 
 from aiohttp import web
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, Gauge, generate_latest
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from airvane.base.families import Family, Kind
 from airvane.base.throttle import LogThrottle
 from airvane.clients.bridge import BridgeClient
 from airvane.clients.prometheus import Prometheus, QueryFailed
 from airvane.clients.server import NoAnswer
 from airvane.export.gate import Gate
-from airvane.stack.paging import silences
+from airvane.viewer import series
 from airvane.viewer.actions import Actions
 from airvane.viewer.follow_up import follow_up
 from airvane.viewer.incident_pages import IncidentPages
 from airvane.viewer.watch import AlertWatch
 from airvane.viewer.wording import find_wording
 
-SILENCE_END = Family(
-    "airvane_silence_end_timestamp_seconds",
-    Kind.GAUGE,
-    "From the viewer: when each silence that holds is to end. NaN for an acknowledgement.",
-    ("deployment", "covers", "who", "reason"),
-)
 _READ_EVERY = 5
 _PRUNE_EVERY = 3600
 
@@ -37,7 +29,7 @@ _log = logging.getLogger(__name__)
 
 def on_call_routes(watch: AlertWatch, gate: Gate, bridge: BridgeClient) -> list[web.RouteDef]:
     async def metrics(_: web.Request) -> web.Response:
-        return web.Response(body=_silence_series(watch), headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
+        return web.Response(body=series.exposition(watch), headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
 
     actions = Actions(watch, gate, bridge)
     return [*IncidentPages(watch, actions).routes(), *actions.routes(), web.get("/metrics", metrics)]
@@ -71,16 +63,3 @@ async def watching(watch: AlertWatch, prometheus: Prometheus, history: float) ->
     finally:
         task.cancel()
         await asyncio.wait([task])
-
-
-def _silence_series(watch: AlertWatch) -> bytes:
-    registry = CollectorRegistry()
-    ends = Gauge(SILENCE_END.name, SILENCE_END.help, SILENCE_END.labels, registry=registry)
-    for each in silences.worth_listing(watch.silences):
-        if silences.holds(each) and not watch.trouble:
-            named = {matcher.name: matcher.value for matcher in each.matchers if matcher.operator == "="}
-            end = math.nan if silences.is_acknowledgement(each) else each.ends_at.timestamp()
-            ends.labels(named.get("deployment", ""), silences.subject(each), silences.author(each), each.comment).set(
-                end
-            )
-    return generate_latest(registry)

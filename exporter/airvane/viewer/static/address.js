@@ -13,9 +13,13 @@ export function navigate(changes, how = "pushState") {
     next.delete(name);
     for (const value of values) next.append(name, value);
   }
-  history[how](null, "", `?${next}`);
+  history[how](history.state, "", `?${next}`);
   dispatchEvent(new Event("popstate"));
 }
+
+/** What the reader did to a table, which Back must find again. It is kept with this step of the history. */
+export const remembered = (key) => history.state?.[key];
+export const remember = (key, value) => history.replaceState({ ...history.state, [key]: value }, "");
 
 /** A link around `text`, from a row's labels and the cell's own value. Only text, if it would not lead to a web page. */
 export function linked(text, [link], labels = {}, own = "") {
@@ -26,6 +30,7 @@ export function linked(text, [link], labels = {}, own = "") {
     if (name === "viewer_url") return "..";
     if (name === "__value.raw") return own;
     if (format === "queryparam") return only(`var-${name}`);
+    if (!name.startsWith("__")) return encodeURIComponent(chosen(name)[0] ?? "");
     return encodeURIComponent(labels[name.split(".").at(-1)] ?? "");
   });
   const url = filled && URL.parse(filled, location.href);

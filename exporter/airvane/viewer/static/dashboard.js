@@ -1,8 +1,8 @@
 // Lays out a dashboard, and fills its panels whenever the address changes or a refresh is due.
 
-import { ask, parameters } from "./address.js";
-import { addPicker, chooseFirst, showRange, showRefresh } from "./controls.js";
-import { byId, element, notice, tinted } from "./dom.js";
+import { ask, chosen, parameters } from "./address.js";
+import { addPicker, chooseFirst, showEdges, showRange, showRefresh } from "./controls.js";
+import { byId, element, notice, refill, tinted } from "./dom.js";
 import { drawGraph } from "./graph.js";
 import { drawTable } from "./table.js";
 import { drawBarGauge, drawStat } from "./values.js";
@@ -48,9 +48,9 @@ function blank(body, error) {
 
 async function fill(signal) {
   const panels = dashboard.panels.filter(({ targets }) => targets);
-  const ready = Promise.all(choices.map((choice) => chooseFirst(choice, signal)));
-  const timing = ready.then(() => ask("/range", parameters(), signal));
+  const timing = chooseFirst(choices, signal).then(() => ask("/range", parameters(), signal));
   const query = timing.then((range) => {
+    showEdges(range);
     const fixed = parameters();
     for (const edge of ["from", "to"]) fixed.set(edge, range[edge]);
     return fixed;
@@ -94,8 +94,11 @@ function followAddress() {
   const tabs = dashboards.map(([uid, title]) =>
     element("a", { href: uid + location.search, ariaCurrent: uid === dashboard.uid ? "page" : null }, title),
   );
-  const others = Object.entries(pages).map(([path, title]) => element("a", { href: `../${path}` }, title));
-  byId("dashboards").replaceChildren(...tabs, ...others);
+  // The other pages take one value of each.
+  const single = ["deployment", "team"].filter((name) => chosen(name).length === 1);
+  const query = single.length ? `?${new URLSearchParams(single.map((name) => [name, chosen(name)[0]]))}` : "";
+  const others = Object.entries(pages).map(([path, title]) => element("a", { href: `../${path}${query}` }, title));
+  refill(byId("dashboards"), ...tabs, ...others);
   refresh();
 }
 

@@ -1,6 +1,7 @@
 // A value's text and colour, from a field's unit, mappings and thresholds.
 
 const DURATIONS = [[86400, "day"], [3600, "hour"], [60, "min"], [1, "s"], [0.001, "ms"]];
+const SHORT = { day: "d", hour: "h" };
 const relative = new Intl.RelativeTimeFormat("en");
 const clock = new Intl.DateTimeFormat("en", {
   month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23",
@@ -22,10 +23,14 @@ export function durationUnit(seconds) {
   return DURATIONS.find(([size]) => Math.abs(seconds) >= size) ?? [1, "s"];
 }
 
+/** In two whole units, such as "1 min 10 s". */
 function duration(seconds, decimals) {
-  const [size, name] = durationUnit(seconds);
-  const plural = size >= 3600 && seconds !== size ? "s" : "";
-  return `${digits(seconds / size, decimals)} ${name}${plural}`;
+  const whole = Math.round(seconds);
+  if (whole < 60) return seconds > 0 && seconds < 1 ? `${digits(seconds * 1000, decimals)} ms` : `${digits(seconds, decimals)} s`;
+  const place = DURATIONS.findIndex(([size]) => whole >= size);
+  const [[large, name], [small, lesser]] = DURATIONS.slice(place);
+  const [count, rest] = [Math.floor(whole / large), Math.floor((whole % large) / small)];
+  return `${digits(count)} ${SHORT[name] ?? name}${rest ? ` ${rest} ${SHORT[lesser] ?? lesser}` : ""}`;
 }
 
 function fromNow(milliseconds) {
@@ -57,6 +62,11 @@ export function display(field, value) {
   if (missing) return { text: field.noValue, color: "gray" };
   const step = field.thresholds?.steps.findLast((step) => step.value === null || value >= step.value);
   return { text: UNITS[field.unit](value, field.decimals), color: step?.color };
+}
+
+/** Grafana's `displayName`, filled in from a series's labels. */
+export function displayName(field, labels) {
+  return field.displayName.replace(/\$\{__field\.labels\.(\w+)\}/g, (_, label) => labels[label] ?? "");
 }
 
 export function dateAndTime(milliseconds) {

@@ -1,8 +1,8 @@
 // Plotly draws the axes, lines and bars. It reads markup in any text, so the legend and the tooltip are ours.
 
-import { navigate } from "./address.js";
+import { navigate, parameters } from "./address.js";
 import { display, durationUnit } from "./display.js";
-import { element, notice, tinted } from "./dom.js";
+import { cutInTheMiddle, element, notice, refill, tinted } from "./dom.js";
 
 // No red or green, which mean failure and success.
 const PALETTE = ["blue", "teal", "purple", "pink", "brown", "gray"];
@@ -42,7 +42,7 @@ export async function drawGraph(body, panel, contents, { range, marks, signal })
     ...line,
     color: line.field.color.fixedColor ?? PALETTE[plain++ % PALETTE.length],
   }));
-  Object.assign(chart, { contents: { ...contents, lines }, spans });
+  Object.assign(chart, { contents: { ...contents, lines }, spans, range });
   const draw = () => {
     const shown = lines.some(({ name }) => name === chart.only) ? lines.filter(({ name }) => name === chart.only) : lines;
     const keys = lines.map((line) => {
@@ -51,9 +51,9 @@ export async function drawGraph(body, panel, contents, { range, marks, signal })
         draw();
       };
       const properties = { onclick, title: line.name, ariaPressed: shown.includes(line) };
-      return element("button", properties, swatch(line), element("span", {}, line.name));
+      return element("button", properties, swatch(line), cutInTheMiddle(line.name));
     });
-    body.replaceChildren(chart.plot, element("div", { className: "legend" }, ...keys), chart.tip);
+    refill(body, chart.plot, element("div", { className: "legend" }, ...keys), chart.tip);
     return plot(chart.plot, defaults, { ...contents, lines: shown }, range, spans);
   };
   await draw();
@@ -68,7 +68,10 @@ function newChart() {
     chart.plot.on("plotly_unhover", () => (chart.tip.hidden = true));
     chart.plot.on("plotly_relayout", (change) => {
       const [from, to] = [0, 1].map((edge) => Date.parse(change[`xaxis.range[${edge}]`]?.replace(" ", "T")));
-      if (to - from >= 1000) navigate({ from: [from], to: [to] });
+      // The newest bar reaches past the end of the range. A drag into it keeps that end, which is usually "now".
+      const end = to < chart.range.to ? to : (parameters().get("to") ?? "now");
+      const start = Math.min(from, chart.range.to - 1000);
+      if (to - from >= 1000) navigate({ from: [start], to: [end] });
     });
     new ResizeObserver(() => chart.plot.offsetWidth && Plotly.Plots.resize(chart.plot)).observe(chart.plot);
   };

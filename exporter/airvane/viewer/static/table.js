@@ -1,55 +1,63 @@
-import { linked } from "./address.js";
+import { linked, remember, remembered } from "./address.js";
 import { dateAndTime, display } from "./display.js";
-import { element, notice, tinted } from "./dom.js";
+import { cutInTheMiddle, element, notice, refill, tinted } from "./dom.js";
 
 const ROWS_AT_A_TIME = 100;
+const IDS = new Set(["dag_id", "task_id", "pool", "queue", "file", "check", "about", "of"]);
 const alphabet = new Intl.Collator("en", { numeric: true });
-// What the reader did to each table, which a refresh must not undo.
-const views = new WeakMap();
 
 export function drawTable(body, panel, contents) {
-  const { columns, rows } = contents;
-  if (!rows.length) return body.replaceChildren(notice(panel.fieldConfig.defaults.noValue));
-  if (!views.has(body)) views.set(body, { ...panel.options.sortBy[0], shown: ROWS_AT_A_TIME });
-  const view = views.get(body);
+  // A row with a note says why others are missing. Grafana has no other place for that.
+  const notes = contents.rows.filter(({ note }) => note).map(({ note }) => notice(note));
+  const rows = contents.rows.filter(({ note }) => !note);
+  const columns = contents.columns.filter(({ name }) => name !== "note" && rows.some((row) => row[name] != null));
+  if (!rows.length) return body.replaceChildren(...(notes.length ? notes : [notice(panel.fieldConfig.defaults.noValue)]));
+  const view = remembered(panel.id) ?? { ...panel.options.sortBy[0], shown: ROWS_AT_A_TIME, filter: "" };
   const change = (changes) => {
-    Object.assign(view, changes);
+    remember(panel.id, { ...view, ...changes });
     drawTable(body, panel, contents);
   };
+  body.opened ??= new Set();
 
   if (panel.fieldConfig.defaults.custom.filterable) {
-    view.search ??= body.parentElement.appendChild(element("input", { type: "search", placeholder: "Filter", ariaLabel: "Filter" }));
-    view.search.oninput = () => change({});
+    body.search ??= body.parentElement.insertBefore(element("input", { type: "search", placeholder: "Filter", ariaLabel: "Filter" }), body);
+    body.search.value = view.filter;
+    body.search.oninput = () => change({ filter: body.search.value });
   }
 
   const sortedBy = columns.find(({ title }) => title === view.displayName) ?? columns[0];
-  const wanted = view.search?.value.trim().toLowerCase();
+  const wanted = view.filter.trim().toLowerCase();
   const has = (row) => columns.some(({ name, field }) => display(field, row[name]).text.toLowerCase().includes(wanted));
   const found = wanted ? rows.filter(has) : rows;
   const shown = found.toSorted(order(sortedBy.name, view.desc)).slice(0, view.shown);
-  const headings = columns.map((column, position) => {
+  const headings = columns.map((column) => {
     const sorted = column === sortedBy;
-    const onclick = () => {
-      change({ displayName: column.title, desc: sorted ? !view.desc : column.name.startsWith("Value") });
-      body.querySelectorAll("th button")[position].focus();
-    };
+    const onclick = () => change({ displayName: column.title, desc: sorted ? !view.desc : column.name.startsWith("Value") });
     const ariaSort = sorted ? (view.desc ? "descending" : "ascending") : null;
     const heading = element("th", { ariaSort, className: kind(column) }, element("button", { onclick }, column.title));
     heading.style.width = column.field.custom.width && `${column.field.custom.width}px`;
     return heading;
   });
-  const lines = shown.map((row) => element("tr", {}, ...columns.map((column) => cell(column, row))));
+  const lines = shown.map((row) => line(columns, row, body.opened));
   const head = element("thead", {}, element("tr", {}, ...headings));
   const table = element("table", {}, head, element("tbody", {}, ...lines));
   // As in Grafana, the columns that have no width share what the others leave.
   table.style.minWidth = `${columns.reduce((sum, { field }) => sum + (field.custom.width ?? field.custom.minWidth), 0)}px`;
-  body.replaceChildren(table);
-  if (!found.length) body.append(notice("No row matches the filter"));
+  const below = found.length ? [] : [notice("No row matches the filter")];
   if (found.length > shown.length) {
     const onclick = () => change({ shown: view.shown * 4 });
     const text = `Showing ${shown.length} of ${found.length.toLocaleString("en")}. Show more`;
-    body.append(element("button", { className: "more", onclick }, text));
+    below.push(element("button", { className: "more", onclick }, text));
   }
+  refill(body, ...notes, table, ...below);
+}
+
+/** A phone cannot hover to read what is cut short, so a tap opens the row. It stays open through a refresh. */
+function line(columns, row, opened) {
+  const key = JSON.stringify(Object.values(row).filter((value) => typeof value === "string"));
+  const made = element("tr", { className: opened.has(key) ? "whole" : "" }, ...columns.map((column) => cell(column, row)));
+  made.onclick = () => opened[made.classList.toggle("whole") ? "add" : "delete"](key);
+  return made;
 }
 
 const kind = (column) => (column.field.unit === "string" ? "words" : "number");
@@ -66,10 +74,8 @@ function cell(column, row) {
   const { field } = column;
   const value = row[column.name];
   const { text, color } = display(field, value);
-  let content = value == null ? text : linked(text, field.links, row, value);
+  let content = value == null ? text : linked(IDS.has(column.name) ? cutInTheMiddle(text) : text, field.links, row, value);
   if (value != null && field.custom.cellOptions && color !== "text") content = tinted(element("mark", {}, content), color);
   const title = field.unit === "dateTimeFromNow" && value != null ? dateAndTime(value) : text;
-  // A phone cannot hover to read what is cut short.
-  const onclick = ({ currentTarget }) => currentTarget.parentElement.classList.toggle("whole");
-  return element("td", { className: kind(column), title, onclick }, content);
+  return element("td", { className: kind(column), title }, content);
 }

@@ -1,31 +1,36 @@
 // The panels that show values as they are at the end of the time range.
 
 import { linked } from "./address.js";
-import { display } from "./display.js";
-import { element, notice, tinted } from "./dom.js";
+import { display, displayName } from "./display.js";
+import { cutInTheMiddle, element, notice, refill, tinted } from "./dom.js";
 
 export function drawStat(body, panel, { field, values }) {
-  const shown = values.map(({ value }) => display(field, value));
+  const shown = values.map(({ labels, value }) => ({
+    ...display(field, value),
+    ...(panel.options.textMode === "name" && { text: displayName(field, labels) }),
+  }));
   tinted(body.parentElement, shown[0]?.color ?? "gray");
   if (!shown.length) return body.replaceChildren(notice(field.noValue));
   const value = ({ text, color }) => {
-    const className = text.length > 12 ? "value words" : "value";
+    const className = text.length > 9 && !/^\d/.test(text) ? "value words" : "value";
     return tinted(element("p", { className }, linked(text, field.links)), color);
   };
-  body.replaceChildren(...shown.map(value));
+  refill(body, ...shown.map(value));
 }
 
 export function drawBarGauge(body, panel, { field, values }) {
   if (!values.length) return body.replaceChildren(notice(field.noValue));
-  const label = field.displayName.match(/(\w+)\}$/)[1];
+  // A value below zero stands for the reason that there are no others.
+  if (values[0].value < 0) return body.replaceChildren(notice(display(field, values[0].value).text));
   const full = field.max ?? Math.max(...values.map(({ value }) => value));
   const bars = values.map(({ labels, value }) => {
     const { text, color } = display(field, value);
-    const name = labels[label] ?? "";
+    const title = displayName(field, labels);
+    const [, name, deployment] = title.match(/^(.*) (\(.*\))$/s);
     const filled = element("div");
     filled.style.width = `${Math.min(100, (100 * value) / full || 0)}%`;
-    const parts = [element("span", { title: name }, linked(name, field.links, labels)), element("div", { className: "track" }, filled)];
-    return tinted(element("li", {}, ...parts, element("b", {}, text)), color);
+    const caption = element("p", { title }, linked(cutInTheMiddle(name), field.links, labels), element("small", {}, deployment));
+    return tinted(element("li", {}, caption, element("b", {}, text), element("div", { className: "track" }, filled)), color);
   });
-  body.replaceChildren(element("ul", { className: "bars" }, ...bars));
+  refill(body, element("ul", { className: "bars" }, ...bars));
 }

@@ -1,0 +1,29 @@
+"""Keeps an old sample from passing for a current one.
+
+Prometheus marks a series as gone only if it has itself scraped or written it since it started. So after a restart, it
+shows for five minutes whatever ended meanwhile, such as a component that was up or a password that was wrong.
+"""
+
+import re
+
+_SELECTOR = re.compile(r"\b(?!airvane_threshold)(?:air(?:flow|vane)_\w++|ALERTS\w*+)(?:\{[^}]*\})?+(?!\[| offset| @)")
+_UP = 'up{job=~".*airvane.*"}'
+# A scrape that worked has some slack, since a remote store may get its `up` before its other samples.
+_LAST_SCRAPE = f"min by (job, instance) (timestamp({_UP}) - 20 * {_UP})"
+_LATELY = "[45s]"
+
+
+def written_lately(selector: str) -> str:
+    """For what comes every few seconds."""
+    return f"({selector} and present_over_time({selector}{_LATELY}))"
+
+
+def current(query: str) -> str:
+    """Each selector that has no window leaves out what the latest scrape, or the latest evaluation, did not have."""
+    return _SELECTOR.sub(lambda found: _current(found[0]), query)
+
+
+def _current(selector: str) -> str:
+    if selector.startswith("ALERTS"):
+        return written_lately(selector)
+    return f"({selector} unless timestamp({selector}) < on (job, instance) group_left () {_LAST_SCRAPE})"
