@@ -38,7 +38,7 @@ def test_each_stack_has_a_name_of_its_own_which_lasts(tmp_path):
 
 
 def test_the_name_is_in_the_documented_backup(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs/disk.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/guide.md").read_text()
     folders = re.search(r"--create --file airvane.tar (.*)", manual)[1].split()
     first = labels_set(tmp_path / "state/config", STORE)
 

@@ -56,6 +56,22 @@ class Addresses:
     held_by: Path | None = None
 
 
+def routes(core: Core, udp: Sequence[UdpListener]) -> list[web.RouteDef]:
+    tiers = {tier: partial(core.scrape, fast=fast) for tier, fast in ((None, None), ("fast", True), ("bulk", False))}
+    return [
+        *pages.routes({**tiers, "incidents": core.scrape_incidents}, udp),
+        *core.otlp.routes(),
+        *core.plugin.routes(),
+        *core.diagnosis.routes(),
+        *triage_routes(core.tracker, core.detectors),
+        *RunsApi(core.history, core.clock, core.tracker).routes(),
+        *SummaryApi(core.history, core.clock, core.tracker.dags).routes(),
+        *incident_list_routes(core.detectors.incidents),
+        *closing_routes(core.detectors.incidents, lambda: core.settings),
+        *core.deliveries.routes(),
+    ]
+
+
 class Service:
     def __init__(self, core: Core, load: Callable[[Settings], Settings]) -> None:
         self._core = core
@@ -92,17 +108,7 @@ class Service:
 
     async def _serve(self, sockets: Sequence[socket.socket], stack: AsyncExitStack) -> None:
         core, application = self._core, web.Application()
-        tiers = {
-            tier: partial(core.scrape, fast=fast) for tier, fast in ((None, None), ("fast", True), ("bulk", False))
-        }
-        application.add_routes(pages.routes({**tiers, "incidents": core.scrape_incidents}, self._udp))
-        application.add_routes([*core.otlp.routes(), *core.plugin.routes(), *core.diagnosis.routes()])
-        application.add_routes(triage_routes(core.tracker, core.detectors))
-        application.add_routes(RunsApi(core.history, core.clock, core.tracker).routes())
-        application.add_routes(SummaryApi(core.history, core.clock, core.tracker.dags).routes())
-        application.add_routes(incident_list_routes(core.detectors.incidents))
-        application.add_routes(closing_routes(core.detectors.incidents, lambda: core.settings))
-        application.add_routes(core.deliveries.routes())
+        application.add_routes(routes(core, self._udp))
         await core.otlp.serve_grpc(stack)
         await stack.enter_async_context(core.events.delivery.running())
         await stack.enter_async_context(core.pollers.running())
