@@ -1,4 +1,4 @@
-"""Time, as the bridge counts it."""
+"""The bridge's clock, which counts both wall time and uptime."""
 
 import math
 import time

@@ -1,4 +1,4 @@
-"""Every way in which input is refused or lost. Each is counted, and said in the log now and then."""
+"""Every reason for which input is refused or lost. Each drop is counted, and some are logged."""
 
 import enum
 import logging

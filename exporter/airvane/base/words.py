@@ -1,4 +1,4 @@
-"""Numbers as people say them."""
+"""Writes durations and counts in words."""
 
 from datetime import UTC, datetime
 

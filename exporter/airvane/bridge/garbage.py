@@ -1,4 +1,4 @@
-"""When to collect garbage in full. That stops even the socket's thread, for 0.2 s at 30,000 DAGs, so it is rare."""
+"""Makes full garbage collections rare, since each stops even the socket's thread, for 0.2 s at 30,000 DAGs."""
 
 import gc
 import sys

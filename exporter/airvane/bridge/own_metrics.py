@@ -1,4 +1,4 @@
-"""What the bridge says of itself. Lines and drops count from the start of the process."""
+"""The bridge's metrics about itself. Lines and drops count from the start of the process."""
 
 import shutil
 from collections.abc import Iterator

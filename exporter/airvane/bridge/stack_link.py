@@ -1,4 +1,4 @@
-"""The bridge's end of the control socket, under `airvane up`: its StatsD sockets outlast it there."""
+"""The bridge's end of the control socket of `airvane up`, which keeps the StatsD sockets open across restarts."""
 
 import asyncio
 import contextlib

@@ -1,4 +1,4 @@
-"""What the catalog can say of one of Airflow's metrics, and the short forms in which its tables are written."""
+"""The description of one of Airflow's metrics, and the short forms in which the catalog's tables are written."""
 
 import enum
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""What a timer's value shows of its unit."""
+"""Works out from a timer's value whether it is in seconds or milliseconds."""
 
 
 def must_be_seconds(span: float) -> bool:

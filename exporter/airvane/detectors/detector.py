@@ -1,4 +1,4 @@
-"""What every detector has."""
+"""The base class of the detectors."""
 
 from collections.abc import Collection, Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""What the passes over the DAG files say of vanished DAGs and slow parsing."""
+"""Detects vanished DAGs and slow parsing, from the metrics of each pass over the DAG files."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field

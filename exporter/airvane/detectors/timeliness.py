@@ -1,4 +1,4 @@
-"""What should have happened by now: runs that were never created, and DAGs with no success."""
+"""Detects scheduled runs that were never created, and DAGs that have gone too long with no success."""
 
 from collections.abc import Callable, Generator, Iterator
 

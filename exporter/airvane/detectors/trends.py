@@ -1,4 +1,4 @@
-"""Ways to judge a figure over time, from the metrics that the bridge counts anyway."""
+"""Helpers that judge a counter or a timer over a window of time."""
 
 from collections import deque
 from dataclasses import dataclass

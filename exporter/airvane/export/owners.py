@@ -1,4 +1,4 @@
-"""The DAGs that the history has, with whose each is now."""
+"""Lists the DAGs in the history, each with its present team."""
 
 import asyncio
 from itertools import batched

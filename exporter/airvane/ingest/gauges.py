@@ -1,4 +1,4 @@
-"""Gauges whose value or life depends on who sent them."""
+"""Gauges whose value or lifetime depends on which process sent them."""
 
 import heapq
 from collections import defaultdict

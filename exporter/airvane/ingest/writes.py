@@ -1,4 +1,4 @@
-"""What every write over HTTP or gRPC goes through: the token, and the limit on a body."""
+"""Checks the token and the size of the body, for every write over HTTP or gRPC."""
 
 import hmac
 

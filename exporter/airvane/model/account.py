@@ -1,4 +1,4 @@
-"""The tracker, as the sources see it. They tell it what they find, and read from it what is worth asking about."""
+"""The tracker's interface to the sources, which report what they find and read what is worth polling for."""
 
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from typing import Any, Protocol

@@ -1,4 +1,4 @@
-"""An event as the tracker takes it, and what a page says of one."""
+"""An event in the form that the tracker takes, and the details that a page gives of it."""
 
 from datetime import UTC, datetime
 

@@ -1,4 +1,4 @@
-"""Whose each DAG is, how much it matters and what is expected of it: by its tags, and then by airvane.yml."""
+"""Each DAG's team, impact and time limits, from its tags and then from airvane.yml."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""Who is sending: a socket's address and port, or one process's OTLP resource."""
+"""The identity of a sender: a socket's address and port, or one process's OTLP resource."""
 
 from airvane.base.clock import NEVER
 

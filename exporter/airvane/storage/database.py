@@ -1,4 +1,4 @@
-"""What is not a number, in SQLite: which series has which cells, and records such as each DAG's last run."""
+"""The SQLite database, which maps series to their cells and holds records such as each DAG's last run."""
 
 import logging
 import os

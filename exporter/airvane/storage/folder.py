@@ -1,4 +1,4 @@
-"""The bridge's state folder: one bridge at a time, and a start whatever is found there."""
+"""Opens and locks the bridge's state folder, so that the bridge starts even if the state is damaged."""
 
 import fcntl
 import logging

@@ -1,4 +1,4 @@
-"""What the stored state has lost, and when, so that an alert can say so even after another restart."""
+"""Records each loss of stored state, so that an alert can report it even after another restart."""
 
 import enum
 import logging

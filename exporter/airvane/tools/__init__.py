@@ -1,1 +1,1 @@
-"""The commands that a person runs beside a stack: doctor, status, enable, demo and test-page."""
+"""The commands that a person runs beside a stack, such as doctor, status, enable and silence."""

@@ -1,4 +1,4 @@
-"""Each known DAG: what Airflow lists of it, and whose it is."""
+"""Each known DAG, with what Airflow lists about it and its team."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 

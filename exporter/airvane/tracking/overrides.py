@@ -1,4 +1,4 @@
-"""What an `AirvaneNotifier` asks of a page. It comes as a task starts, since a killed task says nothing."""
+"""Keeps what an `AirvaneNotifier` sets for a page. It is sent as a task starts, since a killed task sends nothing."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""The event loop's side of delivery. It only hands reports to the thread that writes them, and never touches a disk."""
+"""The event loop's side of delivery. It hands reports to the writing thread, and never touches a disk."""
 
 import asyncio
 import itertools

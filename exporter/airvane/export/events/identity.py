@@ -1,4 +1,4 @@
-"""What makes two reports the same event, whichever source made them."""
+"""Gives each event an id, which is the same whichever source reported it."""
 
 import hashlib
 import math

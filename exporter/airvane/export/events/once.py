@@ -1,4 +1,4 @@
-"""Lets each event through once, as the richest mix of its reports."""
+"""Lets each event through once, with the fields of all its reports merged."""
 
 import math
 import sqlite3

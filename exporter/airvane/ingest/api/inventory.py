@@ -1,4 +1,4 @@
-"""Which DAGs there are: paused or not, when each is next due, and whose it is."""
+"""Polls the list of DAGs, with each one's team, its next due time and whether it is paused."""
 
 import contextlib
 import logging

@@ -1,4 +1,4 @@
-"""When each poll runs: the more it costs, the rarer, and rarer still while it fails."""
+"""Schedules the polls. One that is slow or failing runs less often."""
 
 import logging
 import math

@@ -1,4 +1,4 @@
-"""Runs that have ended: as they end, each DAG's latest at first, and again where the metrics leave a run unnamed."""
+"""Polls ended runs: each DAG's latest at first, then new ones, and those that the metrics gave without an id."""
 
 import contextlib
 

@@ -1,1 +1,1 @@
-"""statsd_exporter's mapping file, and the series that it would export, for the time of a move."""
+"""Reads statsd_exporter's mapping file and exports the same series, for users who are moving from it."""

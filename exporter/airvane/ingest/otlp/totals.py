@@ -1,4 +1,4 @@
-"""How much of each OTLP stream has been counted. It is kept beside the counters, so a crash cannot part the two."""
+"""How much of each OTLP stream has been counted. It is stored with the counters, so they agree after a crash."""
 
 import hashlib
 from collections.abc import Iterator

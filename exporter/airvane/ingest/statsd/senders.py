@@ -1,4 +1,4 @@
-"""What each StatsD socket has shown of the client behind it."""
+"""What is known of the client behind each StatsD socket."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What the history is told. Each change waits in the main database until it has been written."""
+"""Changes to the history. Each waits in the main database until it has been written."""
 
 import msgspec
 

@@ -1,4 +1,4 @@
-"""A DAG of format 1 had only what its runs added up to. It gets a list of runs that adds up to the same."""
+"""Format 1 kept only a summary of each DAG's runs. This makes a list of runs that gives the same summary."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime

@@ -1,4 +1,4 @@
-"""The alerts that cannot fire on this set-up, by the reason."""
+"""Lists the alerts that cannot fire on this set-up, grouped by the reason."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What tags and `dags` ask for, and Airvane cannot do."""
+"""Finds tags and items of `dags` that Airvane cannot read or apply."""
 
 from collections.abc import Iterator
 
