@@ -93,19 +93,28 @@ def trigger_chain(trial: Trial, stage: ChainStage) -> None:
 
 def sensor_chain(trial: Trial, stage: ChainStage) -> None:
     """Two sensors time out on a DAG that has failed. Only that of another team pages."""
-    cluster, date = stage.clusters["prod"], datetime.now(UTC).isoformat()
-    waiters = "sensor_chain_report", "sensor_chain_own"
-    _run(cluster, trial.name, fault=True, date=date)
-    root = trial.expect("AirflowDagFailed", dag_id=trial.name)
-    for run_id in [_run(cluster, dag_id, date=date, wait=False) for dag_id in waiters]:
-        cluster.end_of(run_id)
+    cluster, waiters = stage.clusters["prod"], ("sensor_chain_report", "sensor_chain_own")
+
+    def all_succeed() -> None:
+        date = datetime.now(UTC).isoformat()
+        _run(cluster, trial.name, date=date)
+        for run_id in [_run(cluster, dag_id, date=date, wait=False) for dag_id in waiters]:
+            cluster.end_of(run_id)
+
+    all_succeed()
+    for dag_id in waiters:
+        stage.knowing(dag_id)
+    date = datetime.now(UTC).isoformat()
+    trial.caused(cluster.end_of(_run(cluster, trial.name, fault=True, date=date)))
+    says = "Blocks sensor_chain_report (critical, finance) and 1 more."
+    root = trial.expect("AirflowDagFailed", says=says, dag_id=trial.name)
+    run_ids = [_run(cluster, dag_id, date=date, wait=False) for dag_id in waiters]
+    trial.caused(min(map(cluster.end_of, run_ids)))
     says = "Its task wait was waiting for sensor_chain (team data), which failed"
     waiter = trial.expect("AirflowDagFailed", says=says, dag_id=waiters[0], **_FINANCE)
     time.sleep(30)
     with trial.repairing(root, waiter, recovered=True):
-        date = datetime.now(UTC).isoformat()
-        for dag_id in (trial.name, *waiters):
-            _run(cluster, dag_id, date=date)
+        all_succeed()
 
 
 def paused_upstream(trial: Trial, stage: ChainStage) -> None:
@@ -166,6 +175,8 @@ def perform(folder: Path, chosen: Collection[str]) -> list[Trial]:
                 for dag_id, time_left in due.items()
             ],
         }
+        # On a slow machine, a sensor's run would page as blocked before it had timed out.
+        settings["dags"].append({"match": "sensor_chain_*", "thresholds": {"blocked_for": "1h"}})
         watch = cleanup.enter_context(watching(folder / "stack", settings))
         watch.perform(SCRIPT, chosen, ChainStage(watch, clusters))
         return watch.judge(after=_QUIET)

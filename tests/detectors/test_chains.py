@@ -180,6 +180,40 @@ async def test_a_sensor_that_times_out_names_the_root_and_pages_only_another_tea
     assert "Its task wait was waiting for ingest (team data), which failed" in site.said("other")
 
 
+@pytest.mark.slow
+async def test_a_sensors_run_names_its_root_even_before_its_failed_task_is_known(site):
+    for dag_id in ("ingest", "own"):
+        site.api.dag(dag_id, tags=["team:data"])
+    site.api.task("own", "r0", "wait", "success", rendered_fields={"external_dag_id": "ingest"})
+    site.api.run("own", "r0", "success", run_type="manual")
+    await settle(site)
+    site.api.fail("ingest", run_type="manual")
+    await site.later(5)
+    site.api.run("own", "r1", "failed", took=70, run_type="manual")
+    await site.later(5)
+    await site.run_for(8)
+
+    assert site.sent == [ROOT]
+    assert "own" in site.bridge.failing()
+
+
+@pytest.mark.slow
+async def test_a_trigger_that_never_ran_blocks_its_dag_though_airflow_gives_it_a_start(site):
+    site.api.dag("ingest", tags=["team:data"])
+    site.api.dag("report", tags=FINANCE)
+    site.api.define("ingest", "extract", "start")
+    site.api.task("ingest", "r0", "start", "success", ago=10, rendered_fields={"trigger_dag_id": "report"})
+    for dag_id in ("ingest", "report"):
+        site.api.run(dag_id, "r0", "success", run_type="manual")
+    await settle(site)
+    site.api.task("ingest", "r1", "start", "upstream_failed")
+    site.api.fail("ingest", run_type="manual")
+    for seconds in (5, 600):
+        await site.later(seconds)
+
+    assert site.sent == [ROOT, BLOCKED]
+
+
 async def time_out(site, dag_id):
     site.api.task(dag_id, "r1", "wait", "failed", rendered_fields={"external_dag_id": "ingest"})
     site.api.run(dag_id, "r1", "failed", took=70, run_type="manual")

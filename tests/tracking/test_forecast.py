@@ -119,6 +119,13 @@ def test_a_day_of_the_week_that_is_always_slow_is_expected_to_be(site):
     assert site.minute("ingest") == pytest.approx(90)
 
 
+def test_a_change_of_the_clocks_does_not_make_a_scheduled_run_late(site):
+    site.add("ingest", at=HOUR)
+    usual, later = site.states["ingest"].usual, TODAY + 2 * HOUR
+
+    assert [usual.lateness(later, later, by_schedule=each) for each in (True, False)] == [0, HOUR]
+
+
 def test_a_cycle_a_missing_dag_and_a_very_long_chain_have_no_forecast_and_do_no_harm(site):
     site.add("hen", "egg")
     site.add("egg", "hen")

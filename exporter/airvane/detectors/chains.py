@@ -10,7 +10,7 @@ from airvane.detectors.outlooks import Outlooks
 from airvane.detectors.slow_parts import SlowParts
 from airvane.model.blocking import blocked_by
 from airvane.model.dag import Dag
-from airvane.model.dependencies import Edge
+from airvane.model.dependencies import Edge, Reference
 from airvane.model.incident import Alert, Finding
 from airvane.model.outlook import Root
 from airvane.model.run_forecast import Steps
@@ -91,12 +91,12 @@ class Chains:
             return before
         said = _Said(self._clock.uptime, (yield from self._blocks(dag, finding)))
         if finding.alert.name in FAILURES:
-            root = yield from self._cause(dag, finding)
+            found = yield from self._cause(dag, finding)
             if before and before.root:  # The failure keeps its cause, even once that is mended.
-                return said._replace(cause=before.cause, root=before.root, is_mended=before.is_mended or not root)
-            if root:
-                text = self._outlooks.root_text(dag.deployment, root)
-                cause = f"Its task {finding.details['task_id']} was waiting for {text}"
+                return said._replace(cause=before.cause, root=before.root, is_mended=before.is_mended or not found)
+            if found:
+                task_id, root = found
+                cause = f"Its task {task_id} was waiting for {self._outlooks.root_text(dag.deployment, root)}"
                 return said._replace(cause=cause, root=root.dag_id)
         elif finding.alert.name in _OF_A_WAIT and finding.at is None and self._outlooks.has_upstream(dag):
             outlook = yield from self._outlooks.next_success(dag, self._outlooks.forecast(dag.deployment))
@@ -104,11 +104,16 @@ class Chains:
                 return said._replace(cause=self._outlooks.reason(dag, outlook), root=outlook.root.dag_id)
         return said
 
-    def _cause(self, dag: Dag, finding: Finding) -> Steps[Root | None]:
-        task_id, run_id = finding.details.get("task_id", ""), finding.details.get("run_id")
-        reference = self._tracker.dependencies.of(dag.deployment, dag.dag_id).references.get(task_id)
-        if reference is None:
-            return None
+    def _cause(self, dag: Dag, finding: Finding) -> Steps[tuple[str, Root] | None]:
+        """The task that waited, and for what. A slow API may not name the failed task until the page has gone."""
+        failed = finding.details.get("task_id")
+        for task_id, reference in self._tracker.dependencies.of(dag.deployment, dag.dag_id).references.items():
+            if failed in {task_id, None} and (root := (yield from self._root(dag, finding, task_id, reference))):
+                return task_id, root
+        return None
+
+    def _root(self, dag: Dag, finding: Finding, task_id: str, reference: Reference) -> Steps[Root | None]:
+        run_id = finding.details.get("run_id")
         if reference.kind == "sensor":
             awaited = yield from self._outlooks.forecast(dag.deployment).awaited_in(dag.dag_id, task_id, run_id)
             return awaited.root if awaited and awaited.root and awaited.root.dag_id != dag.dag_id else None

@@ -218,7 +218,12 @@ class Forecast:
 
     def _next_trigger(self, parent: DagState, task_id: str, after: float) -> Steps[Outlook]:
         """The child's run is created as that task starts, since the task may go on to wait for it."""
-        begun = {run_id: own.started for run_id, each in parent.progress.items() if (own := each.get(task_id))}
+        # Airflow gives a start even to a task whose upstream failed. So a failed one counts only if a run followed.
+        begun = {
+            run_id: own.started
+            for run_id, each in parent.progress.items()
+            if (own := each.get(task_id)) and not (own.state == "failed" and (own.started or 0.0) > after)
+        }
         latest = max(filter(None, begun.values()), default=0.0)
         if latest > max(after, self._now - _CREATED_WITHIN):
             return happened(latest)

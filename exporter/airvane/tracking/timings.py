@@ -25,6 +25,7 @@ _DAGS_AT_ONCE = 25
 _ANSWERED_WITHIN = 30.0
 # The history fills for days after the first start, so a DAG is read again and again, ever more seldom.
 _FIRST_WAIT, _LONGEST_WAIT = 30.0, 6 * 3600.0
+_GROWTH_WITH_NO_HISTORY = 1.2
 _FEW_RUNS = 10
 # A run's tries are reported for a while after its end, and may be reported before its start.
 _SETTLES_WITHIN = 60.0
@@ -43,7 +44,7 @@ class _Reading:
     tasks: Mapping[str, Task] | None = None
     """Those that it was read for."""
     at: float = 0.0
-    wait: float = _FIRST_WAIT / 2
+    wait: float = _FIRST_WAIT / _GROWTH_WITH_NO_HISTORY
 
 
 class Timings:
@@ -118,7 +119,8 @@ class Timings:
                 ids, tasks = (deployment, dag_id), self._dependencies.of(deployment, dag_id).tasks
                 reading = readings[ids] = self._readings.get(ids) or _Reading()
                 if (reading.tasks is not tasks and reading.tasks != tasks) or self._is_old(ids, reading):
-                    reading.at, reading.wait = now, min(reading.wait * 2, _LONGEST_WAIT)
+                    growth = 2 if reading.usual else _GROWTH_WITH_NO_HISTORY
+                    reading.at, reading.wait = now, min(reading.wait * growth, _LONGEST_WAIT)
                     self._due.append(ids)
                 reading.tasks = tasks
         self._readings = readings
