@@ -30,7 +30,7 @@ from benchmarks.simulated_days import (
 from benchmarks.tables import table
 
 _AHEAD = 600
-_LAST_CALL = 780
+_LAST_CALL = 750
 # As in the bridge, a verdict must hold at three looks.
 _EVERY, _LOOKS = 30, 3
 _FORECAST, _PLAIN = "Forecast", "No run started"

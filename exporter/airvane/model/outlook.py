@@ -13,9 +13,7 @@ from airvane.model.timings import SCENARIOS
 DelayKind = Literal["started late", "not started", "waited", "waits", "worked", "works", "retry"]
 
 # The last minutes in which a warning is still of use.
-_LAST_CALL_FROM, _LAST_CALL_UNTIL = 13 * 60.0, 9 * 60.0
-_LIKELY = 0.6
-_SURELY_LATE_BY = 120.0
+_LAST_CALL_FROM, _LAST_CALL_UNTIL = 12 * 60.0, 10 * 60.0
 
 
 class Root(NamedTuple):
@@ -59,9 +57,8 @@ class Outlook(msgspec.Struct, frozen=True, gc=False):
 
     def will_miss(self, due: float, now: float) -> bool:
         """Where the median has only just passed it, a warning is wrong half the time. So that waits while it can."""
-        if due - now > _LAST_CALL_FROM:
-            return self.chance_after(due + _SURELY_LATE_BY) == 1
-        return self.chance_after(due) >= (_LIKELY if due - now >= _LAST_CALL_UNTIL else 1)
+        chance = self.chance_after(due)
+        return chance == 1 or (chance > 1 / 2 and _LAST_CALL_UNTIL <= due - now <= _LAST_CALL_FROM)
 
     def delayed(self, delay: Delay) -> Outlook:
         return replace(self, delay=delay) if delay.seconds > (self.delay.seconds if self.delay else 0.0) else self
