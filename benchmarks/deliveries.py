@@ -2,9 +2,10 @@
 
 import tempfile
 import time
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -12,6 +13,7 @@ from unittest import mock
 import msgspec
 
 from airvane.bridge.core import Core
+from airvane.bridge.garbage import FullCollections
 from airvane.model.api import OpenRuns
 from airvane.model.dag import Listing
 from airvane.model.run import Run
@@ -48,22 +50,27 @@ def fill(core: Core) -> OpenRuns:
     return OpenRuns(_NOW, {dag_id: runs for dag_id, runs in open_runs.items() if runs})
 
 
-def costs(bridge: Any, open_runs: OpenRuns) -> Iterator[float]:  # noqa: ANN401
-    """The processor time of each step of the parts that forecasts need."""
+def steps(bridge: Any, open_runs: OpenRuns) -> Iterator[None]:  # noqa: ANN401
+    """Two minutes of the parts that deadlines and forecasts need."""
     core = bridge.core
-    tracker, api = core.tracker, core.tracker.api("prod")
+    tracker, detectors, api = core.tracker, core.detectors, core.tracker.api("prod")
     for _ in range(_SECONDS):
         bridge.now += 1
         core.clock.read()
         api.open_runs, api.runs_read_at, api.tries_read_at = open_runs, core.clock.wall, core.clock.wall
-        list(core.detectors.deadlines.steps())
-        for steps in (tracker.dependencies.tick(), tracker.timings.tick(["prod"]), core.detectors.deliveries.steps()):
-            began = time.thread_time()
-            for _ in steps:
-                yield time.thread_time() - began
-                began = time.thread_time()
-            yield time.thread_time() - began
-        core.history.ask(lambda _connection: None).result()
+        parts = tracker.dependencies.tick(), tracker.timings.tick(["prod"])
+        for part in (*parts, detectors.deadlines.steps(), detectors.deliveries.steps()):
+            yield from part
+            yield
+
+
+def read_history(bridge: Any, open_runs: OpenRuns) -> None:  # noqa: ANN401
+    """The history's thread must keep step with a clock that runs so fast."""
+    before = None
+    for _ in steps(bridge, open_runs):
+        if bridge.now != before:
+            before = bridge.now
+            bridge.core.history.ask(lambda _connection: None).result()
 
 
 def main() -> None:
@@ -72,11 +79,16 @@ def main() -> None:
         mock.patch.object(simulation, "START", _NOW),
         closing(simulation.SimulatedBridge(_SETTINGS, Path(folder))) as bridge,
     ):
+        FullCollections()  # As in the bridge, no step holds a full collection of garbage.
         open_runs = fill(bridge.core)
-        list(costs(bridge, open_runs))  # The history is read in these first minutes.
-        steps = list(costs(bridge, open_runs))
+        read_history(bridge, open_runs)
+        # To read the processor's clock takes longer than most steps, so the whole is timed apart from them.
+        began = time.thread_time()
+        deque(steps(bridge, open_runs), maxlen=0)
+        share = (time.thread_time() - began) / _SECONDS
+        longest = max(end - start for start, end in pairwise(time.thread_time() for _ in steps(bridge, open_runs)))
         states = Counter(each.state for each in bridge.core.detectors.deliveries.present())
-    figures = {"Share of a core (%)": 100 * sum(steps) / _SECONDS, "Longest step (ms)": 1000 * max(steps)}
+    figures = {"Share of a core (%)": 100 * share, "Longest step (ms)": 1000 * longest}
     print(table("", {"Forecasts": figures | {f"Deliveries: {state}": count for state, count in states.items()}}))
 
 
