@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import ssl
 
 import pytest
@@ -22,6 +23,10 @@ class Cluster:
 
     def __call__(self, request, body):
         self.logins.add(request.headers["Authorization"])
+        for header in ("Accept", "Content-Type"):
+            # As an 8.x server does. A 9.x server takes 8 and 9.
+            if re.search(r"compatible-with=[^78]", request.headers.get(header, "")):
+                return 400, HEADERS, b'{"error": {"type": "media_type_header_exception"}}'
         is_template = request.path.startswith("/_index_template/")
         status = self.template_status if is_template else 413 if len(body) > 20_000 else self.status
         if status != 200:

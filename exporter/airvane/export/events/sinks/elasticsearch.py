@@ -2,7 +2,8 @@ import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from http import HTTPStatus
-from typing import Any
+from typing import Any, cast
+from urllib.parse import quote
 
 import elasticsearch
 
@@ -11,6 +12,8 @@ from airvane.export.events.sinks.sink import SinkError
 from airvane.settings.events import Events, Search
 
 _ANOTHER_PRODUCT = "the server is not Elasticsearch, or is too old. For OpenSearch, the destination is `opensearch`"
+# The client asks for the API of its own version, which an older server refuses. Servers 8 and 9 both speak this one.
+_JSON, _LINES = (f"application/vnd.elasticsearch+{kind}; compatible-with=8" for kind in ("json", "x-ndjson"))
 
 # It logs each request, and a traceback for each that fails.
 logging.getLogger("elastic_transport").setLevel(logging.CRITICAL)
@@ -31,18 +34,19 @@ class ElasticsearchSink(SearchSink):
         )
 
     def put_template(self, name: str, template: dict[str, Any]) -> None:
-        with _translated():
-            self._client.indices.put_index_template(name=name, **template)
+        self._put(f"/_index_template/{quote(name, safe='')}", _JSON, template)
 
     def bulk(self, lines: bytes) -> Mapping[str, Any]:
-        with _translated():
-            # The client passes bytes on as they are, though its types name only mappings.
-            operations: Any = [lines]
-            answer: Mapping[str, Any] = self._client.bulk(operations=operations, filter_path=ANSWER_FIELDS).body
-        return answer
+        return self._put("/_bulk", _LINES, lines, filter_path=ANSWER_FIELDS)
 
     def close(self) -> None:
         self._client.close()
+
+    def _put(self, path: str, content_type: str, body: object, **query: str) -> Mapping[str, Any]:
+        headers = {"Accept": _JSON, "Content-Type": content_type}
+        with _translated():
+            answer = self._client.perform_request("PUT", path, params=query, headers=headers, body=body)
+        return cast("Mapping[str, Any]", answer.body)
 
 
 @contextmanager
