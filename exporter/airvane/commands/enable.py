@@ -22,9 +22,11 @@ def _prefix(_context: click.Context, _option: click.Parameter, text: str | None)
 
 
 @click.command()
-@click.argument("path", metavar="[AIRFLOW_CFG]", required=False, type=click.Path(path_type=Path, readable=False))
+@click.argument("path", metavar="[FILE]", required=False, type=click.Path(path_type=Path, readable=False))
 @config_option
-@click.option("--print", "form", type=click.Choice(["env", "helm"]), help="Print the preset in this form instead.")
+@click.option(
+    "--print", "form", type=click.Choice(["env", "helm", "compose"]), help="Print the preset in this form instead."
+)
 @click.option("--host", callback=_host, help="Where Airflow finds the bridge.  [default: by `listen`]")
 @click.option("--port", type=click.IntRange(1, 65535), help="The bridge's StatsD port.  [default: by `listen`]")
 @click.option("--deployment", metavar="NAME", help="Which of those in the settings this Airflow is.")
@@ -53,22 +55,26 @@ def command(  # noqa: PLR0913
     """Turn Airflow's metrics on, and point them at the bridge.
 
     Shows the change to [metrics] and makes it. The rest of the file stays as it is, and a second run changes nothing.
+    With `--print compose`, FILE is the Compose file of Airflow's project, by default the one in this folder.
 
     \b
       airvane enable ~/airflow/airflow.cfg
       airvane enable --print env --host 10.0.0.7
+      airvane enable --print compose ~/airflow/docker-compose.yaml
     """  # noqa: D301 - click's own mark
     from airvane.settings import load_settings
-    from airvane.tools.enable.enable import enable, printed
+    from airvane.tools.enable.enable import enable, printed, printed_override
     from airvane.tools.enable.plan import EnableArguments
 
-    if (path is None) == (form is None):
-        raise click.UsageError("Give either Airflow's file, such as ~/airflow/airflow.cfg, or --print env or helm.")
+    if form != "compose" and (path is None) == (form is None):
+        raise click.UsageError("Give either Airflow's file, such as ~/airflow/airflow.cfg, or --print and a form.")
     if deployment and prefix is not None:
         raise click.UsageError("Give --deployment or --prefix, and not both.")
     settings = load_settings(config_path)
     arguments = EnableArguments(host, port, prefix, deployment, keeps_legacy_names=bool(mapping))
-    if path:
+    if form == "compose":
+        click.echo(printed_override(path or Path(), settings, arguments, take_over=take_over), nl=False)
+    elif path:
         enable(path, settings, arguments, take_over=take_over, dry_run=dry_run)
     elif form:
         click.echo(printed(form, settings, arguments), nl=False)

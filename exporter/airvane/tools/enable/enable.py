@@ -26,6 +26,7 @@ from airvane.tools.enable.options import (
     read_cfg,
     variable,
 )
+from airvane.tools.enable.override import override_file
 from airvane.tools.enable.plan import EnableArguments, plan, same, wanted_options
 
 # Where `airvane render --kubernetes` puts the bridge by default.
@@ -41,8 +42,7 @@ def enable(path: Path, settings: Settings, arguments: EnableArguments, *, take_o
     edited = with_options(text, changes, path) if changes else text
     _show(present.sections.get("metrics", {}), changes)
     if losses and not take_over:
-        reasons = "".join(f"\n{_item(loss + '.')}" for loss in losses)
-        raise UserError(f"{path} was not changed, because{reasons}\nTo go ahead, add --take-over.")
+        raise _refusal(f"{path} was not changed", losses)
     if not changes:
         click.echo(f"{path} already has the preset.")
     elif dry_run:
@@ -71,6 +71,20 @@ def printed(form: str, settings: Settings, arguments: EnableArguments) -> str:
     values = helm_values(wanted["statsd_host"], int(wanted["statsd_port"]), wanted["statsd_prefix"])
     values["config"]["metrics"] |= wanted
     return dumped(values)
+
+
+def printed_override(path: Path, settings: Settings, arguments: EnableArguments, *, take_over: bool) -> str:
+    text, losses = override_file(path, settings, arguments)
+    if losses and not take_over:
+        raise _refusal("nothing was printed", losses)
+    for note in _unknown_prefix(settings, {"statsd_prefix": arguments.prefix}) if arguments.prefix else ():
+        click.echo(note, err=True)
+    return text
+
+
+def _refusal(outcome: str, losses: list[str]) -> UserError:
+    reasons = "".join(f"\n{_item(loss + '.')}" for loss in losses)
+    return UserError(f"{outcome}, because{reasons}\nTo go ahead, add --take-over.")
 
 
 def _show(written: Mapping[str, str], changes: Mapping[str, str]) -> None:
