@@ -73,8 +73,10 @@ class Mailbox:
     address: str
     messages: list = field(default_factory=list)
     recipients: list = field(default_factory=list)
+    greetings: list = field(default_factory=list)
 
-    async def handle_DATA(self, _server, _session, envelope):  # noqa: N802 - aiosmtpd's name
+    async def handle_DATA(self, _server, session, envelope):  # noqa: N802 - aiosmtpd's name
+        self.greetings.append(session.host_name)
         self.recipients.append(envelope.rcpt_tos)
         self.messages.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return "250 OK"

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
+from airvane.settings.network import Host
 from airvane.settings.suggestions import suggestion
 from airvane.settings.values import Name, Secret, Section, Url, check_login
 from airvane.settings.verbatim import Verbatim
@@ -90,6 +91,8 @@ class Email(Section, frozen=True):
     """The password of `username`."""
     tls: bool | None = None
     """Whether TLS is required. By default it is, except on localhost."""
+    hello: Host | None = None
+    """The name with which to greet the server. By default it is the domain of `from`."""
 
     def __post_init__(self) -> None:
         if not self.to:

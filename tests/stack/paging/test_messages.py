@@ -186,6 +186,10 @@ def test_mail_has_a_text_part_and_an_escaped_html_part(received):
     assert re.findall(r">(\w+)</a>", page) == ["Log", "Dashboard", "Runbook", "Silence"]
 
 
+def test_mail_greets_with_the_senders_domain(received):
+    assert set(received.mail.greetings) == {"example.com"}
+
+
 def test_an_id_adds_no_mail_header(received):
     message = received.mail.messages[2]
 

@@ -10,6 +10,22 @@ MAIL = "to: a@example.com, from: b@example.com"
 
 
 @pytest.mark.parametrize(
+    ("given", "greeting"),
+    [
+        ("""from: '"a@b" <pages@example.com>'""", "example.com"),
+        ("from: pages@bücher.example", "xn--bcher-kva.example"),
+        ("from: pages@example.com, hello: ops.example.net", "ops.example.net"),
+    ],
+)
+def test_the_greeting_to_a_mail_server(given, greeting):
+    settings = parse_settings(f"notify: {{email: {{to: a@example.com, smtp: 'mail:25', {given}}}}}")
+
+    files = alertmanager_files(settings, public_links(settings, grafana=False), page_log_url="http://localhost:1")
+
+    assert yaml.safe_load(files["alertmanager.yml"])["receivers"][-1]["email_configs"][0]["hello"] == greeting
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("alerts: {AirflowDagRunSlo: off}", "unknown alert 'AirflowDagRunSlo'. Did you mean 'AirflowDagRunSlow'?"),

@@ -63,6 +63,8 @@ def _email(email: Email) -> Config:
         "to": ", ".join(email.to),
         "from": email.sender,
         "smarthost": email.smtp,
+        # Left alone it says `localhost`, which Google's relay and other strict servers refuse.
+        "hello": email.hello or _domain(email.sender),
         "auth_username": email.username,
         "auth_password": email.password and email.password.reveal(),
         # Port 465 speaks TLS from the first byte, and then offers no STARTTLS.
@@ -71,6 +73,11 @@ def _email(email: Email) -> Config:
         "text": _template("text"),
         "html": _template("html"),
     }
+
+
+def _domain(mailboxes: str) -> str:
+    domain = mailboxes.rpartition("@")[2].removesuffix(">")
+    return domain if domain.isascii() else domain.encode("idna", "strict").decode()
 
 
 def _pagerduty(pagerduty: PagerDuty, links: PublicLinks) -> Config:
