@@ -96,6 +96,7 @@ def test_grafana_opens_on_the_overview_with_no_login_and_finds_the_dashboards(tm
     ini.read(folder / "grafana.ini")
     (provider,) = yaml.safe_load((folder / "provisioning/dashboards/airvane.yml").read_text())["providers"]
     assert dict(ini["auth.anonymous"]) == {"enabled": "true", "org_role": "Viewer"}
+    assert ini["plugins"]["preinstall_disabled"] == "true"
     assert ini["server"]["root_url"].strip('"') == "https://example.com/grafana/"
     assert ini["dashboards"]["default_home_dashboard_path"].strip('"') == f"{folder}/dashboards/overview.json"
     assert provider["options"]["path"] == f"{folder}/dashboards"
