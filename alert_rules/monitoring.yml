@@ -251,7 +251,11 @@ groups:
       runbook_url: http://localhost:9103/runbooks/AirvaneSettingsRefused
       silence_url: http://localhost:9103/incidents/latest?alertname=AirvaneSettingsRefused&refused={{ urlquery $labels.refused }}
   - record: airvane:airvane_notifications_failing:condition
-    expr: sum by (integration) (increase(alertmanager_notification_requests_failed_total[2m])) > 0
+    expr: |-
+      sum by (integration) (
+        increase(alertmanager_notification_requests_failed_total{run_by="airvane"}[2m])
+        or increase(alertmanager_notification_requests_failed_total{receiver_name=~"airvane:.+"}[2m])
+      ) > 0
   - record: airvane:airvane_notifications_failing:flapping
     expr: |-
       group by (integration) (

@@ -60,4 +60,5 @@ scrape_configs:
     basic_auth: $login
     static_configs:
       - targets: [$alertmanager]
-        labels: {instance: $alertmanager_instance}
+        # Every receiver of this Alertmanager is Airvane's, so any that fails raises an alert.
+        labels: {instance: $alertmanager_instance, run_by: airvane}

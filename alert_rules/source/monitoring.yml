@@ -299,7 +299,12 @@
   each: [integration]
   held: false
   # Alertmanager tries again for as long as it has something to send, so a failure that outlasts the window is lasting.
-  when: sum by (integration) (increase(alertmanager_notification_requests_failed_total[2m])) > 0
+  # In an Alertmanager that other teams share, only a receiver's name tells whose failure it is.
+  when: |
+    sum by (integration) (
+      increase(alertmanager_notification_requests_failed_total{run_by="airvane"}[2m])
+      or increase(alertmanager_notification_requests_failed_total{receiver_name=~"airvane:.+"}[2m])
+    ) > 0
   lasting: 3m
   summary: Pages are not being delivered
   description: Alertmanager's attempts to send through {{ $labels.integration }} keep failing. Somebody is not getting their pages.
@@ -308,22 +313,31 @@
   ends: two minutes after the last failed attempt
   ended: No attempt has failed for two minutes.
   needs: [stack]
-  note: Prometheus must scrape Alertmanager, as Airvane's does
+  note: An Alertmanager of your own must be scraped, and run with `--enable-feature=receiver-name-in-metrics`
   tests:
     - name: fires when attempts keep failing
       series:
-        alertmanager_notification_requests_failed_total{integration="slack"}: 0+1x38
+        alertmanager_notification_requests_failed_total{integration="slack", run_by="airvane"}: 0+1x38
       quiet_at: [180]
       firing_at: [185]
       labels: {integration: slack, severity: warning}
       says: Alertmanager's attempts to send through slack keep failing. Somebody is not getting their pages.
     - name: stays quiet for a failure that the next attempt makes good
       series:
-        alertmanager_notification_requests_failed_total{integration="slack"}: 0 1x40
+        alertmanager_notification_requests_failed_total{integration="slack", run_by="airvane"}: 0 1x40
+      quiet_at: [200]
+    - name: fires for one of Airvane's receivers in a shared Alertmanager
+      series:
+        alertmanager_notification_requests_failed_total{integration="slack", receiver_name="airvane:slack"}: 0+1x38
+      firing_at: [185]
+    - name: stays quiet for the receivers of other teams, and for those that may be theirs
+      series:
+        alertmanager_notification_requests_failed_total{integration="slack", receiver_name="payments"}: 0+1x40
+        alertmanager_notification_requests_failed_total{integration="slack"}: 0+1x40
       quiet_at: [200]
     - name: resolves when they stop failing
       series:
-        alertmanager_notification_requests_failed_total{integration="slack"}: 0+1x20 20x30
+        alertmanager_notification_requests_failed_total{integration="slack", run_by="airvane"}: 0+1x20 20x30
       firing_at: [200]
       quiet_at: [230]
 

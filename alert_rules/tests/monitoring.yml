@@ -1055,7 +1055,7 @@ tests:
 - name: AirvaneNotificationsFailing fires when attempts keep failing
   interval: 5s
   input_series:
-  - series: alertmanager_notification_requests_failed_total{integration="slack"}
+  - series: alertmanager_notification_requests_failed_total{integration="slack", run_by="airvane"}
     values: 0+1x38
   - series: airvane_threshold{threshold="flapping_window"}
     values: 3600x37
@@ -1085,8 +1085,34 @@ tests:
 - name: AirvaneNotificationsFailing stays quiet for a failure that the next attempt makes good
   interval: 5s
   input_series:
-  - series: alertmanager_notification_requests_failed_total{integration="slack"}
+  - series: alertmanager_notification_requests_failed_total{integration="slack", run_by="airvane"}
     values: 0 1x40
+  - series: airvane_threshold{threshold="flapping_window"}
+    values: 3600x40
+  promql_expr_test:
+  - expr: count_over_time(ALERTS{alertname="AirvaneNotificationsFailing", alertstate="firing"}[1d])
+    eval_time: 200s
+    exp_samples: []
+- name: AirvaneNotificationsFailing fires for one of Airvane's receivers in a shared Alertmanager
+  interval: 5s
+  input_series:
+  - series: alertmanager_notification_requests_failed_total{integration="slack", receiver_name="airvane:slack"}
+    values: 0+1x38
+  - series: airvane_threshold{threshold="flapping_window"}
+    values: 3600x37
+  promql_expr_test:
+  - expr: ALERTS{alertname="AirvaneNotificationsFailing", alertstate="firing"}
+    eval_time: 185s
+    exp_samples:
+    - labels: ALERTS{alertname="AirvaneNotificationsFailing",alertstate="firing",integration="slack",severity="warning"}
+      value: 1
+- name: AirvaneNotificationsFailing stays quiet for the receivers of other teams, and for those that may be theirs
+  interval: 5s
+  input_series:
+  - series: alertmanager_notification_requests_failed_total{integration="slack", receiver_name="payments"}
+    values: 0+1x40
+  - series: alertmanager_notification_requests_failed_total{integration="slack"}
+    values: 0+1x40
   - series: airvane_threshold{threshold="flapping_window"}
     values: 3600x40
   promql_expr_test:
@@ -1096,7 +1122,7 @@ tests:
 - name: AirvaneNotificationsFailing resolves when they stop failing
   interval: 5s
   input_series:
-  - series: alertmanager_notification_requests_failed_total{integration="slack"}
+  - series: alertmanager_notification_requests_failed_total{integration="slack", run_by="airvane"}
     values: 0+1x20 20x30
   - series: airvane_threshold{threshold="flapping_window"}
     values: 3600x46
