@@ -33,6 +33,7 @@ def put_program(folder, name, script=""):
 @pytest.fixture
 def bare_path(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("AIRVANE_RELEASES_URL", (tmp_path / "no-releases").as_uri())
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     return tmp_path
 
@@ -45,7 +46,7 @@ def test_alertmanager_is_found_on_path_under_either_name(bare_path, installed_as
 
 
 @pytest.mark.parametrize(("platform", "advice"), [("linux", "pacman -S prometheus"), ("darwin", "darwin-arm64")])
-def test_without_apt_the_error_says_what_to_install(bare_path, monkeypatch, platform, advice):
+def test_with_neither_apt_nor_a_download_the_error_says_what_to_install(bare_path, monkeypatch, platform, advice):
     monkeypatch.setattr(sys, "platform", platform)
 
     with pytest.raises(UserError, match=f"(?s)prometheus is not on PATH.*{advice}"):

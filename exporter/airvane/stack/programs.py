@@ -1,4 +1,4 @@
-"""Finds Prometheus, Alertmanager and their tools: on PATH, or else in the distribution's packages."""
+"""Finds Prometheus, Alertmanager and their tools: on PATH, or else from apt or from their makers."""
 
 import shutil
 import sys
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from airvane.base.errors import UserError
 from airvane.base.locations import cache_dir
-from airvane.stack import apt
+from airvane.stack import apt, archives
 
 _DEBIAN_NAMES = {
     "prometheus": "prometheus",
@@ -32,7 +32,11 @@ def locate(name: str) -> Path:
     if on_path := shutil.which(name) or shutil.which(debian_name):
         return Path(on_path).absolute()
     if sys.platform != "linux" or not shutil.which("apt-get"):
-        raise UserError(f"{name} is not on PATH.\n{how_to_install()}")
+        try:
+            return archives.unpacked(cache_dir() / "releases", name)
+        except (archives.ArchiveError, OSError) as error:
+            problem = f"{name} is not on PATH, and its release could not be fetched:\n{error}"
+            raise UserError(f"{problem}\n{how_to_install()}") from None
     try:
         return apt.unpacked(cache_dir() / "programs") / debian_name
     except (apt.AptError, OSError) as error:
