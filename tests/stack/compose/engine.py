@@ -61,7 +61,8 @@ def running_engine(compose_program):
         folder = Path(name)
         (folder / "daemon.json").write_text("{}")
         env = {
-            "PATH": os.environ["PATH"],
+            # Docker's own packages keep docker-init there.
+            "PATH": f"{os.environ['PATH']}:/usr/libexec/docker",
             "HOME": name,
             "DOCKER_HOST": f"unix://{folder}/docker.sock",
             "DOCKER_BUILDKIT": "0",

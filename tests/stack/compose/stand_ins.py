@@ -24,6 +24,8 @@ PYTHON_IMAGE, AIRFLOW_IMAGE = (
     re.search(r"^FROM (\S+)", (SHIPPED / folder / "Dockerfile").read_text(), re.MULTILINE)[1]
     for folder in ("exporter", "demo")
 )
+_PYTHON = re.match(r"python:(\d+\.\d+)", PYTHON_IMAGE)[1]
+WITH_WHEELS = "COPY wheels /wheels\nENV PIP_NO_INDEX=1 PIP_FIND_LINKS=/wheels"
 
 # Each root's packages, and whether it needs what they depend on.
 ROOTS = {
@@ -55,18 +57,21 @@ class Parts:
 def gather(folder):
     """All that needs the network, which the engine lacks."""
     roots = built_once(cache_dir() / "stand-in-roots-2", "unpacking packages for stand-in images", _unpack_roots)
-    python = re.match(r"python:(\d+\.\d+)", PYTHON_IMAGE)[1]
+    download_wheels(folder)
+    (packages,) = install_airflow(NEWEST).folder.glob("lib/python3*/site-packages")
+    airflow_python = packages.parent.name.removeprefix("python")
+    return Parts(roots, from_conda_forge("python", _PYTHON), from_conda_forge("python", airflow_python), packages)
+
+
+def download_wheels(folder):
     project = tomllib.loads((SHIPPED / "pyproject.toml").read_text())
     requirements = [
         *project["build-system"]["requires"],
         *project["project"]["dependencies"],
         *(each for extra in project["project"]["optional-dependencies"].values() for each in extra),
     ]
-    options = ["--only-binary=:all:", f"--python-version={python}", f"--constraint={SHIPPED / 'constraints.txt'}"]
+    options = ["--only-binary=:all:", f"--python-version={_PYTHON}", f"--constraint={SHIPPED / 'constraints.txt'}"]
     run(sys.executable, "-m", "pip", "download", *options, f"--dest={folder / 'wheels'}", *requirements)
-    (packages,) = install_airflow(NEWEST).folder.glob("lib/python3*/site-packages")
-    airflow_python = packages.parent.name.removeprefix("python")
-    return Parts(roots, from_conda_forge("python", python), from_conda_forge("python", airflow_python), packages)
 
 
 def _unpack_roots(folder):
@@ -87,7 +92,7 @@ def _unpack_roots(folder):
     shutil.rmtree(folder / "apt")
 
 
-def _build(engine, tag, context, *steps):
+def build(engine, tag, context, *steps):
     engine.docker("build", "--tag", tag, "--file", "-", context, input="\n".join(steps))
 
 
@@ -95,7 +100,7 @@ def build_stack_images(engine, parts, folder):
     roots = parts.roots
     (folder / "run.sh").write_text(GRAFANA)
     (folder / "run.sh").chmod(0o755)
-    _build(
+    build(
         engine,
         "busybox",
         roots / "busybox",
@@ -104,7 +109,7 @@ def build_stack_images(engine, parts, folder):
         'RUN ["busybox", "--install", "-s", "/bin"]',
     )
     for service, program in (("prometheus", "prometheus"), ("alertmanager", "prometheus-alertmanager")):
-        _build(
+        build(
             engine,
             SERVICES[service]["image"],
             roots / program,
@@ -113,24 +118,24 @@ def build_stack_images(engine, parts, folder):
             f"RUN mv /usr/bin/{program} /bin/{service} && mkdir /{service} && chown 65534:65534 /{service}",
             f'USER nobody\nVOLUME /{service}\nWORKDIR /{service}\nENTRYPOINT ["/bin/{service}"]',
         )
-    _build(
+    build(
         engine,
         SERVICES["grafana"]["image"],
         folder,
         "FROM busybox\nCOPY run.sh /\nRUN mkdir -p /var/lib/grafana && chown 472:0 /var/lib/grafana",
         'USER 472\nENTRYPOINT ["/run.sh"]',
     )
-    _build(engine, "debian", roots / "debian", "FROM scratch\nCOPY . /\nRUN chmod 1777 /tmp")
-    _build(engine, "wheels", folder, "FROM debian\nCOPY wheels /wheels\nENV PIP_NO_INDEX=1 PIP_FIND_LINKS=/wheels")
-    _build(engine, PYTHON_IMAGE, parts.python, "FROM wheels\nCOPY . /usr/local")
+    build(engine, "debian", roots / "debian", "FROM scratch\nCOPY . /\nRUN chmod 1777 /tmp")
+    build(engine, "wheels", folder, "FROM debian", WITH_WHEELS)
+    build(engine, PYTHON_IMAGE, parts.python, "FROM wheels\nCOPY . /usr/local")
 
 
 def build_airflow_image(engine, parts):
     """As upstream, Airflow has a Python of its own, and is in a virtual environment that its user owns."""
     home = "/home/airflow/.local"
     launcher = rf"#!{home}/bin/python\nfrom airflow.__main__ import main\nif __name__ == \"__main__\": main()\n"
-    _build(engine, "airflow-python", parts.airflow_python, "FROM wheels\nCOPY . /usr/local")
-    _build(
+    build(engine, "airflow-python", parts.airflow_python, "FROM wheels\nCOPY . /usr/local")
+    build(
         engine,
         AIRFLOW_IMAGE,
         parts.airflow_packages,

@@ -17,6 +17,9 @@ from prometheus_client.parser import text_string_to_metric_families
 from airvane.base.locations import SHIPPED
 from tests.stack.compose import stand_ins
 from tests.stack.compose.engine import Engine, install_tools, let_containers_reach, running_engine
+from tests.stack.compose.images import ARE_REAL, gather_images
+from tests.support.browser import running_browser
+from tests.support.grafana import assert_every_dashboard_opens
 from tests.support.other_site import assert_closed, other_site
 from tests.support.receivers import webhook_receiver
 from tests.support.waiting import until
@@ -53,7 +56,7 @@ networks:
 class Project:
     engine: Engine
     clone: Path
-    parts: stand_ins.Parts
+    images: object
 
     def compose(self, *arguments, check=True):
         return self.engine.compose(self.clone, *arguments, check=check)
@@ -82,10 +85,10 @@ def brought_up(tmp_path_factory):
     not_cloned = {".git", ".venv", ".env", "airvane.yml", "tests", "node_modules"}
     shutil.copytree(SHIPPED, clone, dirs_exist_ok=True, ignore=lambda at, _: not_cloned if at == str(SHIPPED) else ())
     compose_program = install_tools()
-    parts = stand_ins.gather(folder)
+    images = gather_images(folder)
     with running_engine(compose_program) as engine:
-        stand_ins.build_stack_images(engine, parts, folder)
-        project = Project(engine, clone, parts)
+        images.add_stack(engine)
+        project = Project(engine, clone, images)
         project.up()
         yield project
 
@@ -144,6 +147,15 @@ def test_a_datagram_to_the_published_port_ends_as_a_page_whose_runbook_is_served
     assert alert["annotations"]["dashboard_url"].startswith("http://localhost:3000/d/")
     # An alert that finds no Alertmanager is sent again only a minute later.
     assert exported("prometheus_notifications_dropped_total", port=9090) == 0
+
+
+@pytest.mark.skipif(not ARE_REAL, reason="NOT RUN: Grafana's stand-in draws nothing. Set AIRVANE_TEST_IMAGES=real")
+def test_grafana_opens_every_dashboard_with_no_error(project, sender):
+    sender.sendto(failure_of("shown_in_grafana"), PUBLISHED)
+    project.wait_for_page("shown_in_grafana")
+
+    with running_browser() as browser:
+        assert_every_dashboard_opens(browser, "http://localhost:3000", "shown_in_grafana")
 
 
 def test_another_sites_page_can_use_neither_a_published_port_nor_a_containers_own(project):
@@ -264,7 +276,8 @@ def test_events_need_no_token_through_a_port_on_loopback_and_need_one_through_an
 
 
 def test_the_image_has_every_extra(project):
-    clients = "import confluent_kafka, elasticsearch, grpc, opensearchpy, opentelemetry.exporter.otlp.proto.http"
+    clients = "import boto3, confluent_kafka, elasticsearch, google.auth, grpc, opensearchpy"
+    clients += ", opentelemetry.exporter.otlp.proto.http"
 
     assert project.compose("exec", "bridge", "python", "-c", clients, check=False).returncode == 0
 
@@ -313,9 +326,19 @@ def test_a_mistake_in_airvane_yml_stops_the_start_with_its_message(project):
     assert not running
 
 
+def test_a_mistake_in_a_rule_file_stops_the_start_with_its_line(project):
+    (project.clone / "airvane.yml").write_text("rules: mine.yml\n")
+    (project.clone / "mine.yml").write_text("groups:\n- name: g\n  rules:\n  - {alert: Mine, expr: up >}\n")
+
+    refused = project.compose("run", "--rm", "settings", check=False)
+
+    assert refused.returncode != 0
+    assert "mine.yml, line 4: Mine: could not parse expression" in refused.stdout
+
+
 @pytest.mark.airflow
 def test_the_demo_profile_adds_an_airflow_that_is_polled_has_the_plugin_and_pages(project):
-    stand_ins.build_airflow_image(project.engine, project.parts)
+    project.images.add_airflow(project.engine)
 
     project.up("--profile=demo")
 
@@ -329,7 +352,7 @@ def test_the_demo_profile_adds_an_airflow_that_is_polled_has_the_plugin_and_page
 
 @pytest.mark.airflow
 def test_the_demo_pages_no_real_receiver_before_or_after_and_never_replaces_a_real_stack(project, sender):
-    stand_ins.build_airflow_image(project.engine, project.parts)
+    project.images.add_airflow(project.engine)
     with webhook_receiver() as hook:
         port = urlsplit(hook.url).port
         let_containers_reach(port)
