@@ -5,7 +5,7 @@ FROM base AS build
 COPY . /source
 RUN python -m venv /opt/airvane \
  && /opt/airvane/bin/pip install --no-cache-dir --constraint /source/constraints.txt \
-    "/source[elasticsearch,grpc,kafka,opensearch,otlp]"
+    "/source[composer,elasticsearch,grpc,kafka,mwaa,opensearch,otlp]"
 
 FROM base AS bridge
 COPY --from=build /opt/airvane /opt/airvane

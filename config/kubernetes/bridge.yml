@@ -12,6 +12,11 @@ spec:
   resources:
     requests: {storage: 2Gi}
 ---
+# It has no rights. For MWAA or Cloud Composer, bind it to an identity in that cloud.
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: airvane}
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: airvane}
@@ -28,6 +33,7 @@ spec:
         # Changed settings recreate the pod.
         checksum/settings: $settings_digest
     spec:
+      serviceAccountName: airvane
       automountServiceAccountToken: false
       enableServiceLinks: false
       securityContext:

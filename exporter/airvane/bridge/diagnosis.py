@@ -127,7 +127,7 @@ class Diagnosis:
         }
         return DeploymentInput(
             prefix=next((prefix for prefix, owner in statsd_prefixes(deployments).items() if owner == name), None),
-            has_url=name in deployments and deployments[name].url is not None,
+            has_url=name in deployments and deployments[name].is_polled,
             silences={component: seconds for component, seconds in silences.items() if seconds is not None},
             has_plugin=self._clock.uptime - self._plugin_seen.by_key.get(name, NEVER) < 30 * _DAY,
         )

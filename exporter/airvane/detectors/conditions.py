@@ -180,7 +180,7 @@ class ConditionRegistry:
 
     def configure(self, settings: Settings) -> None:
         self._deployments = {"", *deployment_names(settings.deployments)}
-        polled = {name: each for name, each in settings.deployments.items() if each.url}
+        polled = {name: each for name, each in settings.deployments.items() if each.is_polled}
         for conditions, needs, until_quiet in self._all:
             if until_quiet:
                 conditions.grace = settings.thresholds.quiet_period

@@ -4,18 +4,30 @@ from collections.abc import Collection, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 import msgspec
 
 from airvane.settings.deadline import Deadline
+from airvane.settings.network import is_loopback
 from airvane.settings.thresholds import SlowRunFactor, StaleFactor
 from airvane.settings.values import Duration, Name, PageUrl, Positive, Secret, Section, Url, check_login
 
 DEFAULT_DEPLOYMENT = "default"
 DEMO_DEPLOYMENT = "demo"
 AIRFLOWS_PREFIX = "airflow"
+_LOGINS = ("username", "token_file", "mwaa", "google_auth")
 
 Impact = Literal["critical", "high", "normal", "low"]
+
+
+class Mwaa(Section, frozen=True):
+    environment: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,79}$")]
+    """The environment's name, and not its ARN."""
+    region: Annotated[str, msgspec.Meta(pattern=r"^[a-z]+(-[a-z]+)+-[0-9]+$")] | None = None
+    """Its region, such as `eu-west-1`. By default it is that of the AWS configuration."""
+    profile: Name | None = None
+    """A profile of the AWS configuration, as for an environment in another account."""
 
 
 class Deployment(Section, frozen=True):
@@ -39,15 +51,28 @@ class Deployment(Section, frozen=True):
     """A file that holds a bearer token, in place of a password. The bridge reads it for each request."""
     ca_file: Path | None = None
     """The certificates of a private authority, which are trusted in place of the system's."""
+    mwaa: Mwaa | None = None
+    """An environment of Amazon MWAA, in place of `url` and a login. It needs `airvane[mwaa]`."""
+    google_auth: bool = False
+    """Whether to log in with Google's default credentials, as Cloud Composer wants. It needs `airvane[composer]`."""
 
     def __post_init__(self) -> None:
-        check_login(self.username, self.password, token_file=self.token_file)
-        if not self.url and (self.username or self.token_file or self.ca_file):
+        check_login(self.username, self.password)
+        if len(given := [key for key in _LOGINS if getattr(self, key)]) > 1:
+            raise ValueError(f"give `{given[0]}` or `{given[1]}`, and not both")
+        if not self.is_polled and (self.has_login or self.ca_file):
             raise ValueError("`url` is missing: it says which Airflow the login or the certificate is for")
+        address = urlsplit(self.url or "")
+        if self.google_auth and address.scheme != "https" and not is_loopback(address.hostname or ""):
+            raise ValueError("`url` must start with https://, since Google's token opens all that its account may use")
+
+    @property
+    def is_polled(self) -> bool:
+        return bool(self.url or self.mwaa)
 
     @property
     def has_login(self) -> bool:
-        return bool(self.username or self.token_file)
+        return any(getattr(self, key) for key in _LOGINS)
 
     @property
     def link(self) -> str | None:

@@ -51,7 +51,7 @@ class Tracker:
     def configure(self, settings: Settings) -> None:
         self.components.deployments = deployment_names(settings.deployments)
         self.dags.configure(settings)
-        polled = {name: each for name, each in settings.deployments.items() if each.url}
+        polled = {name: each for name, each in settings.deployments.items() if each.is_polled}
         kept = {name: api for name, api in self.apis.items() if self._api_settings[name] == polled.get(name)}
         self.apis, self._api_settings = {}, dict(polled)
         for name, each in polled.items():

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from http import HTTPStatus
 from pathlib import Path
+from typing import Protocol
 
 import aiohttp
 import msgspec
@@ -22,6 +23,7 @@ from airvane.settings.deployments import Deployment
 Query = Mapping[str, str | int | Sequence[str]]
 
 _TIMEOUT = 30.0
+_MOST_REDIRECTS = 5
 _LONGEST_RETRY_AFTER = 900.0
 # A directory may lock an account that is tried too often with a wrong password.
 _FIRST_LOGIN_WAIT, _LONGEST_LOGIN_WAIT = 15.0, 300.0
@@ -83,15 +85,27 @@ class _Token(msgspec.Struct):
     access_token: str
 
 
+class HostedLogin(Protocol):
+    async def headers(self, client: Client) -> Mapping[str, str]:
+        """The same object, until the login is renewed."""
+
+    def was_refused(self) -> PollError:
+        """Has it renewed, and gives the error for if that does not help."""
+
+    def had_no_answer(self) -> None: ...
+
+
 class Client:
-    def __init__(self, settings: Deployment, clock: Clock, largest_body: int) -> None:
+    def __init__(self, settings: Deployment, clock: Clock, largest_body: int, hosted: HostedLogin | None) -> None:
+        self.url = str(settings.url or "")
+        """MWAA names it at the login."""
         self.is_airflow_2 = False
         self.ahead = 0.0
         """How far Airflow's clock is ahead of the bridge's."""
         self.requests: Counter[tuple[str, str]] = Counter()
         """By resource and outcome."""
         self._settings = settings
-        self._base = URL(settings.url or "")
+        self._hosted = hosted
         self._clock = clock
         self._largest_body = largest_body
         self._session: aiohttp.ClientSession | None = None
@@ -102,6 +116,10 @@ class Client:
         self._quiet_until = self._throttled_until = 0.0
         self._denial: Denied | None = None
         self._login_at, self._login_wait = 0.0, _FIRST_LOGIN_WAIT
+
+    @property
+    def link(self) -> str:
+        return self._settings.link or self.url
 
     async def close(self) -> None:
         if self._session:
@@ -126,9 +144,12 @@ class Client:
         if self._clock.uptime < (self._throttled_until if resource == "health" else self._quiet_until):
             raise Busy("Airflow asks for a pause")
         for last_try in (False, True):
-            headers = {"Accept": accept} | ({"Authorization": await self._authorization()} if login else {})
+            credentials = await self._credentials() if login else {}
+            headers = {"Accept": accept, **credentials}
             async with self._send(resource, "GET", path, seconds, query=query, headers=headers) as response:
-                if not await self._rejects_login(response, resource):
+                if not await self._rejects_login(response, resource) and not await self._has_ended(
+                    response, credentials
+                ):
                     self._check(response, resource)
                     if login:
                         self._login_wait = _FIRST_LOGIN_WAIT
@@ -136,10 +157,35 @@ class Client:
                     return
                 if not login:
                     raise Denied("login", "Even health wants a login. Use `token_file`, or let that path through.")
-                if last_try or self.is_airflow_2 or self._settings.token_file:
+                if self._hosted:
+                    error = self._hosted.was_refused()
+                    if last_try:
+                        raise error
+                elif last_try or self.is_airflow_2 or self._settings.token_file:
                     raise self._login_denied(got_token=last_try)
-                if headers["Authorization"] == f"Bearer {self._token}":
+                elif headers["Authorization"] == f"Bearer {self._token}":
                     self._token = None
+
+    async def cookie_for(self, path: str, form: Mapping[str, str], name: str) -> str | None:
+        """Posts a form, and follows redirects within the server until that cookie is set."""
+        cookies: dict[str, str] = {}
+        for step in range(_MOST_REDIRECTS):
+            headers = {"Cookie": "; ".join(f"{key}={value}" for key, value in cookies.items())} if cookies else {}
+            method, data = ("GET", None) if step else ("POST", form)
+            async with self._send("login", method, path, _TIMEOUT, headers=headers, data=data) as response:
+                if (
+                    response.status >= HTTPStatus.INTERNAL_SERVER_ERROR
+                    or response.status == HTTPStatus.TOO_MANY_REQUESTS
+                ):
+                    self._check(response, "login")
+                cookies |= {key: each.coded_value for key, each in response.cookies.items() if each.value}
+                if not response.ok or name in cookies or hdrs.LOCATION not in response.headers:
+                    return cookies.get(name) if response.ok else None
+                place = response.url.join(URL(response.headers[hdrs.LOCATION]))
+                if place.host != response.url.host:
+                    return None
+                path = place.raw_path_qs
+        return None
 
     async def decode[Body](self, response: aiohttp.ClientResponse, kind: type[Body]) -> Body:
         body = bytearray()
@@ -174,12 +220,13 @@ class Client:
         query: Query | None = None,
         headers: Mapping[str, str] | None = None,
         json: object = None,
+        data: Mapping[str, str] | None = None,
     ) -> AsyncIterator[aiohttp.ClientResponse]:
-        url = URL(str(self._base).rstrip("/") + path, encoded=True).with_query(query)
+        url = URL(str(URL(self.url)).rstrip("/") + path, encoded=True).extend_query(query)
         timeout, outcome = aiohttp.ClientTimeout(total=seconds), PollError.outcome
         try:
             async with self._connected().request(
-                method, url, headers=headers, json=json, timeout=timeout, allow_redirects=False
+                method, url, headers=headers, json=json, data=data, timeout=timeout, allow_redirects=False
             ) as response:
                 yield response
                 outcome = "ok" if response.ok else Denied.outcome
@@ -198,14 +245,17 @@ class Client:
             raise Unavailable(error_line(str(error)) or type(error).__name__) from None
         finally:
             self.requests[resource, outcome] += 1
+            if self._hosted and outcome == Unavailable.outcome:
+                self._hosted.had_no_answer()
 
     def _connected(self) -> aiohttp.ClientSession:
         if self._session is None:
-            host = self._base.host or ""
+            base = URL(self.url)
+            host = base.host or ""
             direct = host in {"localhost", "127.0.0.1", "::1"} or urllib.request.proxy_bypass(host)
-            proxy = None if direct else urllib.request.getproxies().get(self._base.scheme)
+            proxy = None if direct else urllib.request.getproxies().get(base.scheme)
             # The system's certificates take megabytes, and no redirect is followed that could need them later.
-            uses_tls = self._base.scheme == "https" or (proxy or "").lower().startswith("https:")
+            uses_tls = base.scheme == "https" or (proxy or "").lower().startswith("https:")
             self._session = aiohttp.ClientSession(
                 # Under the 5 s after which Airflow's server closes an idle connection.
                 connector=aiohttp.TCPConnector(ssl=self._trust() if uses_tls else True, keepalive_timeout=4),
@@ -233,6 +283,14 @@ class Client:
         if resource != "dags":  # Every role may list DAGs, so this raises only for a bad login.
             await self.get("dags", "/api/v1/dags", msgspec.Raw, {"limit": 1})
         return resource == "dags"
+
+    async def _has_ended(self, response: aiohttp.ClientResponse, credentials: Mapping[str, str]) -> bool:
+        """A hosted login that has ended may get a sign-in page, or a 403 while another request renews it."""
+        if not self._hosted:
+            return False
+        if response.status == HTTPStatus.FORBIDDEN:
+            return credentials is not await self._hosted.headers(self)
+        return HTTPStatus.MULTIPLE_CHOICES <= response.status < HTTPStatus.BAD_REQUEST
 
     def _check(self, response: aiohttp.ClientResponse, resource: str) -> None:
         status = response.status
@@ -266,6 +324,9 @@ class Client:
             elif response.status == HTTPStatus.INTERNAL_SERVER_ERROR:
                 return ServerError
         return NotFound if response.status == HTTPStatus.NOT_FOUND else Unavailable
+
+    async def _credentials(self) -> Mapping[str, str]:
+        return await self._hosted.headers(self) if self._hosted else {"Authorization": await self._authorization()}
 
     async def _authorization(self) -> str:
         settings = self._settings

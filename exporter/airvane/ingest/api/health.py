@@ -36,7 +36,7 @@ class HealthPoll:
             else:
                 self._failed(error)
             raise
-        self._state.ahead = api.client.ahead
+        self._state.ahead, self._state.link = api.client.ahead, api.client.link
         self._answered(_check_of(report))
         if polled.clock.uptime >= self._version_due:
             version, major, record = await api.version(), "2" if api.client.is_airflow_2 else "3", self._state.record

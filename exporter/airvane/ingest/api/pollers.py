@@ -88,14 +88,15 @@ class Pollers:
 
     def _poller(self, state: ApiState, settings: Settings) -> Poller:
         # A bridge with no URL spares their memory.
-        from airvane.ingest.api.client import Client
+        from airvane.ingest.api.connection import api_of, check_client
         from airvane.ingest.api.counts import ApiCounts
         from airvane.ingest.api.deployment import PolledDeployment
         from airvane.ingest.api.poller import Poller
-        from airvane.ingest.api.requests import Api
 
         store, given = self._store, settings.deployments[state.deployment]
-        api = Api(Client(given, store.clock, settings.limits.body_bytes), has_token=bool(given.token_file))
+        if self._tasks is None:  # At a reload, the poller reports it.
+            check_client(state.deployment, given)
+        api = api_of(given, store.clock, settings.limits.body_bytes)
         reveal = functools.partial(self._ids.reveal, state.deployment)
         polled = PolledDeployment(
             state, api, store.clock, self._pace, self._account, self._publisher, reveal, self._drops

@@ -11,9 +11,9 @@ from airvane.base.families import Family
 from airvane.base.words import span
 from airvane.detectors import components, health
 from airvane.detectors.components import COMPONENT_NAMES
-from airvane.ingest.api.client import Client, PollError
+from airvane.ingest.api.client import PollError
+from airvane.ingest.api.connection import api_of
 from airvane.ingest.api.pollers import SKIPPED
-from airvane.ingest.api.requests import Api
 from airvane.settings import Settings
 from airvane.tools.doctor.findings import DoctorFinding, Level, broken, note, warning
 from airvane.tools.doctor.installation import Installation
@@ -123,10 +123,11 @@ async def remote_installation(settings: Settings, name: str) -> Installation | N
     deployment = settings.deployments.get(name)
     if not (deployment and deployment.has_login):
         return None
-    client = Client(deployment, Clock(), settings.limits.body_bytes)
+    api = api_of(deployment, Clock(), settings.limits.body_bytes)
+    client = api.client
     sections: dict[str, dict[str, str]] = {}
     try:
-        await Api(client, has_token=bool(deployment.token_file)).health()
+        await api.health()
         base = f"/api/{'v1' if client.is_airflow_2 else 'v2'}/config"
         questions = [(base, {"section": "metrics"})]
         questions += [(f"{base}/section/{section}/option/{key}", {}) for section, key in _LOG_OPTIONS]

@@ -1,10 +1,10 @@
 """The destinations. Each one's client is imported only when it is configured."""
 
 import base64
-import importlib.util
 import re
 
 from airvane.base.errors import UserError
+from airvane.base.extras import is_installed
 from airvane.export.events.sinks.sink import Sink
 from airvane.settings.events import Destination, Events
 
@@ -19,7 +19,7 @@ _SECRET_OPTION = re.compile(r"password|secret|passphrase|pem|config|key$")
 
 def check_client(destination: Destination) -> None:
     kind = destination.kind
-    if not all(map(_is_installed, _CLIENTS.get(kind, ()))):
+    if not all(map(is_installed, _CLIENTS.get(kind, ()))):
         raise UserError(f"the destination {destination.label} needs its client: pip install 'airvane[{kind}]'")
 
 
@@ -64,10 +64,3 @@ def secrets_of(destination: Destination) -> list[str]:
     if destination.otlp:
         texts += [value.reveal().strip().rpartition(" ")[2] for value in destination.otlp.headers.values()]
     return sorted({form for text in texts if text for form in (text, repr(text)[1:-1])}, key=len, reverse=True)
-
-
-def _is_installed(module: str) -> bool:
-    try:
-        return importlib.util.find_spec(module) is not None
-    except ModuleNotFoundError:
-        return False

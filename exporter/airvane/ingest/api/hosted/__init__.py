@@ -1,0 +1,1 @@
+"""The logins of hosted Airflows. Each one's client is imported only when it is configured."""

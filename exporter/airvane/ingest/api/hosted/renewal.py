@@ -1,0 +1,63 @@
+"""A login that a cloud hands out for a while, and that is renewed before it ends."""
+
+import abc
+import asyncio
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from airvane.base.clock import Clock
+from airvane.ingest.api.client import Client, Denied, PollError
+
+# The least time between two logins, however they end.
+_PAUSE = 15.0
+# A server that does not answer may have moved, which only a new login tells.
+_AFTER_SILENCE = 60.0
+
+
+class Credentials(NamedTuple):
+    headers: Mapping[str, str]
+    renew_in: float
+
+
+class RenewedLogin(abc.ABC):
+    extra: str
+    refusal: str
+    """What to tell the user if Airflow refuses credentials that are new."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._lock = asyncio.Lock()
+        self._headers: Mapping[str, str] | None = None
+        self._error: PollError | None = None
+        self._tried_at = self._renew_at = -math.inf
+
+    @abc.abstractmethod
+    async def _log_in(self, client: Client) -> Credentials:
+        """Raises `Denied` for whatever the cloud does wrong, which must not be taken for an outage of Airflow."""
+
+    async def headers(self, client: Client) -> Mapping[str, str]:
+        async with self._lock:
+            if self._clock.uptime >= max(self._renew_at, self._tried_at + _PAUSE):
+                try:
+                    self._headers, renew_in = await self._log_in(client)
+                    self._error, self._renew_at = None, self._clock.uptime + renew_in
+                except PollError as error:
+                    self._error = error
+                except ImportError as error:
+                    self._error = Denied("login", f"{error}: pip install 'airvane[{self.extra}]'")
+                self._tried_at = self._clock.uptime
+        # The old ones serve for as long as Airflow takes them.
+        if self._headers is None:
+            raise self._why().with_traceback(None)
+        return self._headers
+
+    def was_refused(self) -> PollError:
+        self._renew_at = -math.inf
+        return self._why().with_traceback(None)
+
+    def had_no_answer(self) -> None:
+        self._renew_at = min(self._renew_at, self._tried_at + _AFTER_SILENCE)
+
+    def _why(self) -> PollError:
+        return self._error or Denied("login", self.refusal)
