@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import http.client
+import io
 import os
 import platform
 import shutil
@@ -10,7 +11,6 @@ import tarfile
 import tempfile
 import urllib.request
 from pathlib import Path
-from typing import IO
 
 import click
 
@@ -51,7 +51,7 @@ def _fetch(project: str, folder: Path) -> None:
     if not (expected := next((words[0] for words in sums if words[1:] == [name]), None)):
         raise ArchiveError(f"sha256sums.txt does not list {name}, so there is no build for this machine.")
     with _download(release, name, folder.parent) as archive, tempfile.TemporaryDirectory(dir=folder.parent) as work:
-        if hashlib.file_digest(archive, "sha256").hexdigest() != expected:  # type: ignore[arg-type]
+        if hashlib.file_digest(archive, "sha256").hexdigest() != expected:
             raise ArchiveError(f"{name} does not have the checksum that sha256sums.txt gives, so it was not used.")
         archive.seek(0)
         try:
@@ -64,7 +64,7 @@ def _fetch(project: str, folder: Path) -> None:
         Path(work, folder.name).rename(folder)
 
 
-def _download(release: str, name: str, folder: Path) -> IO[bytes]:
+def _download(release: str, name: str, folder: Path) -> io.BufferedRandom:
     """The file has no name, so an interrupted download leaves nothing behind."""
     file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115 - the caller closes it
     try:
