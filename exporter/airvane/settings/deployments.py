@@ -85,6 +85,7 @@ class DagThresholds(Section, frozen=True):
     flapping_window: Duration | None = None
     task_failed_for: Duration | None = None
     run_overdue_for: Duration | None = None
+    blocked_for: Duration | None = None
     stale_factor: StaleFactor | None = None
     slow_run_factor: SlowRunFactor | None = None
     slow_run_margin: Duration | None = None
