@@ -92,10 +92,14 @@ EXECUTOR = graph(
     {"running and queued": f"sum({IN_EXECUTOR})", "limit": f"sum({EXECUTOR_SIZE} < 1e6)"},
     unit=COUNT,
 )
+_RAN, _RAN_BY_THE_METRICS = (
+    counted_at_ends(series(f"dag_task_{name}_total"), "dag_id") for name in ("running_seconds", "seconds")
+)
 TASK_TIME = bar_gauge(
     "Most task time",
-    "The time that each DAG's tries ran, added up over those that ended in the time range, in every pool.",
-    of_team(f"{counted_at_ends(series('dag_task_seconds_total'), 'dag_id')} > 0"),
+    "The time that each DAG's tries ran, added up over those that ended in the time range, in every pool. "
+    "With the REST API, time spent deferred is left out, as it holds no slot. Without it, Airflow 3 counts that too.",
+    of_team(f"({_RAN} or on (deployment) {_RAN_BY_THE_METRICS}) > 0"),
     label="dag_id",
     unit=SECONDS,
     link=links.BAR_TO_DAG,

@@ -1,6 +1,6 @@
 """One DAG: its runs, its tasks and its checks on data."""
 
-from dashboards.kit import facts, links, shared, variables
+from dashboards.kit import facts, links, run_counts, shared, variables
 from dashboards.kit.board import PanelRow, dashboard
 from dashboards.kit.gaps import labelled
 from dashboards.kit.panels import Column, graph, heading, stat, table
@@ -10,11 +10,9 @@ from dashboards.kit.queries import (
     counted,
     firing,
     once,
-    or_zero,
     series,
     threshold,
     top_few,
-    with_metrics,
 )
 from dashboards.kit.style import (
     AGO,
@@ -60,7 +58,10 @@ def tries(title: str, state: str, color: str = PLAIN) -> Column:
 INFO = own("dag_info")
 OUTCOMES = own("task_outcomes_total")
 USUAL = f"max({own('dag_usual_duration_seconds')})"
-FAILED_RUNS = counted(own("dag_runs_total", 'state="failed"'), "dag_id, state")
+DEFERRALS = (
+    "Durations are from Airflow's metrics. Airflow 3's take in the time that a try was deferred. Airflow 2's count "
+    "each stretch between deferrals as a try. A run's timeline has each part."
+)
 TROUBLE = " or on (deployment, dag_id) ".join(
     own(f"{name}_timestamp_seconds")
     for name in ("dag_failing_since", "task_failing_since", "data_check_failing_since", "dag_failed_earlier")
@@ -128,12 +129,8 @@ HEADLINES = [
         empty="No success seen",
     ),
     stat("Usual duration", "The median of recent successful runs.", USUAL, unit=SECONDS, empty="Needs five successes"),
-    stat(
-        "Failed runs",
-        "Runs that failed in the time range.",
-        or_zero(f"sum({FAILED_RUNS})", with_metrics(INFO)),
-        steps=steps(GOOD, (1, BAD)),
-    ),
+    run_counts.FAILED_RUNS_OF_THE_DAG,
+    run_counts.HOW_COUNTED,
 ]
 ABOUT = table(
     "Whose it is",
@@ -158,7 +155,7 @@ WHY = table(
 )
 RUNS = graph(
     "Finished runs",
-    "Runs that ended during each bar.",
+    "Runs as they ended during each bar: a rerun counts again, and a mark changes nothing.",
     {"{{state}}": f"sum by (state) ({counted(own('dag_runs_total'), 'dag_id, state', EACH_STEP)})"},
     states=("failed", "success"),
     unit=COUNT,
@@ -187,7 +184,8 @@ DURATION = graph(
 )
 TASKS = table(
     "Tasks",
-    "Tries that ended in the time range. A retry is a try that failed and ran again; a failure is final.",
+    "Tries that ended in the time range, since Airvane began. A retry is a try that failed and ran again; "
+    f"a failure is final. {DEFERRALS}",
     [
         Column("Task", label="task_id"),
         tries("Failures", "failed", BAD),
@@ -207,7 +205,8 @@ TASKS = table(
 )
 TASK_TIME = graph(
     "Task duration, longest five",
-    "Each point is the mean of the tries that ended there, for the five tasks that have taken longest on average.",
+    "Each point is the mean of the tries that ended there, for the five tasks that have taken longest on average. "
+    f"{DEFERRALS}",
     {
         "{{task_id}}": top_few(
             took("task_duration", "dag_id, task_id", "task_id", EACH_STEP),
@@ -297,7 +296,7 @@ DASHBOARD = dashboard(
     since="24h",
     layout=[
         PanelRow([NAME], height=3),
-        PanelRow(HEADLINES, height=3),
+        PanelRow(HEADLINES, height=3, widths=[3, 4, 4, 3, 4, 3, 3]),
         PanelRow([shared.firing_alerts(*ITS_OWN), OPEN_RUNS], height=4, widths=[17, 7]),
         PanelRow([ABOUT, WHY], height=4, widths=[8, 16]),
         PanelRow([RUNS, DURATION], height=7),

@@ -1,26 +1,23 @@
 """The home dashboard: whether Airflow is all right now."""
 
-from dashboards.kit import deliveries, facts, links, shared, variables
+from dashboards.kit import deliveries, facts, links, run_counts, shared, variables
 from dashboards.kit.board import PanelRow, dashboard
 from dashboards.kit.facts import up
-from dashboards.kit.panels import Column, stat, table, verdict
+from dashboards.kit.panels import Column, table, verdict
 from dashboards.kit.queries import (
     CONFIGURED,
     EVER_POLLED,
     HAS_URL,
-    KNOWN_DAGS,
     NO_BRIDGE,
     POLLED,
     SENDS_METRICS,
     firing,
     lacking,
     once,
-    or_zero,
     past,
     series,
-    with_metrics,
 )
-from dashboards.kit.style import BAD, BUSY, GOOD, PLAIN, SECONDS, SHARE, UNKNOWN, WARNING, ValueText, steps
+from dashboards.kit.style import BAD, BUSY, GOOD, PLAIN, SECONDS, UNKNOWN, WARNING, ValueText
 
 TROUBLES = [
     firing(),
@@ -86,21 +83,9 @@ HEADLINES = [
         "at risk",
         link=links.to_dashboard("deliveries", "Open Deliveries", "deployment", "team"),
     ),
-    stat(
-        "Failed runs",
-        "DAG runs that failed in the time range.",
-        or_zero(f"sum({facts.runs('failed')})", with_metrics(KNOWN_DAGS)),
-        steps=steps(GOOD, (1, BAD)),
-        link=links.TO_TRIAGE,
-    ),
-    stat(
-        "Success rate",
-        "The share of the DAG runs that ended in the time range that succeeded. It is rounded down, and needs a run.",
-        facts.success_rate(facts.runs(), facts.runs("failed")),
-        unit=SHARE,
-        decimals=1,
-        link=links.TO_DAGS,
-    ),
+    run_counts.FAILED_RUNS,
+    run_counts.SUCCESS_RATE,
+    run_counts.HOW_COUNTED,
     shared.slots(
         "Backlog",
         "Pool slots that scheduled and queued tasks are waiting to use. Most tasks take one slot.",
@@ -169,7 +154,7 @@ DASHBOARD = dashboard(
     layout=[
         PanelRow([VERDICT, SET_UP], height=3, widths=[16, 8]),
         PanelRow(COMPONENTS, height=3),
-        PanelRow(HEADLINES, height=3, widths=[3, 3, 4, 3, 4, 3, 4]),
+        PanelRow(HEADLINES, height=3),
         PanelRow([shared.firing_alerts(), LATE], height=7, widths=[13, 11]),
         PanelRow([FAILING], height=6),
         PanelRow([shared.silenced(), DEPLOYMENTS], height=5, widths=[16, 8]),

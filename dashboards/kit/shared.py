@@ -153,7 +153,8 @@ LATE_DAGS = polled_stat(
 )
 FINISHED_RUNS = graph(
     "Finished runs",
-    "DAG runs that ended during each bar. Failed runs are at the foot of the bar.",
+    "DAG runs as they ended during each bar, with the failed ones at its foot. "
+    "A rerun counts again, and a mark changes nothing.",
     {"{{state}}": f"sum by (state) ({facts.runs(window=EACH_STEP)})"},
     states=("failed", "success"),
     unit=COUNT,

@@ -11,6 +11,7 @@ from tests.viewer.serving import running_viewer
 
 START = int(time.time()) // 3600 * 3600 - 7200
 END = START + 3600
+POLLED_AT = END - 900
 AWAY, UNBORN = "the bridge is not answering", "the series does not exist"
 NEW_STACK = "the bridge is new too, and received a run before its first scrape"
 
@@ -70,6 +71,25 @@ def add_case(history, name, changes, copy):
     history.add("airflow_team_runs_total", {**team, "state": "failed"}, totals)
 
 
+def add_airflows_own(history, name):
+    """What a bridge with a login exports beside its counters, for the last hour alone."""
+    bridge = {"job": "airvane-bulk", "instance": name, "deployment": name}
+    hour, moments = {**bridge, "range_seconds": "3600"}, range(START - 5393, END + 300, 15)
+    for series, labels, value in [
+        ("airflow_range_info", hour, 1),
+        ("airflow_team_runs_in_range", {**hour, "team": "finance", "state": "failed"}, 1),
+        ("airflow_team_runs_in_range", {**hour, "team": "finance", "state": "success"}, 7),
+        ("airflow_dag_failed_runs_in_range", {**hour, "dag_id": "etl"}, 1),
+        ("airflow_tasks_not_queued_seconds", bridge, 0),
+        ("airflow_component_healthy", {**bridge, "component": "api"}, 1),
+    ]:
+        history.add(series, labels, [(at, value) for at in moments])
+    # In the other cases the bridge is not seen.
+    history.add("airvane_lines_total", {"job": "airvane"}, [(at, 1) for at in moments if 0 < POLLED_AT - at < 30])
+    running = [(at, 100 + 2 * (at > START + 60)) for at in moments]
+    history.add("airflow_dag_task_running_seconds_total", {**bridge, "dag_id": "etl"}, running)
+
+
 @pytest.fixture(scope="module", params=STORES)
 def viewer(request, tmp_path_factory):
     folder, history = tmp_path_factory.mktemp("counts"), History()
@@ -78,6 +98,8 @@ def viewer(request, tmp_path_factory):
     for name, (copies, _) in COPIES.items():
         for copy, changes in copies:
             add_case(history, name, changes, copy)
+    add_case(history, "polled", {-90: 500, 40: 503}, {})
+    add_airflows_own(history, "polled")
     with holding(history, request.param, folder) as url, running_viewer(url, folder) as viewer:
         yield viewer
 
@@ -106,6 +128,19 @@ def test_a_counter_of_every_dag_is_counted_alike_or_not_at_all_where_an_end_of_t
         case: None if case in {*no_start, "outage across the end", "away for the whole range"} else count or None
         for case, count in FAILED.items()
     }
+
+
+def test_headlines_are_airflows_own_where_the_bridge_has_them_and_say_when_they_are_not(viewer):
+    def shown(deployment, seconds=3600):
+        names = ("Failed runs", "Success rate", "Runs counted")
+        return [viewer.stat(name, deployment=deployment, start=POLLED_AT - seconds, end=POLLED_AT) for name in names]
+
+    polled = {"deployment": "polled", "end": POLLED_AT}
+    assert shown("polled") == [1, 0.875, "As in Airflow"]
+    assert shown("polled", 3000) == [3, 0, "As they ended"]
+    assert shown(["polled", "restart"]) == [1 + 2, 0.7, "As they ended"]
+    assert viewer.stat("dag: Failed runs", dag="etl", **polled) == 1
+    assert list(viewer.bars("capacity: Most task time", **polled).values()) == [2]
 
 
 def test_an_outage_is_a_gap_between_the_bars_and_not_a_zero(viewer):

@@ -168,7 +168,9 @@ def gauges(scrape):
         for sample in family.samples
         if family.type == "gauge"
         and family.name.startswith(("airflow_", "airvane_api_polled", "airvane_dropped"))
-        and not family.name.startswith("airflow_delivery_")  # The first tick works these out, and they raise no alert.
+        # The first ticks work these out, and they raise no alert.
+        and not family.name.startswith("airflow_delivery_")
+        and not family.name.endswith(("_in_range", "_range_info"))
     }
 
 

@@ -19,6 +19,7 @@ from airvane.export.dag_metrics import DagMetrics
 from airvane.export.deliveries import DeliveryExport
 from airvane.export.events.exporter import EventExporter
 from airvane.export.exposition import render, render_derived
+from airvane.export.run_counts import RunCountExport
 from airvane.ingest.api.pollers import Pollers
 from airvane.ingest.custom import CustomNames
 from airvane.ingest.gauges import QUIET_AFTER, Gauges
@@ -77,6 +78,7 @@ class Core:
         self.detectors = Detectors(store, writer, tracker, self.history, drops)
         dag_metrics = DagMetrics(store, tracker.dags)
         self.deliveries = DeliveryExport(store.clock, tracker, self.detectors.deliveries, self.detectors.deadlines)
+        self.run_counts = RunCountExport(store.clock, self.history, tracker)
         self.events = EventExporter(store, tracker.dags, self.detectors.registry)
 
         self.publisher = Publisher(tracker, self.events.export, drops)
@@ -93,6 +95,7 @@ class Core:
         self.stored += [family for part in (self.otlp, self.detectors, dag_metrics) for family in part.stored]
         parts = tracker.components, self.otlp, self.pollers, self.detectors, dag_metrics, self.deliveries, self.events
         self.derived = [Derived(THRESHOLD, self._thresholds), *(each for part in parts for each in part.derived)]
+        self.derived += self.run_counts.derived
         for family in self.stored:
             store.table(family)
         self._ticked_at = self.clock.uptime
@@ -117,6 +120,7 @@ class Core:
         yield from self.tracker.tick()
         yield from self.detectors.tick(seconds)
         yield from self.events.tick(seconds)
+        yield from self.run_counts.tick()
         self.history.tick()
         self.diagnosis.tick()
         self.store.save()

@@ -4,6 +4,7 @@ import asyncio
 import sqlite3
 from datetime import UTC, datetime
 from functools import partial
+from itertools import batched
 
 import msgspec
 from aiohttp import web
@@ -24,7 +25,7 @@ from airvane.tracking.dags import Dags
 
 _NONE = RunCounts()
 _WEEK = 7 * 86400.0
-_AT_ONCE = 12 * 3600.0
+_DAGS_AT_ONCE = 200
 _PARAMETERS: dict[str, Parameter] = {
     "since": (Duration.parse, "a duration, such as 7d"),
     "deployment": some_text("a deployment's name"),
@@ -68,11 +69,9 @@ class SummaryApi:
         return RunsSummary(since, until, has_before, dags, await self._flakiest(chosen, period))
 
     async def _counts(self, chosen: dict[int, OwnedDag], period: Period) -> dict[int, RunCounts]:
-        counts = {key: RunCounts() for key in chosen}
-        start, end = period
-        while start < end:
-            await self._history.read(partial(_add_runs, counts, (start, min(start + _AT_ONCE, end))))
-            start += _AT_ONCE
+        counts: dict[int, RunCounts] = {}
+        for keys in batched(sorted(chosen), _DAGS_AT_ONCE, strict=False):
+            counts |= await self._history.read(partial(totals.run_totals, dags=keys, period=period))
         for key, owned in chosen.items():
             if deadline := owned.profile.deadline:
                 dag = self._dags.get(owned.deployment, owned.dag_id) or Dag(
@@ -96,15 +95,6 @@ class SummaryApi:
             )
             for key, task_id, count in most
         ]
-
-
-def _add_runs(counts: dict[int, RunCounts], period: Period, connection: sqlite3.Connection) -> None:
-    for key, succeeded, failed, timed, seconds in totals.run_totals(connection, period):
-        if each := counts.get(key):
-            each.succeeded += succeeded
-            each.failed += failed
-            each.timed += timed
-            each.seconds += seconds
 
 
 def _deadlines_met(

@@ -14,11 +14,14 @@ from airvane.storage.store import Store
 TEAM_RUNS = counter("team_runs", "Finished runs, by the team that owned the DAG then.", "team state")
 TEAM_DELAY = seconds("team_schedule_delay", "Time from when a team's scheduled runs were due to their start.", "team")
 TASK_SECONDS = counter("dag_task_seconds", "Time that the tries of all the DAG's tasks ran.", "dag_id")
+RUNNING_SECONDS = counter(
+    "dag_task_running_seconds", "The same from the API, without the time that tries were deferred.", "dag_id"
+)
 
 
 class DashboardTotals:
     def __init__(self, store: Store, dags: DagAccount, writer: SampleWriter) -> None:
-        self.families = [TEAM_RUNS, TEAM_DELAY, TASK_SECONDS]
+        self.families = [TEAM_RUNS, TEAM_DELAY, TASK_SECONDS, RUNNING_SECONDS]
         self._store = store
         self._dags = dags
         self._task_timers: dict[int, Watcher] = {}

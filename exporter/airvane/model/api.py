@@ -1,5 +1,6 @@
 """What the REST API of one deployment last said. Its poller writes this, and detectors read it."""
 
+import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -107,6 +108,8 @@ class ApiState:
     runs_read_at: float = 0.0
     tries_read_at: float = 0.0
     """Those that had ended by then have been observed."""
+    runs_read_back_to: float = math.inf
+    """The history has been given every listed DAG's runs that ended since then."""
 
     dag_count: int | None = None
     past_due: dict[str, PastDue] = field(default_factory=dict)

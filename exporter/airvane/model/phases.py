@@ -33,5 +33,11 @@ def phases(task_try: TaskTry, now: float) -> Phases:
     )
 
 
+def seconds_in_slot(task_try: TaskTry) -> float:
+    """Of a try that has ended. If nobody saw when it gave up its slot, only its last stretch counts."""
+    running = phases(task_try, task_try.as_of).running
+    return (_between(task_try.resumed, task_try.ended) or 0.0) if running is None else running
+
+
 def _between(start: float | None, end: float | None) -> float | None:
     return None if start is None or end is None or end < start else end - start

@@ -1,4 +1,4 @@
-"""For a deployment that sends no metrics: counts its runs, tries and slots from the API, into the same series."""
+"""Counts from the API: the time that tries ran, and for a deployment that sends no metrics, what those would count."""
 
 import itertools
 import uuid
@@ -9,9 +9,13 @@ from airvane.base.components import SCHEDULER
 from airvane.base.drops import Dropped
 from airvane.ingest.api.deployment import PolledDeployment
 from airvane.ingest.samples import SET, SampleWriter
+from airvane.ingest.totals import RUNNING_SECONDS
 from airvane.model.event import Event
+from airvane.model.phases import seconds_in_slot
+from airvane.model.run import TaskTry
 from airvane.model.sender import Sender
-from airvane.storage.database import Database, Records
+from airvane.storage.database import Records
+from airvane.storage.store import Store
 
 _BY_NAME = {metric.name: metric for metric in catalog.METRICS}
 _METRICS_ARE_GONE_AFTER = 300.0
@@ -21,13 +25,14 @@ _COUNTED_AT_ONCE = 30
 
 
 class ApiCounts:
-    def __init__(self, polled: PolledDeployment, database: Database, writer: SampleWriter) -> None:
+    def __init__(self, polled: PolledDeployment, store: Store, writer: SampleWriter) -> None:
         self._polled = polled
+        self._store = store
         self._writer = writer
         # A gauge lasts as long as its sender is seen, and each must end when it is no longer written.
         self._senders: defaultdict[str, Sender] = defaultdict(Sender)
         self._metrics_due_from = polled.began
-        self._undecided = Records(database, f"uncounted {polled.name}", Event)
+        self._undecided = Records(store.database, f"uncounted {polled.name}", Event)
 
     @property
     def is_needed(self) -> bool:
@@ -42,6 +47,12 @@ class ApiCounts:
             self._undecided.put(uuid.uuid4().hex, event)
         else:
             self._count(event)
+
+    def count_running(self, task_try: TaskTry) -> None:
+        """Airflow 3's own metric takes in the time that a try was deferred."""
+        if (dag := self._polled.account.dags.get(self._polled.name, task_try.dag_id)) and not dag.removed:
+            seconds = (self._store.value(RUNNING_SECONDS, dag.key) or 0.0) + seconds_in_slot(task_try)
+            self._store.set(RUNNING_SECONDS, dag.key, seconds, past_limit=True)
 
     def tick(self) -> None:
         state = self._polled.state

@@ -51,6 +51,7 @@ class EarlierRuns:
         self._progress = Records(database, f"earlier runs of {polled.name}", Progress)
         self._steps: AsyncGenerator[None] | None = None
         self._look_at = 0.0
+        self._file = ""
         self._put_off: dict[str, float] = {}
 
     async def poll(self) -> None:
@@ -84,14 +85,20 @@ class EarlierRuns:
     async def _choose(self, file: str) -> list[str]:
         """DAGs that someone waits for first, and then those that have been read least far back."""
         polled, dags, oldest = self._polled, self._polled.account.dags, self._oldest()
-        unread, followed = [], polled.account.dependencies.followed(polled.name)
+        unread, followed, read_back_to = [], polled.account.dependencies.followed(polled.name), oldest
+        if file != self._file:
+            self._file, polled.state.runs_read_back_to = file, math.inf
         async for dag in polled.pace.each(self._inventory.listed):
             if dag.listing and not (dag.history_read or dag.paused or dag.removed):
                 return []  # Alerts wait for its latest runs, and both polls together would ask too much.
             progress = self._progress_of(dag.dag_id, file)
+            read_back_to = max(read_back_to, progress.runs_back_to if progress else math.inf)
             is_read = progress and not progress.has_tries_to_read and progress.runs_back_to <= oldest
             if not is_read and self._put_off.get(dag.dag_id, 0.0) <= polled.clock.uptime:
                 unread.append((dag.dag_id not in followed, -_reached(progress), dag.dag_id))
+        if self._inventory.was_read:
+            # A DAG that appears later takes nothing back, or the dashboards' counts would jump until it was read.
+            polled.state.runs_read_back_to = min(polled.state.runs_read_back_to, read_back_to - polled.api.client.ahead)
         if not unread and self._inventory.was_read:
             self._look_at = polled.clock.uptime + _LOOK_AGAIN_AFTER
             async for dag_id in polled.pace.each(list(self._progress.by_key)):

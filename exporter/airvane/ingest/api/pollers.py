@@ -101,7 +101,7 @@ class Pollers:
         polled = PolledDeployment(
             state, api, store.clock, self._pace, self._account, self._publisher, reveal, self._drops
         )
-        return Poller(polled, store.database, self._history, ApiCounts(polled, store.database, self._writer))
+        return Poller(polled, store.database, self._history, ApiCounts(polled, store, self._writer))
 
     def _run(self) -> None:
         if self._tasks is None:

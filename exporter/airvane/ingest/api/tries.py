@@ -1,6 +1,7 @@
 """Publishes each try of each task once, those that no hook or metric tells of included."""
 
 import contextlib
+from itertools import islice
 
 import msgspec
 
@@ -10,12 +11,14 @@ from airvane.ingest.api.client import Unreadable
 from airvane.ingest.api.counts import ApiCounts
 from airvane.ingest.api.deployment import PolledDeployment
 from airvane.ingest.api.inventory import DagInventory
-from airvane.ingest.api.observations import try_observation
+from airvane.ingest.api.observations import try_observation, try_of
 from airvane.ingest.api.rows import TaskRow
 from airvane.model.root_cause import Cause
 from airvane.storage.database import Database
 
 _RETRYING = "retrying"
+_ENDS = (_RETRYING, "failed", "success")
+_MOST_DEFERRED = 20_000
 _NEEDS = {"failed": Need.FINAL_TRY, _RETRYING: Need.LATER}
 
 
@@ -35,6 +38,8 @@ class Tries:
         self._feed: ChangeFeed[TaskRow] = ChangeFeed(polled, database, "tries", polled.api.ended_tries)
         self._looked_behind: set[object] = set()
         self._running: set[object] = set()
+        self._deferred: dict[object, float] = {}
+        """When each try gave up its slot, which Airflow forgets at its return."""
 
     async def poll(self) -> None:
         asked_at = self._polled.clock.wall
@@ -53,9 +58,14 @@ class Tries:
                     await self._take_earlier(task)
                 if task.state in {"running", "deferred"} and task.start_date:
                     running.add(key)
+                    if task.state == "deferred" and key not in self._deferred:
+                        self._deferred[key] = try_of(self._polled, task, "deferred").deferred or 0.0
                     if key not in self._running and self._polled.ours(task.start_date) >= self._polled.began:
                         self._polled.publisher.publish(try_observation(self._polled, task, "running", Cause()))
         self._looked_behind, self._running = looked_behind, running
+        # The end of a try whose run was deleted never comes.
+        for oldest in list(islice(self._deferred, max(0, len(self._deferred) - _MOST_DEFERRED))):
+            del self._deferred[oldest]
 
     async def _take(self, task: TaskRow) -> None:
         if task.hostname and task.start_date:
@@ -72,7 +82,7 @@ class Tries:
         before = task.try_number - 1
         if before < 1 or (task.key, task.try_number) in self._looked_behind:
             return
-        if any(self._has_seen(task, before, state) for state in (_RETRYING, "failed", "success")):
+        if any(self._has_seen(task, before, state) for state in _ENDS):
             return
         with contextlib.suppress(Unreadable):
             for row in sorted(await self._polled.api.tries(task), key=lambda row: row.try_number):
@@ -107,4 +117,8 @@ class Tries:
         observation = try_observation(polled, task, state, cause)
         polled.publisher.publish(observation)
         self._counts.count(observation.event, ran=is_fresh and bool(task.hostname))
+        deferred = self._deferred.pop((task.key, task.try_number), None)
+        is_marked = any(self._has_seen(task, task.try_number, each) for each in _ENDS)
+        if observation.task_try and is_fresh and task.hostname and not is_marked:
+            self._counts.count_running(msgspec.structs.replace(observation.task_try, deferred=deferred))
         feed.note(task.key, task.try_number, state)

@@ -1,9 +1,14 @@
 """The questions behind the report. Each covers a small part, so that other readers get their turn."""
 
 import sqlite3
+from collections.abc import Sequence
+from copy import replace
 from itertools import pairwise
 
+import msgspec
+
 from airvane.model.delivery import Candidate
+from airvane.model.report import RunCounts
 
 type Period = tuple[float, float]
 
@@ -15,14 +20,19 @@ def known_dags(connection: sqlite3.Connection) -> list[tuple[int, str, str]]:
     return connection.execute("SELECT dag, deployment, dag_id FROM dags WHERE dag_id IS NOT NULL").fetchall()
 
 
-def run_totals(connection: sqlite3.Connection, period: Period) -> list[tuple[int, int, int, int, float]]:
-    """For each DAG's key: its successes and failures, and the number and the sum of the successes' durations."""
+def run_totals(connection: sqlite3.Connection, dags: Sequence[int], period: Period) -> dict[int, RunCounts]:
+    """By the keys of those DAGs."""
     query = """
-        SELECT dag, sum(state = 'success'), sum(state = 'failed'),
-            count(duration) FILTER (WHERE state = 'success'), total(duration) FILTER (WHERE state = 'success')
-        FROM runs INDEXED BY runs_by_time WHERE at >= ? AND at < ? GROUP BY dag
+        SELECT value, (
+            SELECT json_object('succeeded', count(*), 'timed', count(duration), 'seconds', total(duration))
+            FROM runs INDEXED BY runs_by_dag WHERE dag = value AND at >= ?2 AND at < ?3 AND state = 'success'
+        ), (
+            SELECT count(*) FROM runs INDEXED BY others_by_dag
+            WHERE state = 'failed' AND state != 'success' AND dag = value AND at >= ?2 AND at < ?3
+        ) FROM json_each(?1)
     """
-    return connection.execute(query, period).fetchall()
+    found = connection.execute(query, (msgspec.json.encode(dags).decode(), *period))
+    return {dag: replace(msgspec.json.decode(json, type=RunCounts), failed=failed) for dag, json, failed in found}
 
 
 def ended_runs(connection: sqlite3.Connection, dag: int, period: Period) -> list[tuple[float, float | None, Candidate]]:
