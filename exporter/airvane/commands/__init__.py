@@ -1,10 +1,15 @@
 """One module a subcommand, each with a `command`. They import late, so that `--help` stays quick."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from airvane.base.locations import default_state_dir
+
+if TYPE_CHECKING:
+    from airvane.settings.network import Listen
 
 
 class _ShownLateDefault(click.Option):
@@ -29,3 +34,34 @@ state_dir_option = click.option(
     envvar="AIRVANE_STATE_DIR",
     help="Where data is kept.",
 )
+
+
+def url_option[Command: Callable[..., None]](
+    server: str, help_text: str, default: str = "by `listen`"
+) -> Callable[[Command], Command]:
+    """`--SERVER.url`, as the parameter of the server's name. Left out, it is None: see `own_url`."""
+    return click.option(
+        f"--{server}.url",
+        server,
+        metavar="URL",
+        envvar=f"AIRVANE_{server.upper()}_URL",
+        callback=_checked_url,
+        help=f"{help_text}  [default: {default}]",
+    )
+
+
+def own_url(listen: Listen, server: str) -> str:
+    """Where this machine finds that server of its stack."""
+    from airvane.settings.network import address_to_reach
+
+    host = listen.host_of_bridge if server == "bridge" else listen.host
+    return f"http://{address_to_reach(host, getattr(listen, server))}"
+
+
+def _checked_url(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
+    from airvane.settings.values import Url
+
+    try:
+        return Url.parse(text) if text else None
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None

@@ -1,21 +1,8 @@
-import functools
 from pathlib import Path
 
 import click
 
-from airvane.commands import config_option
-
-
-def _url(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
-    from airvane.settings.values import Url
-
-    try:
-        return Url.parse(text) if text else None
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from None
-
-
-_url_option = functools.partial(click.option, callback=_url, metavar="URL")
+from airvane.commands import config_option, own_url, url_option
 
 
 @click.command()
@@ -26,19 +13,9 @@ _url_option = functools.partial(click.option, callback=_url, metavar="URL")
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Airflow's file.  [default: where Airflow would look]",
 )
-@_url_option("--bridge.url", "bridge", envvar="AIRVANE_BRIDGE_URL", help="The running bridge.  [default: by `listen`]")
-@_url_option(
-    "--prometheus.url",
-    "prometheus",
-    envvar="AIRVANE_PROMETHEUS_URL",
-    help="The running Prometheus.  [default: by `listen`, or `links`]",
-)
-@_url_option(
-    "--alertmanager.url",
-    "alertmanager",
-    envvar="AIRVANE_ALERTMANAGER_URL",
-    help="The running Alertmanager.  [default: by `listen`, or `links`]",
-)
+@url_option("bridge", "The running bridge.")
+@url_option("prometheus", "The running Prometheus.", "by `listen`, or `links`")
+@url_option("alertmanager", "The running Alertmanager.", "by `listen`, or `links`")
 @click.option(
     "--wait",
     type=click.FloatRange(0),
@@ -64,7 +41,6 @@ def command(  # noqa: PLR0913
     import os
 
     from airvane.settings import Settings, SettingsError, load_settings
-    from airvane.settings.network import address_to_reach
     from airvane.tools.doctor.examination import ServerUrls, examine
     from airvane.tools.doctor.findings import Hop, broken, is_broken, text_of
 
@@ -77,13 +53,13 @@ def command(  # noqa: PLR0913
         hops.append(Hop("Settings", [broken(f"{error.message} What follows assumes the default ports.", fix)]))
     listen, links = settings.listen, settings.links
 
-    def choices(given: str | None, host: str, port: int, link: str | None = None) -> list[str]:
-        return [given] if given else list(filter(None, [f"http://{address_to_reach(host, port)}", link]))
+    def choices(given: str | None, server: str, link: str | None = None) -> list[str]:
+        return [given] if given else list(filter(None, [own_url(listen, server), link]))
 
     server_urls = ServerUrls(
-        choices(bridge, listen.host_of_bridge, listen.bridge),
-        choices(prometheus, listen.host, listen.prometheus, links.prometheus),
-        choices(alertmanager, listen.host, listen.alertmanager, links.alertmanager),
+        choices(bridge, "bridge"),
+        choices(prometheus, "prometheus", links.prometheus),
+        choices(alertmanager, "alertmanager", links.alertmanager),
     )
     result = asyncio.run(examine(settings, server_urls, cfg, os.environ, patience=wait))
     result.hops[:0] = hops

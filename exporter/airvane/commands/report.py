@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from airvane.commands import config_option
+from airvane.commands import config_option, own_url, url_option
 
 
 @click.command()
@@ -13,20 +13,8 @@ from airvane.commands import config_option
 @click.option("--all", "everything", is_flag=True, help="List every DAG, and not only those that failed most.")
 @click.option("--json", "as_json", is_flag=True, help="Print it all as JSON.")
 @click.option("--html", "as_html", is_flag=True, help="Print it as one HTML page, which needs no other file.")
-@click.option(
-    "--bridge.url",
-    "bridge",
-    metavar="URL",
-    envvar="AIRVANE_BRIDGE_URL",
-    help="The running bridge.  [default: by `listen`]",
-)
-@click.option(
-    "--viewer.url",
-    "viewer",
-    metavar="URL",
-    envvar="AIRVANE_VIEWER_URL",
-    help="The running viewer, which knows the pages.  [default: by `listen`]",
-)
+@url_option("bridge", "The running bridge.")
+@url_option("viewer", "The running viewer, which knows the pages.")
 def command(  # noqa: PLR0913 - one for each option
     *,
     config_path: Path | None,
@@ -45,18 +33,12 @@ def command(  # noqa: PLR0913 - one for each option
     import msgspec
 
     from airvane.settings import load_settings
-    from airvane.settings.network import address_to_reach
-    from airvane.settings.values import Url
     from airvane.tools.report import gather_report, text_of_report
 
     if as_json and as_html:
         raise click.UsageError("Give --json or --html, and not both.")
     listen = load_settings(config_path).listen
-    try:
-        bridge = Url.parse(bridge or f"http://{address_to_reach(listen.host_of_bridge, listen.bridge)}")
-        viewer = Url.parse(viewer or f"http://{address_to_reach(listen.host, listen.viewer)}")
-    except ValueError as error:
-        raise click.UsageError(str(error)) from None
+    bridge, viewer = bridge or own_url(listen, "bridge"), viewer or own_url(listen, "viewer")
     choice = {name: value for name, value in {"team": team, "deployment": deployment}.items() if value}
     report = asyncio.run(gather_report(bridge, viewer, since, choice))
     if as_json:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from airvane.commands import config_option
+from airvane.commands import config_option, own_url, url_option
 
 
 @click.command()
@@ -14,13 +14,7 @@ from airvane.commands import config_option
 @click.option("--all", "everything", is_flag=True, help="Silence every alert, for maintenance.")
 @click.option("--list", "listing", is_flag=True, help="List the silences that hold or are planned.")
 @click.option("--end", metavar="ID", help="End that silence now.")
-@click.option(
-    "--alertmanager.url",
-    "url",
-    envvar="AIRVANE_ALERTMANAGER_URL",
-    metavar="URL",
-    help="The running Alertmanager.  [default: by `listen`]",
-)
+@url_option("alertmanager", "The running Alertmanager.")
 @click.argument("labels", nargs=-1, metavar="[LABEL=VALUE]...")
 def command(  # noqa: PLR0913 - one for each option
     *,
@@ -33,7 +27,7 @@ def command(  # noqa: PLR0913 - one for each option
     everything: bool,
     listing: bool,
     end: str | None,
-    url: str | None,
+    alertmanager: str | None,
 ) -> None:
     """Stop the pages of some alerts for a time.
 
@@ -48,8 +42,6 @@ def command(  # noqa: PLR0913 - one for each option
 
     from airvane.base.printable import printable
     from airvane.settings import load_settings
-    from airvane.settings.network import address_to_reach
-    from airvane.settings.values import Url
     from airvane.tools import silence
 
     makes = bool(labels or everything)
@@ -57,11 +49,8 @@ def command(  # noqa: PLR0913 - one for each option
         raise click.UsageError("Give labels such as dag=orders or --all, or else --list, or else --end.")
     if not makes and (lasts or reason or by or start):
         raise click.UsageError("--for, --reason, --by and --start are only for a new silence.")
-    listen = load_settings(config_path).listen
-    try:
-        base = Url.parse(url or f"http://{address_to_reach(listen.host, listen.alertmanager)}")
-    except ValueError as error:
-        raise click.BadParameter(str(error), param_hint="--alertmanager.url") from None
+    settings = load_settings(config_path)
+    base = alertmanager or own_url(settings.listen, "alertmanager")
     if listing:
         work = silence.listing(base)
     elif end is not None:

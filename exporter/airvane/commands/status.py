@@ -3,34 +3,16 @@ from pathlib import Path
 import click
 
 from airvane.base.errors import UserError
-from airvane.commands import config_option
+from airvane.commands import config_option, own_url, url_option
 
 
 @click.command()
 @config_option
 @click.option("--json", "as_json", is_flag=True, help="Print it all as JSON.")
 @click.option("--all", "everything", is_flag=True, help="Show every DAG in trouble in full.")
-@click.option(
-    "--bridge.url",
-    "bridge",
-    metavar="URL",
-    envvar="AIRVANE_BRIDGE_URL",
-    help="The running bridge.  [default: by `listen`]",
-)
-@click.option(
-    "--prometheus.url",
-    "prometheus",
-    metavar="URL",
-    envvar="AIRVANE_PROMETHEUS_URL",
-    help="The running Prometheus.  [default: by `listen`]",
-)
-@click.option(
-    "--alertmanager.url",
-    "alertmanager",
-    metavar="URL",
-    envvar="AIRVANE_ALERTMANAGER_URL",
-    help="The running Alertmanager, for its silences.  [default: by `listen`]",
-)
+@url_option("bridge", "The running bridge.")
+@url_option("prometheus", "The running Prometheus.")
+@url_option("alertmanager", "The running Alertmanager, for its silences.")
 def command(  # noqa: PLR0913 - one for each option
     config_path: Path | None,
     bridge: str | None,
@@ -50,19 +32,17 @@ def command(  # noqa: PLR0913 - one for each option
     import msgspec
 
     from airvane.settings import load_settings
-    from airvane.settings.network import address_to_reach
-    from airvane.settings.values import Url
     from airvane.tools.status.facts import CANNOT_TELL, CannotTell, gather_facts
     from airvane.tools.status.text import text_of
     from airvane.tools.status.triage import report_of
 
     try:
         listen = load_settings(config_path).listen
-        bridge = Url.parse(bridge or f"http://{address_to_reach(listen.host_of_bridge, listen.bridge)}")
-        prometheus = Url.parse(prometheus or f"http://{address_to_reach(listen.host, listen.prometheus)}")
-        alertmanager = Url.parse(alertmanager or f"http://{address_to_reach(listen.host, listen.alertmanager)}")
-    except (UserError, ValueError) as error:
+    except UserError as error:
         raise CannotTell(str(error)) from None
+    bridge = bridge or own_url(listen, "bridge")
+    prometheus = prometheus or own_url(listen, "prometheus")
+    alertmanager = alertmanager or own_url(listen, "alertmanager")
     facts, now = asyncio.run(gather_facts(bridge, prometheus, alertmanager)), time.time()
     report = report_of(facts, now)
     if as_json:

@@ -4,20 +4,14 @@ from pathlib import Path
 import click
 
 from airvane.base.errors import UserError
-from airvane.commands import config_option
+from airvane.commands import config_option, own_url, url_option
 
 
 @click.command()
 @config_option
-@click.option(
-    "--alertmanager.url",
-    "url",
-    envvar="AIRVANE_ALERTMANAGER_URL",
-    metavar="URL",
-    help="The running Alertmanager.  [default: by `listen`]",
-)
+@url_option("alertmanager", "The running Alertmanager.")
 @click.argument("labels", nargs=-1, metavar="[LABEL=VALUE]...")
-def command(config_path: Path | None, url: str | None, labels: tuple[str, ...]) -> None:
+def command(config_path: Path | None, alertmanager: str | None, labels: tuple[str, ...]) -> None:
     """Send a test page, and report who got it.
 
     The running Alertmanager routes it as it would a real alert with these labels. It is resolved within 30 seconds.
@@ -30,15 +24,10 @@ def command(config_path: Path | None, url: str | None, labels: tuple[str, ...]) 
     import asyncio
 
     from airvane.settings import load_settings
-    from airvane.settings.network import address_to_reach
-    from airvane.settings.values import Url
     from airvane.tools.test_page import send_test_page
 
     settings = load_settings(config_path)
-    try:
-        base = Url.parse(url or f"http://{address_to_reach(settings.listen.host, settings.listen.alertmanager)}")
-    except ValueError as error:
-        raise UserError(f"--alertmanager.url: {error}") from None
+    base = alertmanager or own_url(settings.listen, "alertmanager")
     given = {"severity": "critical", "deployment": next(iter(settings.deployments), "default")}
     given |= map(_label, labels)
     if not asyncio.run(send_test_page(settings, base, given)):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from airvane.commands import config_option, state_dir_option
+from airvane.commands import config_option, own_url, state_dir_option
 
 
 @click.command()
@@ -52,20 +52,18 @@ def command(  # noqa: PLR0913 - one for each option
     from airvane.base.logs import start_logging
     from airvane.base.sockets import Address, bind
     from airvane.settings import load_settings
-    from airvane.settings.network import address_to_reach, host_and_port
+    from airvane.settings.network import host_and_port
     from airvane.settings.values import Url
     from airvane.viewer.service import ViewerUrls, serve_until_stopped
 
     settings = load_settings(config_path)
     listen = settings.listen
-    own_prometheus = f"http://{address_to_reach(listen.host, listen.prometheus)}"
     own_address = host_and_port(listen.host, listen.viewer)
     address = _parsed(Address.parse, listen_address or own_address, "--web.listen-address")
-    prometheus = _parsed(Url.parse, prometheus_url or own_prometheus, "--prometheus.url")
+    prometheus = _parsed(Url.parse, prometheus_url or own_url(listen, "prometheus"), "--prometheus.url")
     link = _parsed(Url.parse, external_url, "--web.external-url") if external_url else settings.links.viewer
 
-    own_bridge = f"http://{address_to_reach(listen.host_of_bridge, listen.bridge)}"
-    bridge = _parsed(Url.parse, bridge_url or own_bridge, "--bridge.url")
+    bridge = _parsed(Url.parse, bridge_url or own_url(listen, "bridge"), "--bridge.url")
     alertmanager = _parsed(Url.parse, alertmanager_url, "--alertmanager.url") if alertmanager_url else None
 
     start_logging()
