@@ -11,7 +11,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestClient, TestServer
 
 from airvane.export.api import RunsApi
-from airvane.model.api import ApiRecord, ApiState
+from airvane.model.api import ApiRecord, ApiState, OpenRuns
 from airvane.model.recent_runs import RunEnd
 from airvane.settings import Settings
 from airvane.storage.history.file import FILE_NAME
@@ -42,6 +42,7 @@ async def get(kept):
             assert response.status == status
             return await response.json()
 
+        get.tracker = tracker
         yield get
 
 
@@ -162,3 +163,14 @@ def test_a_real_bridge_lists_a_run_that_only_statsd_reported_after_a_crash_and_f
         assert runs_of(bridge) == [listed]
 
     assert (listed["run_id"], listed["state"], listed["duration_seconds"]) == (None, "failed", 60)
+
+
+async def test_a_run_that_was_deleted_while_open_is_not_listed_as_running_for_ever(kept, get):
+    runs = [run(name, state="running", as_of=NOW - age) for name, age in {"gone": 300, "old": 200, "new": 9}.items()]
+    kept.add(*runs)
+    get.tracker.dags.mark_removed(get.tracker.dags.see("prod", "etl"))
+    assert len((await get())["runs"]) == 3
+
+    get.tracker.apis["prod"].open_runs = OpenRuns(NOW, {"etl": runs[1:2]})
+
+    assert [each["run_id"] for each in (await get())["runs"]] == ["new", "old"]

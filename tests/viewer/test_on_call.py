@@ -113,7 +113,7 @@ async def on_call(folder, release="installed", access="{}", *, shared=False):
                 watch = AlertWatch(Alertmanager(session, alertmanager.url), AlertLog(folder))
                 gate, nowhere = Gate(parse_settings(settings)), f"http://127.0.0.1:{free_port()}"
                 app: web.Application = viewer_app(nowhere, folder, folder)
-                app.add_routes(on_call_routes(watch, gate, BridgeClient(session, nowhere)))
+                app.add_routes(on_call_routes(watch, gate, BridgeClient(session, nowhere), ["prod"]))
                 app.add_routes(page_log.routes(gate, watch.note_page))
                 async with serving(app, [listener]):
                     yield Desk(alertmanager, pagerduty, client, watch)
@@ -128,12 +128,14 @@ async def desk(request, tmp_path):
 
 async def test_incidents_are_listed_by_severity_and_outlive_their_end_and_a_restart(desk, tmp_path):
     markup = dag_failed("<b>x</b>", {"error": "<script>1</script>", "log_url": "javascript:alert(1)"}, minutes_ago=9)
-    own = {"labels": {"alertname": "DiskFull", "severity": "critical"}, "annotations": {}}
+    own = {"labels": {"alertname": "DiskFull", "severity": "critical", "dag": "a b"}, "annotations": {}}
     desk.alertmanager.send({"labels": {"alertname": "AirvaneWatchdog", "severity": "none"}})
     await desk.page(markup, own)
 
     page = await (await desk.client.get("/incidents")).text()
     assert page.index("DiskFull") < page.index("&lt;script&gt;1")
+    assert "DiskFull · dag a b" in page
+    assert "I am on it" in await desk.text("/incidents/latest", params=own["labels"])
     assert not re.search("<b>x|<script>1|javascript:|Watchdog", page)
 
     await desk.recover(markup | {"annotations": markup["annotations"] | {"ended": "A run succeeded."}})
@@ -167,6 +169,36 @@ async def test_an_acknowledgement_ends_with_its_alert_and_the_next_failure_pages
     await desk.page(dag_failed())
 
     assert [action for action, _ in desk.events()] == ["trigger", "resolve", "trigger"]
+
+
+async def test_an_acknowledgement_does_not_cover_a_failure_that_came_back_while_the_viewer_was_down(desk):
+    await desk.page(alert := dag_failed() | {"startsAt": datetime.now(UTC).isoformat()})
+    await desk.post("/acknowledge", labels="dag_id=orders")
+    await desk.step()
+    await asyncio.sleep(1.5)
+    desk.alertmanager.send(alert, resolved=True)
+    await asyncio.sleep(0.1)
+    desk.alertmanager.send(alert | {"startsAt": datetime.now(UTC).isoformat()})
+
+    for _ in range(2):
+        await desk.step()
+
+    assert await desk.silences() == []
+    assert "came back" in await desk.text("/incidents")
+    await desk.until(lambda: len(desk.events()) > 1)
+    assert desk.events()[-1] == ("trigger", "orders")
+
+
+async def test_a_team_is_silenced_in_any_case_and_what_would_cover_nothing_is_refused(desk):
+    await desk.page(alert := dag_failed(team="r&d (é.u.)"))
+    for form, cause in [({"deployment": "prd"}, "Did you mean &#39;prod"), ({"dag": "ord*"}, "that very text")]:
+        assert cause in await (await desk.post("/silences", **form)).text()
+
+    await desk.post("/silences", team="R&D (É.U.)")
+
+    assert "team='R&D (É.U.)'" in await desk.text("/silences")
+    assert desk.watch.firing[frozenset(alert["labels"].items())].status.silenced_by
+    assert "Open 1" in await desk.text("/incidents", params={"team": "R&D (É.U.)"})
 
 
 async def test_an_acknowledgement_is_extended_under_the_same_id(desk):

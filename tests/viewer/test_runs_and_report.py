@@ -37,7 +37,7 @@ async def seen(tmp_path):
     with closing(SimulatedBridge(SETTINGS)) as bridge, closing(AlertLog(tmp_path)) as log:
         core, api = bridge.core, web.Application()
         api.add_routes(RunsApi(core.history, core.clock, core.tracker).routes())
-        api.add_routes(SummaryApi(core.history, core.clock, core.tracker.dags).routes())
+        api.add_routes(SummaryApi(core.history, core.clock, core.tracker).routes())
         async with port_of(api) as bridge_port, ClientSession() as session:
             client, app = BridgeClient(session, f"http://127.0.0.1:{bridge_port}"), viewer_app("", tmp_path, tmp_path)
             app.add_routes([*run_routes(client), *report_routes(client, log)])
@@ -145,18 +145,24 @@ async def test_the_report_counts_runs_deadlines_pages_and_recoveries_against_the
         for number, (recovered, seconds) in enumerate([("true", 600), ("false", 5)])
     )
 
+    seen.log.began = NOW - 3 * DAY
+    assert "(100%) 10m 2 Finance" in words(await seen.page("/report", since="2d"))
+    seen.log.began = NOW - 4 * DAY
+
     text = " ".join((await seen.command("--since=2d")).split())
 
     assert "Total 7 (3) 1 (0) 85.7% (100%) 50% (100%) 10m 2 (0)" in text
     assert "Finance 6 (3) 1 (0) 83.3% (100%) 50% (100%) 10m 1 (0)" in text
     assert "nightly 2 (0) 0 (0) 100% 50% - 0 (0)" in text
     assert "etl: load 1 1" in text
+    assert "Counts of prod may be too low" in text
+    assert "too low" not in await seen.page("/report", since="1d")
     assert "Mean duration etl 5m (1m)" in text
     assert text[text.index("Teams") :] in words(await seen.page("/report", since="2d"))
     alone = await seen.command("--since=2d", "--html")
     assert ("Finance" in alone, re.findall("href=|src=", alone)) == (True, [])
     assert json.loads(await seen.command("--json", "--team=finance"))["total"]["figures"]["succeeded"] == 8
     for since in ("7d", "20d"):
-        assert "no runs of the period before" in await seen.command(f"--since={since}")
+        assert "no runs of the period before" in words(await seen.command(f"--since={since}"))
     assert "holds only 35d" in await seen.command("--since=36d")
     assert "must be a duration" in await seen.command("--since=7")

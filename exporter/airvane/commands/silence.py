@@ -57,7 +57,7 @@ def command(  # noqa: PLR0913 - one for each option
         work = silence.end(base, end)
     elif lasts and reason:
         details = {"by": by or _login(), "reason": reason, "lasts": lasts, "start": start or ""}
-        work = silence.make(base, silence.labels_of(labels), **details)
+        work = silence.make(base, silence.labels_of(labels, settings.deployments), **details)
     else:
         raise click.UsageError("A silence needs --for and --reason.")
     for line in asyncio.run(work):

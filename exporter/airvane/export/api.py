@@ -32,6 +32,7 @@ from airvane.tracking.tracker import Tracker
 
 _STATES = ("queued", "running", *ENDED_RUN)
 _LARGEST_NUMBER = 2**63
+_LISTED_WITHIN = 60.0
 
 
 class RunsApi:
@@ -56,6 +57,7 @@ class RunsApi:
             selection = RunFilter(after=values.pop("cursor", None), **values)
             selection = selection._replace(since=max(selection.since, self._history.kept_from))
             runs, after = await self._history.read(partial(list_runs, selection=selection))
+        runs = [run for run in runs if not self._is_deleted(run)]
         of_dags = {ids: self._of_dag(*ids) for ids in {(run.deployment, run.dag_id) for run in runs}}
 
         def answer(_: sqlite3.Connection) -> bytes:
@@ -84,6 +86,14 @@ class RunsApi:
             return msgspec.json.encode(_run(found.run, links) | of_dag | {"tries": tries})
 
         return await self._respond(answer)
+
+    def _is_deleted(self, run: Run) -> bool:
+        """Nothing reports the end of a run that is deleted in Airflow, alone or with its DAG, while it is open."""
+        api, dag = self._tracker.api(run.deployment), self._tracker.dags.get(run.deployment, run.dag_id)
+        if run.ended or not (api and api.open_runs and dag and (dag.listing or dag.removed)):
+            return False
+        listed = api.open_runs.by_dag.get(run.dag_id, ())
+        return api.open_runs.read_at > run.as_of + _LISTED_WITHIN and all(each.run_id != run.run_id for each in listed)
 
     def _of_dag(self, deployment: str, dag_id: str) -> dict[str, object]:
         dags = self._tracker.dags

@@ -21,7 +21,7 @@ from airvane.settings.deadline import AfterDue, ByClock, Deadline
 from airvane.settings.values import Duration
 from airvane.storage.history import History, totals
 from airvane.storage.history.totals import Period
-from airvane.tracking.dags import Dags
+from airvane.tracking.tracker import Tracker
 
 _NONE = RunCounts()
 _WEEK = 7 * 86400.0
@@ -34,10 +34,11 @@ _PARAMETERS: dict[str, Parameter] = {
 
 
 class SummaryApi:
-    def __init__(self, history: History, clock: Clock, dags: Dags) -> None:
+    def __init__(self, history: History, clock: Clock, tracker: Tracker) -> None:
         self._history = history
         self._clock = clock
-        self._dags = dags
+        self._dags = tracker.dags
+        self._api = tracker.api
         # Each reads much of the history, and several at once would keep it from being written.
         self._one_at_a_time = asyncio.Lock()
 
@@ -66,7 +67,17 @@ class SummaryApi:
         ]
         has_before = any(each != _NONE for each in before.values())
         since, until = (datetime.fromtimestamp(moment, UTC) for moment in period)
-        return RunsSummary(since, until, has_before, dags, await self._flakiest(chosen, period))
+        incomplete = await self._incomplete({dag.deployment for dag in dags}, now - seconds * (1 + has_before))
+        return RunsSummary(since, until, has_before, dags, await self._flakiest(chosen, period), incomplete)
+
+    async def _incomplete(self, deployments: set[str], since: float) -> list[str]:
+        """With no login, the history begins with its first run."""
+        first = await self._history.read(totals.first_run)
+        return [
+            name
+            for name in sorted(deployments)
+            if since < (api.runs_read_back_to if (api := self._api(name)) and api.has_login else first)
+        ]
 
     async def _counts(self, chosen: dict[int, OwnedDag], period: Period) -> dict[int, RunCounts]:
         counts: dict[int, RunCounts] = {}

@@ -50,6 +50,8 @@ class RunsSummary(msgspec.Struct):
     """False if the history has no run of the period before, or does not keep all of it."""
     dags: list[CountedDag]
     flakiest: list[FlakyTask]
+    incomplete: list[str]
+    """The deployments of which the history may lack runs that ended in either period."""
 
 
 class PagingRow(msgspec.Struct, array_like=True):
@@ -98,19 +100,23 @@ class Reliability(msgspec.Struct):
     """The one with the most failed runs comes first."""
     flakiest: list[FlakyTask]
     slower: list[ReportLine]
+    incomplete: list[str]
 
 
-type Paging = tuple[list[PagingRow], list[PagingRow]]
-"""Of the period, and of the one before."""
+type Paging = tuple[list[PagingRow], list[PagingRow] | None]
+"""Of the period, and of the one before if the viewer's record goes back so far."""
 
 
 def reliability(summary: RunsSummary, paging: Paging | None) -> Reliability:
     def line(dags: list[CountedDag], now: list[PagingRow], before: list[PagingRow], **ids: str | None) -> ReportLine:
         figures = _figures([dag.counts for dag in dags], now if paging else None)
-        earlier = _figures([dag.before for dag in dags], before if paging else None) if summary.has_before else None
+        earlier = (
+            _figures([dag.before for dag in dags], before if knows_before else None) if summary.has_before else None
+        )
         return ReportLine(**ids, figures=figures, before=earlier)
 
-    now, before = paging or ([], [])
+    now, knows_before = (paging[0], paging[1] is not None) if paging else ([], False)
+    before = (paging and paging[1]) or []
     team_of = {(dag.deployment, dag.dag_id): dag.team for dag in summary.dags}
 
     def ids_of(row: PagingRow) -> tuple[str, str]:
@@ -134,7 +140,7 @@ def reliability(summary: RunsSummary, paging: Paging | None) -> Reliability:
     slower = sorted((each for each in dags if each.slowdown), key=lambda each: -(each.slowdown or 0))[:MOST_RANKED]
     total = line(summary.dags, now, before)
     ranked = sorted(teams, key=_worst_first), sorted(dags, key=_worst_first)
-    return Reliability(summary.since, summary.until, total, *ranked, summary.flakiest, slower)
+    return Reliability(summary.since, summary.until, total, *ranked, summary.flakiest, slower, summary.incomplete)
 
 
 def _figures(counts: list[RunCounts], paging: list[PagingRow] | None) -> Figures:

@@ -40,7 +40,7 @@ async def gather_report(bridge_url: str, viewer_url: str, since: str | None, cho
 
 def text_of_report(report: Reliability, *, everything: bool) -> str:
     tables = tables_of(report, None if everything else _DAGS_SHOWN)
-    return "\n".join([period_of(report), *(line for table in tables for line in _lines(table))])
+    return "\n".join([click.wrap_text(period_of(report), 110), *(line for table in tables for line in _lines(table))])
 
 
 def _lines(table: ReportTable) -> Iterator[str]:

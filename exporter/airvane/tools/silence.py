@@ -1,6 +1,6 @@
 """`airvane silence`: what it does, and what it says."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
 
 import aiohttp
@@ -10,7 +10,7 @@ from airvane.base.words import counted
 from airvane.clients.alertmanager import Alertmanager, RoutedAlert, Silence
 from airvane.clients.server import NoAnswer
 from airvane.settings.suggestions import suggestion
-from airvane.stack.paging.silences import LABELS, Silencer, short_id, subject, who_and_when, worth_listing
+from airvane.stack.paging.silences import LABELS, Silencer, short_id, subject, typed_labels, who_and_when, worth_listing
 
 _USUAL_LABELS = ("alertname", "dag_id", "team", "deployment", "severity", "impact", "pool", "queue", "surge")
 
@@ -24,17 +24,12 @@ async def silencer_at(url: str) -> AsyncIterator[Silencer]:
         raise UserError(f"cannot use Alertmanager: {error} Is the stack running on this machine?") from None
 
 
-def labels_of(typed: Sequence[str]) -> dict[str, str]:
-    labels: dict[str, str] = {}
-    for pair in typed:
-        name, _, value = pair.partition("=")
-        if not (name and value):
-            raise UserError(f"{pair!r} is not a label: give it as dag=orders.")
-        if labels.setdefault(LABELS.get(name, name), value) != value:
-            raise UserError(f"no alert has two values of {name}. Make a silence for each.")
-        if "*" in value:
-            raise UserError(f"{pair!r} would match only that very text. Give a whole name, or a team.")
-    return labels
+def labels_of(typed: Sequence[str], deployments: Collection[str]) -> dict[str, str]:
+    pairs = [pair.partition("=")[::2] for pair in typed]
+    for text, pair in zip(typed, pairs, strict=True):
+        if not all(pair):
+            raise UserError(f"{text!r} is not a label: give it as dag=orders.")
+    return typed_labels(pairs, deployments)
 
 
 async def make(url: str, labels: Mapping[str, str], **details: str) -> list[str]:

@@ -1,6 +1,7 @@
 """/silences, and the forms that act on alerts. Only a POST changes anything, since chat programs open links."""
 
 import time
+from collections.abc import Collection
 from http import HTTPStatus
 from typing import NamedTuple
 from urllib.parse import parse_qsl, quote, unquote
@@ -11,7 +12,7 @@ from airvane.base.errors import UserError
 from airvane.base.http_server import read_body
 from airvane.clients.bridge import BridgeClient
 from airvane.export.gate import Gate
-from airvane.stack.paging.silences import LABELS, given, worth_listing
+from airvane.stack.paging.silences import LABELS, given, typed_labels, worth_listing
 from airvane.viewer import pages
 from airvane.viewer.watch import AlertWatch
 
@@ -31,7 +32,8 @@ class Actor(NamedTuple):
 
 
 class Actions:
-    def __init__(self, watch: AlertWatch, gate: Gate, bridge: BridgeClient) -> None:
+    def __init__(self, watch: AlertWatch, gate: Gate, bridge: BridgeClient, deployments: Collection[str]) -> None:
+        self._deployments = deployments
         self._watch = watch
         self._gate = gate
         self._bridge = bridge
@@ -53,7 +55,7 @@ class Actions:
 
     async def _log_in(self, request: web.Request) -> web.Response:
         await self._gate.admit(request)
-        return _back(dict(request.query), "incidents")
+        return _back({"incident": request.query.get("incident", "")}, "incidents")
 
     async def _list(self, request: web.Request) -> web.Response:
         watch = self._watch
@@ -62,11 +64,17 @@ class Actions:
         listed = [(each, sum(each.covers(alert.labels) for alert in alerts)) for each in worth_listing(watch.silences)]
         filled = {name: request.query.get(name) or request.query.get(LABELS.get(name, name), "") for name in _FIELDS}
         actor = await self.actor(request)
-        return pages.page(request, "silences.html", watch=watch, listed=listed, given=filled, actor=actor)
+        choices = {"deployment": self._deployments} | {
+            field: sorted({alert.labels[label] for alert in alerts if label in alert.labels})
+            for field, label in {"team": "team", **LABELS}.items()
+        }
+        values = {"watch": watch, "listed": listed, "given": filled, "choices": choices, "actor": actor}
+        return pages.page(request, "silences.html", **values)
 
     async def _silence(self, request: web.Request) -> web.Response:
         form = await self._form(request)
-        if not ((labels := _labels(form)) or "everything" in form):
+        typed = [(name, value) for name in _FIELDS if (value := form.get(name, "").strip())]
+        if not ((labels := _labels(form) | typed_labels(typed, self._deployments)) or "everything" in form):
             raise UserError("name a deployment, a team, a DAG or an alert, or choose to silence every alert.")
         silencer = await self._watch.silencer()
         times = {"lasts": form.get("for", ""), "start": form.get("start", "")}
@@ -107,8 +115,8 @@ class Actions:
 
 
 def _labels(form: dict[str, str]) -> dict[str, str]:
-    typed = {LABELS.get(name, name): form[name].strip() for name in _FIELDS if form.get(name, "").strip()}
-    return dict(parse_qsl(form.get("labels", "").removeprefix("?"))) | typed
+    """Those that an incident's page put in the form."""
+    return dict(parse_qsl(form.get("labels", "").removeprefix("?")))
 
 
 def _back(form: dict[str, str], otherwise: str) -> web.Response:

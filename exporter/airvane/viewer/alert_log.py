@@ -12,6 +12,7 @@ import msgspec
 from airvane.base.throttle import LogThrottle
 from airvane.detectors.alerts import ALERTS
 from airvane.model.report import PagingRow
+from airvane.stack.paging.user_rules import USER_LABEL
 from airvane.storage.rescue import is_damage
 
 FILE_NAME = "incidents.sqlite"
@@ -22,11 +23,14 @@ CREATE TABLE IF NOT EXISTS alerts (
     id INTEGER PRIMARY KEY, started REAL, ended REAL, is_settled INTEGER,
     alertname TEXT, deployment TEXT, dag_id TEXT, team TEXT, severity TEXT, surge TEXT, json TEXT);
 CREATE INDEX IF NOT EXISTS alerts_by_end ON alerts (ended);
+CREATE INDEX IF NOT EXISTS alerts_by_dag ON alerts (dag_id, ended);
 CREATE INDEX IF NOT EXISTS unsettled ON alerts (id) WHERE NOT is_settled;
 CREATE TABLE IF NOT EXISTS pages (at REAL, deployment TEXT, team TEXT, dag_id TEXT, severity TEXT);
 CREATE INDEX IF NOT EXISTS pages_by_time ON pages (at);
+CREATE TABLE IF NOT EXISTS began AS SELECT unixepoch() AS at;
 """
 _COLUMNS = ("alertname", "deployment", "dag_id", "team", "severity", "surge")
+_IN_A_HEADING = {*_COLUMNS, "impact", "pool", "queue", "sink", USER_LABEL}
 
 _log = logging.getLogger(__name__)
 
@@ -58,6 +62,11 @@ class LoggedAlert(msgspec.Struct, omit_defaults=True):
     def is_about_dags(self) -> bool:
         """Whether it is one of the bridge's incidents, and not a comparison in a rule."""
         return self.labels.get("alertname") in ALERTS
+
+    @property
+    def other_labels(self) -> dict[str, str]:
+        """Those that a heading does not show, such as the `instance` that tells two of the user's own alerts apart."""
+        return {name: value for name, value in sorted(self.labels.items()) if name not in _IN_A_HEADING}
 
 
 class AlertLog:
@@ -110,7 +119,9 @@ class AlertLog:
         """Those that have these labels, the last to end first."""
         conditions, values = ["ended IS NOT NULL"], list[object]()
         for name, value in labels.items():
-            conditions.append(f"{name} = ?" if name in _COLUMNS else "json_extract(json, ?) = ?")
+            conditions.append(
+                f"{name} = ?{' COLLATE NOCASE' * (name == 'team')}" if name in _COLUMNS else "json_extract(json, ?) = ?"
+            )
             values += [value] if name in _COLUMNS else [f'$.labels."{name}"', value]
         if after:
             conditions.append("(ended, id) < (?, ?)")
@@ -142,6 +153,7 @@ class AlertLog:
     def _open(self, path: Path | str) -> None:
         self._connection = sqlite3.connect(path)
         self._connection.executescript(_SCHEMA)
+        self.began: float = self._connection.execute("SELECT min(at) FROM began").fetchone()[0] or 0.0
         self.unsettled_at_start = self._alerts("NOT is_settled")
 
     def _write(self, statement: str, rows: Iterable[tuple[Any, ...]]) -> bool:

@@ -34,7 +34,11 @@ async def follow_up(watch: AlertWatch, now: float) -> None:
 async def _keep_acknowledgements(watch: AlertWatch) -> None:
     now = datetime.now(UTC)
     for silence in list(filter(is_acknowledgement, watch.silences)):
-        if not any(silence.covers(alert.labels) for alert in watch.open.values()):
+        # A surge takes in more DAGs. Any other alert that began after its acknowledgement has come back, and is news.
+        if not any(
+            silence.covers(alert.labels) and ("surge" in alert.labels or alert.started < silence.starts_at.timestamp())
+            for alert in watch.open.values()
+        ):
             await watch.alertmanager.expire(silence)
             watch.silences.remove(silence)
         elif silence.ends_at < now + ACKNOWLEDGED_FOR * 0.9:

@@ -7,7 +7,7 @@ from http import HTTPStatus
 from aiohttp import web
 
 from airvane.base.errors import UserError
-from airvane.stack.paging.silences import LABELS, is_acknowledgement
+from airvane.stack.paging.silences import is_acknowledgement
 from airvane.viewer import pages
 from airvane.viewer.actions import Actions
 from airvane.viewer.alert_log import LoggedAlert
@@ -86,7 +86,7 @@ def _labels(request: web.Request) -> dict[str, str]:
     given = {name: value for name, value in request.query.items() if value and name not in {"after", "skip"}}
     if wrong := next((name for name in given if not re.fullmatch(r"\w+", name)), None):
         raise UserError(f"{wrong!r} is not the name of a label.")
-    return {LABELS.get(name, name): value for name, value in given.items()}
+    return given
 
 
 def _number(request: web.Request, name: str) -> int:

@@ -44,7 +44,8 @@ def standalone_page(report: Reliability, choice: Mapping[str, str], *, everythin
 
 def _paging(log: AlertLog, since: float, until: float, asked: Mapping[str, str]) -> Paging:
     choice = asked.get("deployment"), asked.get("team")
-    return log.paging(since, until, *choice), log.paging(2 * since - until, since, *choice)
+    before = 2 * since - until
+    return log.paging(since, until, *choice), log.paging(before, since, *choice) if log.began <= before else None
 
 
 def _values(report: Reliability, asked: Mapping[str, str], *, everything: bool) -> dict[str, object]:

@@ -60,7 +60,7 @@ async def serve_until_stopped(
         if url:
             logged_in = await stack.enter_async_context(aiohttp.ClientSession(headers=login, timeout=_TIMEOUT))
             watch = AlertWatch(Alertmanager(logged_in, url), stack.enter_context(closing(AlertLog(folder))))
-            app.add_routes(on_call_routes(watch, gate, bridge))
+            app.add_routes(on_call_routes(watch, gate, bridge, settings.deployments))
             await stack.enter_async_context(watching(watch, Prometheus(session, urls.prometheus), settings.history))
         else:
             app.add_routes([web.get("/{page:(?:incidents|silences).*}", _no_alertmanager)])

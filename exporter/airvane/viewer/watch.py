@@ -84,7 +84,12 @@ class AlertWatch:
                 self.log.count_page(now, page.common_labels)
 
     def matching(self, labels: Mapping[str, str]) -> list[LoggedAlert]:
-        return [alert for key, alert in self.open.items() if key.issuperset(labels.items())]
+        team, others = labels.get("team", "").lower(), [each for each in labels.items() if each[0] != "team"]
+        return [
+            alert
+            for key, alert in self.open.items()
+            if key.issuperset(others) and team in {"", alert.labels.get("team", "").lower()}
+        ]
 
     def find(self, number: int) -> LoggedAlert | None:
         live = (*self.open.values(), *self.unsettled.values())
@@ -103,7 +108,8 @@ class AlertWatch:
     def _take(self, alerts: Iterable[RoutedAlert], started: datetime, now: float) -> None:
         seen_since_its_start = self.firing if started == self._started else {}
         self.firing, self._started = {label_set(alert.labels): alert for alert in alerts}, started
-        changed = [
+        changed = self._end_those_that_came_back(started)
+        changed += [
             alert
             for key, found in self.firing.items()
             if AFTER_SILENCE not in found.labels and (alert := self._update(self.open.get(key), found, now))
@@ -118,6 +124,18 @@ class AlertWatch:
         self.read_at = now
         self._unseen = self._unseen & self.open.keys() - self.firing.keys()
         self.log.save(changed)
+
+    def _end_those_that_came_back(self, started: datetime) -> list[LoggedAlert]:
+        """Alertmanager keeps an alert's first start for as long as the alert lasts, and it has not restarted itself."""
+        ended = [
+            (alert, found.starts_at.timestamp())
+            for key, alert in self.open.items()
+            if (found := self.firing.get(key)) and started.timestamp() < alert.started < found.starts_at.timestamp() - 1
+        ]
+        for alert, back_at in ended:
+            self._end(alert, back_at)
+            alert.why_ended = "It ended by then, and came back before Airvane's viewer saw that."
+        return [alert for alert, _ in ended]
 
     def _update(self, alert: LoggedAlert | None, found: RoutedAlert, now: float) -> LoggedAlert | None:
         """Gives the alert if it changed."""
@@ -147,9 +165,9 @@ class AlertWatch:
         self._last_id = max(self._last_id + 1, time.time_ns() // 1_000_000)
         alert = self.open[label_set(labels)] = LoggedAlert(self._last_id, labels, annotations, starts_at.timestamp())
         if earlier := self.unsettled.get(label_set(labels)):
-            # Under a silence, nobody heard that the earlier one had ended.
-            if earlier.is_silenced:
-                alert.notified_at, alert.is_silenced = earlier.notified_at, True
+            # Under a silence, nobody heard that the earlier one had ended. Nor may they have if it came back at once.
+            if earlier.is_silenced or earlier.ended == alert.started:
+                alert.notified_at, alert.is_silenced = earlier.notified_at, earlier.is_silenced
                 alert.repeats = earlier.repeats
             self.settle([earlier])
         return alert

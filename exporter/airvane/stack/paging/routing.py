@@ -98,19 +98,19 @@ def _people(receivers: dict[str, Receiver], severity: Severity) -> Route:
 
 def _matchers(only: Only) -> list[str]:
     patterns = {
-        "team": [_literal(team) for team in only.team],
-        "alertname": [_literal(alert) for alert in only.alert],
-        "queue": [_literal(queue) for queue in only.queue],
-        "pool": [_literal(pool) for pool in only.pool],
+        "team": [literal(team) for team in only.team],
+        "alertname": [literal(alert) for alert in only.alert],
+        "queue": [literal(queue) for queue in only.queue],
+        "pool": [literal(pool) for pool in only.pool],
         "dag_id": [_glob(dag) for dag in only.dag],
         # An alert with no deployment, such as a dead bridge, concerns them all.
-        "deployment": [*map(_literal, only.deployment), ""] if only.deployment else [],
+        "deployment": [*map(literal, only.deployment), ""] if only.deployment else [],
     }
     matchers = [f"{label}=~{_quoted('|'.join(choices))}" for label, choices in patterns.items() if choices]
     return [*matchers, 'dag_id!=""'] if only.dag else matchers
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
 
 
@@ -119,8 +119,8 @@ def _glob(pattern: str) -> str:
 
     def translate(part: re.Match[str]) -> str:
         if part["set"]:
-            return f"[{'^' if part['negated'] else ''}{_literal(part['set'])}]"
-        return {"*": ".*", "?": "."}.get(part[0]) or _literal(part[0])
+            return f"[{'^' if part['negated'] else ''}{literal(part['set'])}]"
+        return {"*": ".*", "?": "."}.get(part[0]) or literal(part[0])
 
     return re.sub(r"\[(?P<negated>!)?(?P<set>[^\]]+)\]|.", translate, pattern)
 

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Self
@@ -12,8 +12,9 @@ import msgspec
 from airvane.base.errors import UserError
 from airvane.base.words import moment, span
 from airvane.clients.alertmanager import Alertmanager, RoutedAlert, Silence, SilenceMatcher, at_once
+from airvane.settings.suggestions import suggestion
 from airvane.settings.values import Duration
-from airvane.stack.paging.routing import PAGE_LOG, WATCHDOG
+from airvane.stack.paging.routing import PAGE_LOG, WATCHDOG, literal
 
 # The short names that people type.
 LABELS = {"alert": "alertname", "dag": "dag_id"}
@@ -31,6 +32,7 @@ _STOPGAP_FOR = timedelta(seconds=10)
 _OVERLAP = timedelta(seconds=2)
 _LONGEST_TEXT = 500
 _SHORT_ID = 8
+_ANY_CASE = "(?i)"
 
 # A silenced watchdog would set off the dead man's switch.
 _EVERY_ALERT = [SilenceMatcher("alertname", ".+", is_regex=True), SilenceMatcher("alertname", WATCHDOG, is_equal=False)]
@@ -114,11 +116,31 @@ class Silencer:
         for name, value in labels.items():
             if not (re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) and value):
                 raise UserError(f"{f'{name}={value}'!r} is not a label with a value, such as dag=orders.")
-        matchers = [SilenceMatcher(name, value) for name, value in labels.items()] or _EVERY_ALERT
+        matchers = [_matcher(name, value) for name, value in labels.items()] or _EVERY_ALERT
         return [*matchers, await self._ours()] if self.is_shared and "alertname" not in labels else matchers
 
     async def _put(self, silence: Silence) -> Silence:
         return msgspec.structs.replace(silence, id=await self.alertmanager.put_silence(silence))
+
+
+def _matcher(name: str, value: str) -> SilenceMatcher:
+    """A team is the same in any case, as in tags and routes."""
+    if name == "team":
+        return SilenceMatcher(name, _ANY_CASE + literal(value), is_regex=True)
+    return SilenceMatcher(name, value)
+
+
+def typed_labels(pairs: Iterable[tuple[str, str]], deployments: Collection[str]) -> dict[str, str]:
+    """Refuses what would silence nothing. `deployments` is empty where they are not known."""
+    labels: dict[str, str] = {}
+    for name, value in pairs:
+        if labels.setdefault(LABELS.get(name, name), value) != value:
+            raise UserError(f"no alert has two values of {name}. Make a silence for each.")
+        if "*" in value:
+            raise UserError(f"{f'{name}={value}'!r} would match only that very text. Give a whole name, or a team.")
+        if name == "deployment" and deployments and value not in deployments:
+            raise UserError(f"there is no deployment {value!r}. {suggestion(value, deployments)}")
+    return labels
 
 
 def is_for_people(labels: Mapping[str, str]) -> bool:
@@ -162,8 +184,14 @@ def subject(silence: Silence) -> str:
     if _SHORT.keys() <= {each.name for each in matchers} and is_acknowledgement(silence):
         matchers = [each for each in matchers if each.name not in {"team", "impact", "severity"}]
     matchers.sort(key=lambda each: (each.name not in _SHORT, each.name))
-    words = [_SHORT.get(each.name, each.name) + each.operator + shlex.quote(each.value) for each in matchers]
-    return " ".join(words) or "every alert"
+    return " ".join(map(_as_typed, matchers)) or "every alert"
+
+
+def _as_typed(matcher: SilenceMatcher) -> str:
+    team = re.sub(r"\\(.)", r"\1", matcher.value.removeprefix(_ANY_CASE))
+    if matcher == _matcher("team", team):
+        matcher = SilenceMatcher("team", team)
+    return _SHORT.get(matcher.name, matcher.name) + matcher.operator + shlex.quote(matcher.value)
 
 
 def who_and_when(silence: Silence) -> str:

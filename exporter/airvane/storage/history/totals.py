@@ -1,5 +1,6 @@
 """The questions behind the report. Each covers a small part, so that other readers get their turn."""
 
+import math
 import sqlite3
 from collections.abc import Sequence
 from copy import replace
@@ -18,6 +19,10 @@ KEY_RANGES = list(pairwise(range(-(2**47), 2**47 + 1, 2**43)))
 
 def known_dags(connection: sqlite3.Connection) -> list[tuple[int, str, str]]:
     return connection.execute("SELECT dag, deployment, dag_id FROM dags WHERE dag_id IS NOT NULL").fetchall()
+
+
+def first_run(connection: sqlite3.Connection) -> float:
+    return connection.execute("SELECT min(at) FROM runs").fetchone()[0] or math.inf
 
 
 def run_totals(connection: sqlite3.Connection, dags: Sequence[int], period: Period) -> dict[int, RunCounts]:
