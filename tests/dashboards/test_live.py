@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import pytest
@@ -33,6 +33,7 @@ DAGS = {
         dag_arguments="schedule=None, tags=['team: finance']",
         task_arguments="retries=1, retry_delay=datetime.timedelta(seconds=1)",
     ),
+    "busy.py": dag_file("busy", "import time; time.sleep(900)", task_arguments="queue='gpu'"),
     "late.py": dag_file("waiting", task_arguments="pool='closed'"),
     "paused.py": dag_file("paused", dag_arguments="schedule=None, is_paused_upon_creation=True"),
     "broken.py": "import airflow.dag_helper_that_is_not_installed",
@@ -85,6 +86,12 @@ def live(tmp_path_factory):
         yield airflow, viewer
 
 
+def assert_soon(shown, expected):
+    with suppress(AssertionError):
+        until(lambda: shown() == expected, "the panels", timeout=240, interval=3)
+    assert shown() == expected
+
+
 def test_the_headlines_equal_the_database(live):
     airflow, viewer = live
     runs = Counter(run["state"] for run in airflow.query("SELECT state FROM dag_run"))
@@ -97,6 +104,7 @@ def test_the_headlines_equal_the_database(live):
         "Late DAGs": 1,
         "Failed runs": runs["failed"],
         "Success rate": 1000 * runs["success"] // (runs["success"] + runs["failed"]) / 1000,
+        "Runs counted": "As in Airflow",
         "Backlog": len(airflow.query("SELECT id FROM task_instance WHERE state IN ('scheduled', 'queued')")),
         "dags: DAGs": len(dags),
         "dags: Paused": sum(dag["is_paused"] for dag in dags),
@@ -105,7 +113,7 @@ def test_the_headlines_equal_the_database(live):
     }
 
     assert (runs["failed"], runs["running"], expected["Import errors"]) == (2, 1, 1)
-    assert {name: viewer.stat(name) for name in expected} == expected
+    assert_soon(lambda: {name: viewer.stat(name) for name in expected}, expected)
 
 
 def test_a_failure_has_its_task_its_error_and_links_that_airflow_serves(live):
@@ -131,6 +139,7 @@ def test_every_dag_is_listed_with_its_state(live):
         "sales.eu": "success",
         "invoices": "failed",
         "waiting": "no run",
+        "busy": "no run",
         "paused": "paused",
     }
 
@@ -139,3 +148,59 @@ def test_every_panel_has_data(live):
     shown = [live[1].everything(dag=dag_id) for dag_id in ("sales.eu", "invoices")]
 
     assert {name for name in PANELS if not any(each[name] for each in shown)} == NOT_SHOWN_HERE
+
+
+# These change the Airflow, so they come last.
+def test_after_a_rerun_and_a_mark_the_headlines_still_equal_the_database(live):
+    airflow, viewer = live
+    rerun, marked = (run["run_id"] for run in airflow.query("SELECT run_id FROM dag_run WHERE state = 'failed'"))
+    airflow.api("PATCH", f"/dags/invoices/dagRuns/{marked}", json={"state": "success"}).raise_for_status()
+    airflow.api("POST", f"/dags/invoices/dagRuns/{rerun}/clear", json={"dry_run": False}).raise_for_status()
+    assert airflow.wait_for_run(rerun) == "failed"
+    runs = Counter(run["state"] for run in airflow.query("SELECT state FROM dag_run"))
+    rate = 1000 * runs["success"] // (runs["success"] + runs["failed"]) / 1000
+
+    def shown():
+        end = int(time.time())
+        week = {"dag": "invoices", "start": end - 7 * 86400, "end": end}
+        return [
+            viewer.stat(name, **week) for name in ("Failed runs", "dag: Failed runs", "Success rate", "Runs counted")
+        ]
+
+    assert_soon(shown, [runs["failed"], 1, rate, "As in Airflow"])
+
+
+def test_the_queues_equal_the_database(live):
+    airflow, viewer = live
+    airflow.trigger("busy")
+    airflow.until(lambda: airflow.query("SELECT 1 FROM task_instance WHERE state = 'running'"), "a running task")
+    # The local executor takes every queue's tasks at once, so none would stay queued by itself.
+    airflow.database.execute(
+        "UPDATE task_instance SET state = 'queued', queued_dttm = datetime('now') || '.000000', "
+        "queued_by_job_id = (SELECT id FROM job WHERE job_type = 'SchedulerJob') WHERE dag_id = 'waiting'"
+    )
+    queued_at = time.time()
+    tasks = Counter((task["queue"], task["state"]) for task in airflow.query("SELECT queue, state FROM task_instance"))
+
+    def shown():
+        return {row["Queue"]: (row["Queued"], row["Running"] or 0) for row in viewer.rows("capacity: Queues")}
+
+    assert (tasks["default", "queued"], tasks["gpu", "running"]) == (1, 1)
+    assert_soon(shown, {queue: (tasks[queue, "queued"], tasks[queue, "running"]) for queue in ("default", "gpu")})
+    (waited,) = filter(None, (row["Longest queued"] for row in viewer.rows("capacity: Queues")))
+    assert 0 < waited < time.time() - queued_at + 10
+
+
+def test_the_api_panels_show_each_list_and_name_one_that_fails(live):
+    airflow, viewer = live
+    resources = {row["Resource"] for row in viewer.rows("airvane: Last answer")}
+    assert resources >= {"health", "dags", "runs", "tasks", "open_tasks", "pools", "import_errors"}
+    assert any(viewer.lines("airvane: Requests to Airflow")["ok"])
+    assert viewer.rows("airvane: API errors") == []
+
+    airflow.database.execute("ALTER TABLE import_error RENAME TO lost")
+
+    def failing():
+        return [row for row in viewer.rows("airvane: API errors") if "500" in row["Why"]]
+
+    assert until(failing, "the error", timeout=240, interval=3)[0]["Deployment"] == "prod"

@@ -1,17 +1,24 @@
 """The history beside a real Airflow's database, for runs from before the bridge and for those that it saw."""
 
+import json
 import signal
 import time
 from collections import Counter
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 from urllib.parse import quote
 
 import pytest
 import requests
+from click.testing import CliRunner
 
+from airvane.__main__ import main
 from tests.support.airflow import running_airflow
 from tests.support.bridge import Bridge
+from tests.support.history import DAY
+from tests.support.ports import free_port
+from tests.support.scrapes import Scrape
 
 pytestmark = [pytest.mark.airflow, pytest.mark.slow, pytest.mark.timeout(900)]
 
@@ -156,17 +163,40 @@ def wait_until_equal(airflow, bridge):
         assert differences(airflow, bridge) == {}
 
 
-def check_report(airflow, bridge):
-    summary = requests.get(f"{bridge.url}/api/v1/summary?since=30d", timeout=60).json()
-    ours = Counter()
-    for dag in summary["dags"]:
-        ours[dag["dag_id"], "success"], ours[dag["dag_id"], "failed"] = (
-            dag["counts"].get(name, 0) for name in ("succeeded", "failed")
-        )
+def ended_since(airflow, since):
     ended = airflow.query("SELECT dag_id, state, end_date FROM dag_run WHERE state IN ('success', 'failed')")
-    since = moment(summary["since"])
-    assert ours == Counter((row["dag_id"], row["state"]) for row in ended if moment(row["end_date"]) >= since)
-    assert ours.total() > 10
+    return [row for row in ended if moment(row["end_date"]) >= since]
+
+
+def check_report(airflow, bridge):
+    urls = f"--bridge.url={bridge.url}", f"--viewer.url=http://127.0.0.1:{free_port()}"
+    report = json.loads(CliRunner().invoke(main, ["report", "--since=14d", "--json", *urls]).output)
+    since = moment(report["since"])
+    in_period, in_both = (
+        Counter((row["dag_id"], row["state"]) for row in ended_since(airflow, start))
+        for start in (since, since - 14 * DAY)
+    )
+
+    for period, theirs in {"figures": in_period, "before": in_both - in_period}.items():
+        ours = Counter()
+        for dag in report["dags"]:
+            ours[dag["dag_id"], "success"] = dag[period]["succeeded"]
+            ours[dag["dag_id"], "failed"] = dag[period]["failed"]
+        assert ours == theirs
+        assert ours.total() > 60
+    assert report["incomplete"] == []
+
+
+def check_dashboards_series(airflow, bridge):
+    def equal(seconds):
+        theirs, scrape = ended_since(airflow, time.time() - seconds), bridge.scrape()
+        failed = Counter(row["dag_id"] for row in theirs if row["state"] == "failed")
+        return (Counter(row["state"] for row in theirs), failed) == (
+            scrape.by("airflow_team_runs_in_range", "state", range_seconds=str(seconds)),
+            scrape.by("airflow_dag_failed_runs_in_range", "dag_id", range_seconds=str(seconds)),
+        )
+
+    airflow.until(lambda: time.sleep(2) or all(map(equal, (3600, 7 * DAY, 30 * DAY))), "the counts of runs")
 
 
 def check_waits(airflow, bridge, *, is_airflow_2):
@@ -212,6 +242,8 @@ def test_runs_and_tries_equal_airflows_after_a_clear_a_mark_and_a_deferral(tmp_p
             airflow.until(lambda: len(get(bridge, "?state=failed")["runs"]) == 9 + 2, "the failures to be listed")
 
         seen = fail_and_repair(airflow, see_both_failures)
+        running = partial(Scrape.total, name="airflow_dag_task_running_seconds_total", dag_id="waits")
+        in_slots = running(bridge.scrape_when(running, "the time in slots", 300))
         bridge.stop(signal.SIGKILL)
         bridge.start()
         wait_until_equal(airflow, bridge)
@@ -221,6 +253,8 @@ def test_runs_and_tries_equal_airflows_after_a_clear_a_mark_and_a_deferral(tmp_p
         assert wait["deferred_seconds"] >= DEFERRED_FOR - 1
         whole = moment(wait["ended_at"]) - moment(wait["started_at"])
         assert wait["running_seconds"] + wait["deferred_seconds"] == pytest.approx(whole, abs=0.01)
+        assert 0 < in_slots <= whole - DEFERRED_FOR + 1
+        check_dashboards_series(airflow, bridge)
         check_report(airflow, bridge)
         check_waits(airflow, bridge, is_airflow_2=version.startswith("2."))
         assert "Traceback" not in bridge.log()
