@@ -88,14 +88,12 @@ class SummaryApi:
                 dag = self._dags.get(owned.deployment, owned.dag_id) or Dag(
                     owned.deployment, owned.dag_id, removed=True
                 )
-                met = await self._history.read(partial(_deadlines_met, key, dag, deadline, period))
-                counts[key].deadlines, counts[key].deadlines_met = len(met), sum(met)
+                question = partial(_deadlines_met, key, dag, deadline, period)
+                counts[key].deadlines, counts[key].deadlines_met = await self._history.read(question)
         return counts
 
     async def _flakiest(self, chosen: dict[int, OwnedDag], period: Period) -> list[FlakyTask]:
-        found: list[tuple[int, str, int]] = []
-        for keys in totals.KEY_RANGES:
-            found += await self._history.read(partial(totals.retried, keys=keys, period=period))
+        found = await self._history.read(partial(totals.retried, period=period))
         most = sorted((each for each in found if each[0] in chosen), key=lambda each: -each[2])[:MOST_RANKED]
         return [
             FlakyTask(
@@ -110,17 +108,16 @@ class SummaryApi:
 
 def _deadlines_met(
     key: int, dag: Dag, deadline: Deadline, period: Period, connection: sqlite3.Connection
-) -> list[bool]:
-    """By the deadline that the DAG has now, so that the runs from before the installation count too."""
+) -> tuple[int, int]:
+    """How many were due and met, by the deadline that the DAG has now, so that earlier runs count too."""
     since, until = period
     if isinstance(deadline, AfterDue):
-        runs = totals.ended_runs(connection, key, period)
-        return [bool(run.succeeded) and end <= start + deadline.seconds for end, start, run in runs if start]
+        return totals.ended_within(connection, key, period, deadline.seconds)
     if not isinstance(deadline, ByClock):
-        return []
-    candidates = [run for _, _, run in totals.ended_runs(connection, key, (since - _WEEK, until))]
+        return 0, 0
+    candidates = totals.ended_runs(connection, key, (since - _WEEK, until))
     if not candidates:
-        return []
+        return 0, 0
     # Nothing was due before its first run, nor after its last if it has stopped for good.
     due = deadline.next_due(max(since, min(run.due for run in candidates)))
     last_due = until if dag.active else min(until, deadline.next_due(max(run.due for run in candidates)))
@@ -128,4 +125,4 @@ def _deadlines_met(
     while due <= last_due:
         deliveries.append(by_clock(deadline, due, dag, candidates, deliveries[-1] if deliveries else None))
         due = deadline.next_due(due)
-    return [delivery.met for delivery in deliveries]
+    return len(deliveries), sum(delivery.met for delivery in deliveries)

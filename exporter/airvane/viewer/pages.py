@@ -72,7 +72,7 @@ def page(request: web.Request, template: str, status: int = HTTPStatus.OK, /, **
 
 
 def problem(request: web.Request, status: HTTPStatus, title: str, text: str) -> web.Response:
-    return page(request, "problem.html", status, title=title, text=capitalized(text))
+    return page(request, "problem.html", status, title=title, text=text if _is_web_address(text) else capitalized(text))
 
 
 def document(title: str, markdown: str) -> str:

@@ -37,6 +37,7 @@ CREATE TABLE IF NOT EXISTS tries (
     as_of REAL, scheduled REAL, queued REAL, started REAL, deferred REAL, resumed REAL, requeued REAL, ended REAL,
     operator TEXT, pool TEXT, pool_slots INTEGER, queue TEXT, host TEXT, error TEXT, error_from_plugin INTEGER,
     killed INTEGER, PRIMARY KEY (dag, run, task_id, map_index, iteration, try_number)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS later_successes ON tries (ended) WHERE try_number > 1 AND state = 'success';
 CREATE TABLE IF NOT EXISTS ends (dag INTEGER, ended REAL, is_named INTEGER, json BLOB);
 CREATE INDEX IF NOT EXISTS ends_by_dag ON ends (dag, ended);
 CREATE TABLE IF NOT EXISTS written (number INTEGER PRIMARY KEY, batch TEXT UNIQUE);

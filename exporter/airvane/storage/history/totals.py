@@ -4,7 +4,6 @@ import math
 import sqlite3
 from collections.abc import Sequence
 from copy import replace
-from itertools import pairwise
 
 import msgspec
 
@@ -13,8 +12,10 @@ from airvane.model.report import RunCounts
 
 type Period = tuple[float, float]
 
-# Keys of DAGs are signed numbers of 48 bits.
-KEY_RANGES = list(pairwise(range(-(2**47), 2**47 + 1, 2**43)))
+_ENDED = """
+FROM runs INDEXED BY runs_by_dag
+WHERE dag = ?1 AND at >= ?2 AND at < ?3 AND state IN ('success', 'failed') AND run_type IS NOT 'backfill'
+"""
 
 
 def known_dags(connection: sqlite3.Connection) -> list[tuple[int, str, str]]:
@@ -40,29 +41,37 @@ def run_totals(connection: sqlite3.Connection, dags: Sequence[int], period: Peri
     return {dag: replace(msgspec.json.decode(json, type=RunCounts), failed=failed) for dag, json, failed in found}
 
 
-def ended_runs(connection: sqlite3.Connection, dag: int, period: Period) -> list[tuple[float, float | None, Candidate]]:
-    """All but backfills: each with its end, and the time from which a deadline that is a duration counts."""
-    query = """
-        SELECT at, iif(run_type = 'scheduled', due, coalesce(run_after, started, due)),
-            coalesce(due, at - coalesce(duration, 0)), run_type IS 'scheduled', iif(state = 'success', at, NULL)
-        FROM runs INDEXED BY runs_by_dag
-        WHERE dag = ? AND at >= ? AND at < ? AND state IN ('success', 'failed') AND run_type IS NOT 'backfill'
+def ended_within(connection: sqlite3.Connection, dag: int, period: Period, seconds: float) -> tuple[int, int]:
+    """How many runs ended, backfills aside, and how many of them succeeded so soon after they were wanted."""
+    query = f"""
+        SELECT count(wanted), count(*) FILTER (WHERE state = 'success' AND at <= wanted + ?4) FROM (
+            SELECT at, state, iif(run_type = 'scheduled', due, coalesce(run_after, started, due)) AS wanted {_ENDED}
+        )
+    """  # noqa: S608 - our own text
+    runs, met = connection.execute(query, (dag, *period, seconds)).fetchone()
+    return runs, met
+
+
+def ended_runs(connection: sqlite3.Connection, dag: int, period: Period) -> list[Candidate]:
+    query = f"""
+        SELECT coalesce(due, at - coalesce(duration, 0)), run_type IS 'scheduled', iif(state = 'success', at, NULL)
+        {_ENDED}
     """
     found = connection.execute(query, (dag, *period))
-    return [(at, start, Candidate(None, due, bool(scheduled), success)) for at, start, due, scheduled, success in found]
+    return [Candidate(None, due, bool(scheduled), success) for due, scheduled, success in found]
 
 
-def retried(connection: sqlite3.Connection, keys: tuple[int, int], period: Period) -> list[tuple[int, str, int]]:
+def retried(connection: sqlite3.Connection, period: Period) -> list[tuple[int, str, int]]:
     """For each task: how often it succeeded just after a try that was retried."""
     query = """
-        SELECT dag, task_id, count(*) FROM tries AS later
-        WHERE dag >= ? AND dag < ? AND try_number > 1 AND state = 'success' AND ended >= ? AND ended < ? AND EXISTS (
+        SELECT dag, task_id, count(*) FROM tries AS later INDEXED BY later_successes
+        WHERE try_number > 1 AND state = 'success' AND ended >= ? AND ended < ? AND EXISTS (
             SELECT 1 FROM tries WHERE (dag, run, task_id, map_index, iteration, try_number, state) = (
                 later.dag, later.run, later.task_id, later.map_index, later.iteration, later.try_number - 1, 'retrying'
             )
         ) GROUP BY dag, task_id
     """
-    return connection.execute(query, (*keys, *period)).fetchall()
+    return connection.execute(query, period).fetchall()
 
 
 def successes(connection: sqlite3.Connection, dag: int, task_id: str, period: Period) -> int:
