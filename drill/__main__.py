@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,8 +16,8 @@ from drill.scenes import broken, chains, healthy, replayed
 from drill.trial import Trial
 
 SCENES = {"broken": broken, "healthy": healthy, "replayed": replayed, "chains": chains}
-# The scenes of one line take turns, since two cores cannot start four Airflows at once.
-_LINES = [["broken"], ["healthy"], ["replayed", "chains"]]
+# Minutes by which a scene starts late beside others. Two cores cannot carry all their busiest parts at once.
+_LATER = {"healthy": 8, "chains": 20}
 DRILLS = [drill for scene in SCENES.values() for drill in scene.SCRIPT]
 PAGE = Path(__file__).parents[1] / "docs/drill.md"
 
@@ -26,21 +27,21 @@ PAGE = Path(__file__).parents[1] / "docs/drill.md"
 def main(names: tuple[str, ...]) -> None:
     """Plays every drill, or the drills and scenes that are named, and writes their rows in docs/drill.md."""
     chosen = _chosen(names or tuple(SCENES))
+    scenes = [name for name, scene in SCENES.items() if scene.SCRIPT.includes(chosen)]
     folder = Path(tempfile.mkdtemp(prefix="airvane-drill-"))
     click.echo(f"Logs and pages go to {folder}")
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _abandon)
 
     def perform(name: str) -> list[Trial]:
-        scene = SCENES[name]
-        trials: list[Trial] = scene.perform(folder / name, chosen) if scene.SCRIPT.includes(chosen) else []
+        time.sleep(_LATER.get(name, 0) * 60 if len(scenes) == len(SCENES) else 0)
+        trials: list[Trial] = SCENES[name].perform(folder / name, chosen)
         record(PAGE, DRILLS, trials)
         return trials
 
     # Each stack prints all its pages as it stops.
     with (folder / "pages.txt").open("w") as pages, contextlib.redirect_stdout(pages), ThreadPoolExecutor() as pool:
-        played = pool.map(lambda line: [trial for name in line for trial in perform(name)], _LINES)
-        trials = [trial for each in played for trial in each]
+        trials = [trial for each in pool.map(perform, scenes) for trial in each]
     failed = [trial for trial in trials if trial.faults]
     for trial in failed:
         click.echo(f"FAILED {trial.name}: {'; '.join(trial.faults)}")

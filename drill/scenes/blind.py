@@ -38,9 +38,12 @@ def bridge_stopped(trial: Trial, stage: MonitoringStage) -> None:
     cluster.trigger("export")
     three = [trial.expect(alert) for alert in ("AirflowDagPaused", "AirflowDeadlineMissed", "AirflowPoolExhausted")]
     with stage.watch.stopped(BRIDGE):
+        # The frozen supervisor still holds the socket, whose buffer would overflow.
+        stage.tee.targets.remove(stage.watch.stack.statsd_port)
         trial.caused()
         page = trial.expect("AirvaneBridgeDown")
         time.sleep(max(0, trial.caused_at + _OUTAGE - time.time()))
+        stage.tee.targets.add(stage.watch.stack.statsd_port)
     trial.passes(page)
     time.sleep(60)
     with cluster.restarting, trial.repairing(*three):
