@@ -31,7 +31,7 @@ _ADDS_NOTHING = re.compile(
 )
 _POD_REASON = re.compile(r"""['"]?reason['"]?: ['"]?(OOMKilled|Evicted|DeadlineExceeded|ErrImagePull|\w+BackOff)\b""")
 _POD_REASONS = {"OOMKilled": "A container ran out of memory (OOMKilled)"}
-_HTTP_STATUS = re.compile(r"AirflowException: [45]\d\d:")
+_HTTP_STATUS = re.compile(r"Exception: [45]\d\d:")
 _OBJECT = re.compile(r"<[\w.]+ object at 0x[0-9a-f]+>[:,]? ?")
 _PACKAGE = re.compile(r"^(?:[a-z_]\w*\.)+(?=[A-Z]\w+(?::|$))(?!Error\b)")
 

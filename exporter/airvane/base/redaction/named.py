@@ -53,10 +53,10 @@ _OPENING = re.compile(r"""(?:<?\w{1,30}+(?=[{(\[][{(\[<'"*]))?(?=[{(\[])(?!\[Err
 _ELEMENT = re.compile(r"[^\n]{0,2000}?(?=</)")
 _NEXT_LINE = re.compile(r"\n\s{0,40}+(?=\S++$)", re.MULTILINE)
 _NO_VALUE = re.compile(r"""(?:None|null|True|False|YES|NO|\*\*\*)[.,;)\]}'"]*+(?!\S)|\*\*\*@""")
-# The key of a table or a bucket, a parser's token, a list of names, and a count of checks that passed.
+# The key of a table or a bucket, a parser's token, a list of names, a count of checks that passed, and a check's aim.
 _NO_SECRET = re.compile(
     r"(?:(?:partition|sort|primary|foreign|unique|row|cache|bucket|object|s3|source|dest|xcom|join|duplicate)[_ ]?key"
-    r"|unexpected token)['\"]? ?[:=] ?.{0,5}\Z|\bpass(?:=|: )\d{1,4}(?!\w).{0,4}\Z"
+    r"|unexpected token)['\"]? ?[:=] ?.{0,5}\Z|\bpass(?:=|: )\d{1,4}(?!\w).{0,4}\Z|(?-i:\bPass value)\Z"
     r"|(?:missing|expected|unknown|required) (?:headers|params): \[['\"].{0,3}\Z",
     re.IGNORECASE | re.DOTALL,
 )
