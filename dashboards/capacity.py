@@ -17,13 +17,17 @@ def tasks(state: str) -> str:
 
 
 def count_column(title: str, query: str) -> Column:
-    return Column(title, query=query, unit=COUNT, width=95)
+    return Column(title, query=query, unit=COUNT, width=85)
 
 
 NO_WAITS = "No start seen (Airflow 3.1 sends no waits)"
 # A pool that was made smaller than what runs in it has fewer than no open slots, and one of size 0 is full.
 OPEN = f"clamp_min({slots('open')}, 0)"
-POOL_USE = f"(({OPEN} == 0) + 1 or {slots('running|queued')} / ({slots('running|queued')} + {OPEN}))"
+# Deferred tasks hold slots only in a pool with `include_deferred`, where the size takes them in.
+SIZE = once(series("pool_size_slots", scope=IN_POOL), "pool")
+WITH_DEFERRED = f"{slots('running|queued|deferred')} / ({slots('open|running|queued|deferred')} == {SIZE})"
+WITHOUT = f"{slots('running|queued')} / {slots('open|running|queued')}"
+POOL_USE = f"(({OPEN} == 0) + 1 or {WITH_DEFERRED} or {WITHOUT})"
 EXHAUSTED = series("pool_exhausted_seconds", scope=IN_POOL)
 IN_EXECUTOR = total(series("executor_tasks"), "state", by="deployment")
 EXECUTOR_SIZE = f"({IN_EXECUTOR} + clamp_min({once(series('executor_open_slots'))}, 0))"
@@ -64,12 +68,13 @@ WAIT = graph(
 )
 POOLS = table(
     "Pools",
-    "In use is the share of the slots that running and queued tasks hold. At 100%, scheduled tasks wait.",
+    "In use is the share of the slots that tasks hold: running and queued ones, and deferred ones if the pool "
+    "includes them. At 100%, scheduled tasks wait.",
     [
         Column("Pool", label="pool", link=links.TO_POOL),
         shared.DEPLOYMENT,
         Column("In use", query=POOL_USE, unit=SHARE, decimals=0, steps=FULL, width=80),
-        *(count_column(state.title(), slots(state)) for state in ("running", "queued", "scheduled")),
+        *(count_column(state.title(), slots(state)) for state in ("running", "queued", "deferred", "scheduled")),
         count_column("Open", f"{OPEN} < Inf"),
         Column("Exhausted for", query=EXHAUSTED, unit=SECONDS, width=115),
     ],
@@ -139,7 +144,7 @@ DASHBOARD = dashboard(
     layout=[
         PanelRow(HEADLINES, height=3),
         PanelRow([shared.task_slots(IN_POOL), WAIT, shared.STANDSTILL], height=7),
-        PanelRow([POOLS, POOL_HISTORY], height=7, widths=[16, 8]),
+        PanelRow([POOLS, POOL_HISTORY], height=7, widths=[17, 7]),
         PanelRow([EXECUTOR, TASK_TIME], height=7),
         PanelRow([QUEUES], height=5),
     ],

@@ -7,10 +7,11 @@ from dashboards.kit.corrections import Json
 from dashboards.kit.panels import Column, bar_gauge, graph, table, verdict
 from dashboards.kit.queries import NO_BRIDGE, counted, dags_in, firing, lacking, once, or_zero, series
 from dashboards.kit.style import BAD, CLOCK, COUNT, GOOD, UNKNOWN, WARNING, ValueText, steps
-from dashboards.kit.variables import IN_TEAM
+from dashboards.kit.variables import IN_DEPLOYMENT, IN_TEAM
 
 IN_RANGE = "> time() - $__range_s"
 AUDIT = series("audit_event_timestamp_seconds")
+HIDDEN = f"airvane_api_hidden_changes_info{{{IN_DEPLOYMENT}}}"
 FAILED_TASKS = series("task_failing_since_timestamp_seconds", scope=IN_TEAM)
 KILLED = series("task_killed_timestamp_seconds", scope=IN_TEAM)
 BAD_DATA = series("data_check_failing_since_timestamp_seconds", scope=IN_TEAM)
@@ -82,17 +83,20 @@ EARLIER = table(
 )
 CHANGES = table(
     "What changed",
-    "Entries of Airflow's audit log in the time range, newest first. They are the blue marks on the graphs.",
+    "Entries of Airflow's audit log in the time range, and changes of a DAG's file as of when each was first seen. "
+    "They are the blue marks on the graphs.",
     [
         Column("Action", label="action", width=130),
         Column("Of", label="of"),
         Column("By", label="user", width=100),
+        Column("", label="entry"),
         shared.DEPLOYMENT,
         shared.moment("When", facts.changes(f"last_over_time({AUDIT}[$__range]) {IN_RANGE}"), CLOCK),
     ],
     sort_by="When",
     descending=True,
-    empty="No change seen (Airvane's login must be allowed to read the audit log)",
+    empty="No change seen",
+    notes=f'label_join({HIDDEN}, "note", " hides from the login ", "deployment", "hidden")',
     needs_url=True,
 )
 ERRORS = table(

@@ -9,7 +9,6 @@ from dashboards.kit.queries import (
     counted,
     joined,
     once,
-    past,
     series,
     total,
 )
@@ -54,8 +53,8 @@ NOT_RESPONDING = " or ".join(_if_needed(not_responding(each), each) for each in 
 
 
 def changes(audit_entries: str) -> str:
-    """Adds the label `of`: the DAG, what in it was changed, or both."""
-    return joined(audit_entries, "of", "dag_id", "target")
+    """Adds the label `of`: the DAG, what in it was changed, and what that was marked as."""
+    return joined(audit_entries, "of", "dag_id", "target", "summary")
 
 
 def explained(failures: str) -> str:
@@ -107,7 +106,7 @@ def _late() -> str:
         return series(f"dag_{name}", *matchers, scope=IN_TEAM)
 
     reasons = {
-        "run not created": past(per_dag("run_overdue_seconds"), "run_overdue_for"),
+        "run not created": per_dag("run_missing_seconds"),
         "past its deadline": per_dag("deadline_missed_seconds"),
         "hangs": per_dag("run_hung_seconds"),
         "not fresh": per_dag("past_fresh_seconds"),

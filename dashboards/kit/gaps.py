@@ -13,7 +13,7 @@ NOTE = "note"
 
 # No real value is below zero.
 _NOT_POLLED, _NOT_SEEN, _LEFT_OUT = -len(WHY_NOT_POLLED), -10, -20
-_FROM_THE_BRIDGE = re.compile(r"airflow_|airvane_(?!silence_|alert_)")
+_FROM_THE_BRIDGE = re.compile(r"airflow_|airvane_(?!silence_|alert_|rule=)")
 
 type Words = dict[str, ValueText]
 
@@ -50,14 +50,14 @@ def or_incomplete(total: str, witness: str) -> tuple[str, Words]:
     return query, {str(_LEFT_OUT): ValueText(INCOMPLETE, WARNING)}
 
 
-def with_notes(rows: str, key: Iterable[str], *, needs_url: bool, empty: str | None) -> str:
-    """A note has a `key` that no other query fills in."""
+def with_notes(rows: str, key: Iterable[str], *, needs_url: bool, empty: str | None, more: str) -> str:
+    """A note has a `key` that no other query fills in. `more` gives further notes."""
     blank = dict.fromkeys(key, "-")
 
     def note(condition: str, text: str) -> str:
         return labelled(f"NaN * {condition}", **{NOTE: text}, **blank)
 
-    query = f"({rows})"
+    query = f"({rows})" + (f" or NaN * {labelled(more, **blank)}" if more else "")
     if needs_url:
         for why, condition in WHY_NOT_POLLED.items():
             query += f" or {note(f'count({condition})', why)}"

@@ -27,13 +27,13 @@ def _marks(*about: str) -> list[Json]:
         _mark(
             "New alerts",
             style.WARNING,
-            f"{kinds} ({firing(*about)} unless {outage}) unless {kinds} ({firing(*about)} offset $__interval)",
+            f"{kinds} ({firing(*about)} unless {outage}) unless {kinds} ({firing(*about, offset='$__interval')})",
             "{{alertname}} began",
         ),
         _mark(
             "Changes",
             style.BUSY,
-            f"1000 * max by (action, of, user) ({facts.changes(audit)})",
+            f"1000 * max by (action, of, user, entry) ({facts.changes(audit)})",
             "{{user}}: {{action}} {{of}}",
         )
         | {"useValueForTime": True},

@@ -11,7 +11,7 @@ from grafanalib import core
 
 from dashboards.kit import gaps, style
 from dashboards.kit.corrections import DATA_SOURCE, PLUGIN_VERSION, Json, corrected
-from dashboards.kit.queries import POLLED, first_that_holds
+from dashboards.kit.queries import NO_BRIDGE, POLLED, first_that_holds
 from dashboards.kit.staleness import current
 
 NO_DATA = "No data"
@@ -113,7 +113,9 @@ def verdict(
 ) -> Json:
     """The words of the first condition in `answers` that has any result."""
     words = {str(position): word for position, word in enumerate(answers.values())}
-    return _stat(title, description, first_that_holds(*answers), words=words, banner=banner, empty=empty)
+    # One that has no words of its own for a bridge that is away gets those of any stat.
+    panel = _stat if NO_BRIDGE in answers else stat
+    return panel(title, description, first_that_holds(*answers), words=words, banner=banner, empty=empty)
 
 
 def graph(
@@ -214,10 +216,11 @@ def table(
     key: str = "deployment, dag_id",
     large: bool = False,
     needs_url: bool = False,
+    notes: str = "",
 ) -> Json:
     """A row for each result of the first query. Further queries fill in those rows, by `key`.
 
-    A `large` table can be filtered.
+    A `large` table can be filtered. Each result of `notes` is a row that shows its label `note`.
     With `needs_url`, a table gets a row that says if `url` is not set or the API cannot be read.
     """
     rows, *others = [column.query for column in columns if column.query]
@@ -225,7 +228,7 @@ def table(
     labels = ", ".join(column.label for column in columns if column.label)
     # Where a table has several queries, Grafana shows its bare headings in place of `noValue`.
     rows = gaps.with_notes(
-        rows, key.split(", ") if others else (), needs_url=needs_url, empty=empty if others else None
+        rows, key.split(", ") if others else (), needs_url=needs_url, empty=empty if others else None, more=notes
     )
     queries = [f"max by ({labels}) ({rows})"]
     # Grafana takes seconds to merge thousands of rows if one query has no result, so each gets one that fills no row.

@@ -5,6 +5,7 @@ A series may be stored twice, by two Prometheus replicas or from two bridges. So
 """
 
 from airvane.settings.thresholds import Thresholds
+from airvane.stack.paging.user_rules import USER_LABEL
 from dashboards.kit.staleness import written_lately
 from dashboards.kit.variables import IN_DEPLOYMENT, IN_TEAM
 
@@ -173,7 +174,10 @@ def first_that_holds(*conditions: str) -> str:
     return " or ".join(f"0 * count({condition}) + {position}" for position, condition in enumerate(conditions))
 
 
-def firing(*matchers: str, severity: str = "critical|warning", name: str = "Air(flow|vane).+") -> str:
-    """Airvane's own alerts belong to no deployment, hence the empty choice."""
-    ours = [f'alertname=~"{name}"', f'severity=~"{severity}"', 'deployment=~"$deployment|"', *matchers]
-    return f'ALERTS{{alertstate="firing", {", ".join(ours)}}}'
+def firing(*matchers: str, severity: str = "critical|warning", name: str = "", offset: str = "") -> str:
+    """With no `name`, all of Airvane's alerts and those of the user's `rules`."""
+    # Airvane's own alerts belong to no deployment, hence the empty choice.
+    common = ", ".join([f'severity=~"{severity}"', 'deployment=~"$deployment|"', *matchers])
+    kinds = [f'alertname=~"{name}"'] if name else ['alertname=~"Air(flow|vane).+"', f'{USER_LABEL}="true"']
+    after = f" offset {offset}" if offset else ""
+    return "(" + " or ".join(f'ALERTS{{alertstate="firing", {kind}, {common}}}{after}' for kind in kinds) + ")"

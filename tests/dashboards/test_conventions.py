@@ -182,7 +182,7 @@ def test_every_series_in_a_query_is_one_that_the_bridge_exports_with_those_label
         known = {family.name: {"deployment", *family.labels} for family in families}
         known |= {name: set() for name in re.findall(r"(?m)^airvane_\w+", bridge.core.own.render().decode())}
 
-    for name, matchers in set(re.findall(r"\b(air(?:flow|vane)_\w+)(\{[^}]*\})?", queries(DASHBOARDS))):
+    for name, matchers in set(re.findall(r"\b(air(?:flow|vane)_\w++)(?!=)(\{[^}]*\})?", queries(DASHBOARDS))):
         labels = known[name if name in known else re.sub("_(sum|count|bucket)$", "", name)]
         assert set(re.findall(r'(\w+)[=!]~?"', matchers)) <= labels, name
 

@@ -27,10 +27,29 @@ ADDED_RUNS = [
     for run in range(12)
 ]
 REPEATED = re.compile(r"scheduler_loop_duration|critical_section_duration|queued_duration|last_duration|\|g")
-# Empty with only the preset, as each says.
-NEEDS_MORE = re.compile(
-    "URL|plugin|destination|No API error|No deadline|No silence|known to have been sent|No alert|Nothing was|No older"
-)
+# What is empty with only the preset, and the words in which each says why.
+EMPTY = {
+    "URL": [
+        *(
+            f"overview: {title}"
+            for title in ("API server", "Database", "Late DAGs", "Longest wait", "DAGs that are late")
+        ),
+        *(f"triage: {title}" for title in ("Scheduled for up to", "Queued for up to", "What changed")),
+        *(f"dags: {title}" for title in ("Late DAGs", "Running", "Paused")),
+        *(f"dag: {title}" for title in ("Next due", "Open runs", "Upstream and downstream")),
+        *(f"capacity: {title}" for title in ("Longest wait", "Queues")),
+        *(f"airvane: {title}" for title in ("Requests to Airflow", "Last answer")),
+    ],
+    "plugin": ["dag: Checks on data", "airvane: Events received"],
+    "No deadline": ["overview: Late deliveries", *(name for name in PANELS if name.startswith("deliveries: "))],
+    "No destination": ["airvane: Destinations", "airvane: Events waiting"],
+    "No silence": ["overview: Silenced", "triage: Silenced"],
+    "No API error": ["airvane: API errors"],
+    "No alert": ["airvane: Its own alerts"],
+    "Nothing was dropped": ["airvane: Dropped, by reason"],
+    "No older failure": ["triage: Failing since before"],
+    "known to have been sent": ["airvane: Notifications"],
+}
 
 
 @dataclass
@@ -155,9 +174,11 @@ def test_every_panel_has_data_or_says_what_it_needs(replayed):
         for name, shown in replayed.shown.items()
         if not shown
     }
+    expected = {name: words for words, names in EMPTY.items() for name in names}
+    expected |= {name: lacks for name, panel in PANELS.items() if lacks in panel["fieldConfig"]["defaults"]["noValue"]}
 
-    assert {name for name, text in empty.items() if not NEEDS_MORE.search(text) and lacks not in text} == set()
-    assert len(empty) < len(PANELS) / 3
+    assert empty.keys() == expected.keys()
+    assert {name: text for name, text in empty.items() if expected[name] not in text} == {}
 
 
 def test_every_variable_has_choices(replayed):

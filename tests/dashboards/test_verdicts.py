@@ -69,6 +69,7 @@ VERDICTS = {
         [ETL, *SCHEDULER, alert("AirvaneWatchdog", "none"), alert("AirflowDagFailed", "critical", "pending")],
         "Yes",
     ),
+    "own-rule": ([*SCHEDULER, alert("TooFewRows", "critical", airvane_rule="true")], "No: a critical alert"),
     "another-system": ([*SCHEDULER, alert("NodeDown", "critical")], "Yes"),
     "scheduler-down": ([SCHEDULER[0], up("scheduler", 0)], "No: the scheduler is down"),
     "critical": ([*SCHEDULER, alert("AirflowTasksStuckQueued", "critical")], "No: no worker"),
@@ -98,7 +99,7 @@ OTHERS = {
         URL,
         POLLED,
         healthy("api"),
-        ("airflow_dag_run_overdue_seconds", {"dag_id": "overdue"}, 300),
+        ("airflow_dag_run_missing_seconds", {"dag_id": "overdue"}, 300),
         ("airflow_dag_run_overdue_seconds", {"dag_id": "only-just"}, 299),
         ("airflow_dag_stale_seconds", {"dag_id": "stale"}, 9000),
         ("airflow_dag_deadline_missed_seconds", {"dag_id": "hung", "run_id": "r"}, 50),
@@ -124,6 +125,25 @@ OTHERS = {
         failing("new"),
         failing("old", NOW - 3 * 86400),
         ("airflow_dag_failed_earlier_timestamp_seconds", {"dag_id": "older"}, 1),
+    ],
+    "deferring": [
+        *pool("included", open=1, running=1, queued=0, deferred=2),
+        *pool("apart", open=3, running=1, queued=0, deferred=2),
+        *(("airflow_pool_size_slots", {"pool": name}, 4) for name in ("included", "apart")),
+    ],
+    "changed": [
+        URL,
+        POLLED,
+        healthy("api"),
+        ("airvane_api_hidden_changes_info", {"hidden": "the audit log"}, 1),
+        *(
+            (
+                "airflow_audit_event_timestamp_seconds",
+                {"action": "mark_run", "summary": "as failed", "entry": ago},
+                NOW - int(ago),
+            )
+            for ago in "12"
+        ),
     ],
     "idle": [*SCHEDULER, *pool("half", open=4, running=0, queued=0, scheduled=0)],
     "died": [("airflow_component_silence_seconds", {"component": "scheduler"}, 600)],
@@ -462,6 +482,25 @@ def test_a_surge_shares_one_row_and_hides_no_critical_alert(viewer):
 
 def test_what_an_alert_is_about_is_not_run_together(viewer):
     assert [row["About"] for row in viewer.rows("Firing alerts", deployment="undelivered", end=NOW)] == ["slack other"]
+
+
+def test_deferred_tasks_are_in_the_use_of_a_pool_that_includes_them(viewer):
+    rows = viewer.rows("capacity: Pools", deployment="deferring", end=NOW)
+
+    assert {row["Pool"]: (row["In use"], row["Deferred"]) for row in rows} == {
+        "included": (0.75, 2),
+        "apart": (0.25, 2),
+    }
+
+
+def test_a_repeated_change_has_a_row_each_time_and_what_is_hidden_is_said(viewer):
+    rows = viewer.rows("triage: What changed", deployment="changed", end=NOW)
+
+    assert sorted(row.get("Of") or row["Note"] for row in rows) == [
+        "as failed",
+        "as failed",
+        "changed hides from the login the audit log",
+    ]
 
 
 def test_every_kind_of_pool_has_a_true_share(viewer):

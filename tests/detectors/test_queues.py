@@ -31,6 +31,14 @@ def test_waiting_tasks_have_one_cause(bridge, lines, expected):
     } == expected
 
 
+def test_a_pools_size_is_kept_while_deferred_tasks_may_hold_some_of_it(bridge):
+    bridge.keep_sending(BEAT, *slots(open=3, running=1), seconds=10)
+    bridge.keep_sending(BEAT, *slots(open=1, running=1, deferred=2), seconds=10)
+    assert fact(bridge, "airflow_pool_size_slots") == 4
+    bridge.keep_sending(BEAT, *slots(open=8), seconds=10)
+    assert fact(bridge, "airflow_pool_size_slots") == 8
+
+
 def test_a_backlog_that_shrinks_is_being_queued(bridge):
     for scheduled in range(100, 80, -1):
         bridge.keep_sending(BEAT, *slots(scheduled=scheduled), seconds=10)

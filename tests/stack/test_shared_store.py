@@ -57,7 +57,14 @@ def query(url, promql, moment=None):
 
 def panel_queries(moment, **chosen):
     """Each query's title, its text, and its text with the variables filled in."""
-    parameters = {f"var-{name}": [value] for name, value in {"dag": "final_failure", **chosen}.items()}
+    parameters = {
+        f"var-{name}": [value]
+        for name, value in {
+            "dag": "final_failure",
+            "in": chosen.get("deployment", next(iter(RECORDINGS))),
+            **chosen,
+        }.items()
+    }
     for dashboard in load_dashboards(SHIPPED / "dashboards/json").values():
         selection = select(dashboard, parameters | {"from": ["now-1h"]}, moment)
         for panel in dashboard.panels:

@@ -76,6 +76,7 @@ class Core:
         totals = DashboardTotals(store, tracker.dags, writer)
 
         self.detectors = Detectors(store, writer, tracker, self.history, drops)
+        tracker.causes.on_new_code.append(self.detectors.changes.code_changed)
         dag_metrics = DagMetrics(store, tracker.dags)
         self.deliveries = DeliveryExport(store.clock, tracker, self.detectors.deliveries, self.detectors.deadlines)
         self.run_counts = RunCountExport(store.clock, self.history, tracker)

@@ -26,6 +26,9 @@ LIST_FAILING = gauge(
     "reason",
     "detail",
 )
+HIDDEN = gauge(
+    "airvane_api_hidden_changes_info", "1 if the audit log hides changes from the login, and which.", "hidden"
+)
 
 # Airflow's own default, which many raise to minutes.
 _HEARTBEAT_STOPPED_AFTER = 30.0
@@ -44,7 +47,11 @@ class Health(Detector):
         self._judged: dict[str, tuple[HealthCheck, float]] = {}
         self._unreachable_at: dict[str, float] = {}
         self._heartbeats: dict[str, tuple[str | None, float]] = {}
-        self.derived = [Derived(DEPLOYMENT, self._deployment_samples), Derived(POLLED, self._polled_samples)]
+        self.derived = [
+            Derived(DEPLOYMENT, self._deployment_samples),
+            Derived(POLLED, self._polled_samples),
+            Derived(HIDDEN, self._hidden_samples),
+        ]
 
     def is_healthy(self, deployment: str, component: str) -> bool:
         return bool(self.healthy.value(deployment, component=component))
@@ -117,6 +124,11 @@ class Health(Detector):
     def _deployment_samples(self) -> Iterator[tuple[str, float]]:
         for name, api in list(self._tracker.apis.items()):
             yield label_text(deployment=name, url=api.link, version=api.record.version), 1
+
+    def _hidden_samples(self) -> Iterator[tuple[str, float]]:
+        for name, api in list(self._tracker.apis.items()):
+            if api.hidden_changes:
+                yield label_text(deployment=name, hidden=api.hidden_changes), 1
 
     def _polled_samples(self) -> Iterator[tuple[str, float]]:
         for name, api in list(self._tracker.apis.items()):

@@ -1,5 +1,6 @@
 """What the pools' figures say, second by second: what tasks are waiting for, and for how long."""
 
+import math
 from collections import Counter, defaultdict
 
 from airvane.base.components import SCHEDULER
@@ -37,6 +38,11 @@ EXECUTOR_FULL = gauge(
     grace=FLICKER,
 )
 DEFERRED = gauge("airflow_tasks_deferred_seconds", "How long some task has been deferred.", grace=60)
+POOL_SIZE = gauge(
+    "airflow_pool_size_slots",
+    "The size of a pool that has a limit. Without the REST API, it is as of the last time that no task was deferred.",
+    "pool",
+)
 
 _INSTANCES = family_named("airflow_task_instances")
 
@@ -55,6 +61,7 @@ class Queues(Detector):
             registry.add(each) for each in (POOL_EXHAUSTED, QUEUE_STALLED, NOT_QUEUING, EXECUTOR_FULL, DEFERRED)
         ]
         self._exhausted, self._stalled, self._not_queuing, self._executor_full, self._deferred = self._all
+        self._sizes = registry.add(POOL_SIZE)
         self._series: dict[str, tuple[str, str, str]] = {}
         """The deployment, pool and state of each series of slots that has been sent since the start."""
         self._before: dict[str, tuple[float, float, int]] = {}
@@ -70,6 +77,7 @@ class Queues(Detector):
             silence = self._tracker.components.silence(deployment, SCHEDULER)
             if deployment in pools and (silence is None or silence <= SILENT_AFTER):
                 self._judge_slots(deployment, pools[deployment], seconds)
+                self._note_sizes(deployment, pools[deployment])
                 # The API's figures come too seldom to show that no task starts, and its list of tasks shows that.
                 if silence is not None or self._tracker.api(deployment) is None:
                     self._judge_queue(deployment, pools[deployment], seconds)
@@ -94,6 +102,21 @@ class Queues(Detector):
             if (value := self._store.value(POOL_SLOTS, labels)) is not None:
                 pools[deployment][pool][state] = value
         return pools
+
+    def _note_sizes(self, deployment: str, pools: dict[str, _Slots]) -> None:
+        """No metric gives the size, and only the size shows whether a pool's deferred tasks hold slots."""
+        api, sizes = self._tracker.api(deployment), self._sizes.by(deployment, "pool")
+        for pool in sizes.keys() - pools.keys():
+            if self._store.value(POOL_SLOTS, label_text(deployment=deployment, pool=pool, state="open")) is None:
+                self._sizes.end(deployment, pool=pool)
+        for pool, slots in pools.items():
+            size = sum(slots.get(state, math.nan) for state in ("open", "running", "queued"))
+            if not math.isfinite(size):
+                continue
+            if api and pool in api.pool_sizes:
+                self._sizes.set(deployment, api.pool_sizes[pool], pool=pool)
+            elif slots.get("deferred") == 0:
+                self._sizes.set(deployment, size, pool=pool)
 
     def _judge_slots(self, deployment: str, pools: dict[str, _Slots], seconds: float) -> None:
         open_slots = self._store.value(EXECUTOR_OPEN, label_text(deployment=deployment))

@@ -10,7 +10,7 @@ from airvane.catalog.scheduling import EXECUTOR_OPEN
 from airvane.detectors.affected import dags_and_teams
 from airvane.detectors.conditions import ConditionRegistry, Found, gauge
 from airvane.detectors.detector import Detector
-from airvane.model.api import ApiState, OpenRuns, Pool
+from airvane.model.api import ApiState, OpenRuns, Pool, WaitingDag
 from airvane.model.run import TaskTry
 from airvane.storage.store import Store
 from airvane.tracking.tracker import Tracker
@@ -65,6 +65,7 @@ class Waiting(Detector):
     def _judge(self, api: ApiState, open_runs: OpenRuns, tries: list[TaskTry], since: _Since) -> Iterator[None]:
         scheduled_before, since.scheduled = since.scheduled, {}
         counts, waits, awaited = Counter[tuple[str, str, str]](), dict[tuple[str, str, str], float](), []
+        waiting = set[WaitingDag]()
         while tries:
             task = tries.pop()
             if task.state == "scheduled":
@@ -75,7 +76,9 @@ class Waiting(Detector):
                 counts[place := (task.pool or "", task.queue or "", task.state)] += 1
                 if wait is not None:
                     waits[place] = max(waits.get(place, 0), wait)
+                    waiting.add(WaitingDag(task.dag_id, *place))
             yield
+        api.waiting = waiting
         for conditions, values in ((self._counts, counts), (self._waits, waits)):
             found = (Found(dict(zip(_WHERE, place, strict=True)), value) for place, value in values.items())
             yield from conditions.replace(api.deployment, found)

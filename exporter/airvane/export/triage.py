@@ -17,6 +17,7 @@ def backgrounds(tracker: Tracker, detectors: Detectors) -> dict[str, Background]
     for name, background in found.items():
         changes = sorted(detectors.changes.latest.of(name), key=lambda change: change.value)
         background.changes = [msgspec.convert({"at": each.value, **each.labels}, Change) for each in changes]
+        background.waiting = sorted(api.waiting) if (api := tracker.api(name)) else []
         for dag in tracker.dags.failing(name):
             if (run := tracker.causes.failed_run(dag)) and run.logical_date:
                 background.logical_dates[dag.dag_id] = run.logical_date.isoformat()

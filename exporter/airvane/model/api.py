@@ -73,6 +73,15 @@ class Pool(NamedTuple):
     deferred: int
 
 
+class WaitingDag(NamedTuple):
+    """Where a task of the DAG is scheduled or queued."""
+
+    dag_id: str
+    pool: str
+    queue: str
+    state: str
+
+
 class ApiRecord(msgspec.Struct, omit_defaults=True):
     """The part that outlasts a restart."""
 
@@ -120,6 +129,10 @@ class ApiState:
     """By queue, when a try last started."""
     pools: dict[str, Pool] | None = None
     """None again while they cannot be read."""
+    pool_sizes: dict[str, int] = field(default_factory=dict)
+    waiting: set[WaitingDag] = field(default_factory=set)
+    hidden_changes: str | None = None
+    """What the audit log does not show to the login."""
     import_errors: list[tuple[str, str]] | None = None
     """Each file and its error."""
     broken_files: int | None = None

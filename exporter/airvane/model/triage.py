@@ -2,6 +2,10 @@
 
 import msgspec
 
+from airvane.model.api import WaitingDag
+
+CHANGE_OF_CODE = "change_code"
+"""Its time is when the new file was first seen, which may be at the failure that it caused."""
 FAILS_TASKS = ("AirflowExecutorFailing", "AirflowLaunchesFailing", "AirflowWorkerLost")
 """The alerts about the platform that say that tasks have failed through no fault of their own."""
 
@@ -12,6 +16,7 @@ class Change(msgspec.Struct, omit_defaults=True):
     user: str | None = None
     target: str | None = None
     dag_id: str | None = None
+    summary: str | None = None
 
 
 class HeldUp(msgspec.Struct):
@@ -28,6 +33,7 @@ class Background(msgspec.Struct):
     changes: list[Change] = []
     failed_earlier: list[str] = []
     held_up: list[HeldUp] = []
+    waiting: list[WaitingDag] = []
     deliveries: dict[str, int] = {}
     """How many are in each state."""
     logical_dates: dict[str, str] = {}

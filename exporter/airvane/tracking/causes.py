@@ -55,6 +55,7 @@ class Causes:
         self._records = Records(database, "failed runs", _FailedRun)
         self._trim_at = _MOST_SPARE_RUNS
         self._past = DagPast(database, dags)
+        self.on_new_code = self._past.on_new_code
         self._indexes_seen: dict[tuple[str, str], int] = {}
         self._awaited: dict[tuple[str, str, str], float] = {}
 

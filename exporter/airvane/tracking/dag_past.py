@@ -1,5 +1,7 @@
 """What each DAG's earlier runs say of a failure: whether its error is new, and whether its code has changed."""
 
+from collections.abc import Callable
+
 import msgspec
 
 from airvane.model.dag import Dag
@@ -37,6 +39,7 @@ class _Past(msgspec.Struct, array_like=True, gc=False):
 
 class DagPast:
     def __init__(self, database: Database, dags: Dags) -> None:
+        self.on_new_code: list[Callable[[Dag, float], None]] = []
         self._dags = dags
         self._records = Records(database, "dag past", _Past)
         self._lap: list[str] = []
@@ -59,6 +62,8 @@ class DagPast:
             code.last_seen = max(code.last_seen, at)
         elif at > code.last_seen:
             past.code = _Code(code_hash, from_plugin, at, at, code.last_seen)
+            for tell in self.on_new_code:
+                tell(dag, at)
 
     def code_seen(self, dag: Dag) -> tuple[float, bool] | None:
         """When last, and whether by the plugin."""

@@ -195,6 +195,65 @@ async def test_the_audit_log_gives_names_and_never_values(connect, version):
     assert "s3cr3t" not in bridge.scrape().text + repr(bridge.events)
 
 
+def changes_of(bridge, *labels):
+    shown = bridge.scrape().select("airflow_audit_event_timestamp_seconds")
+    return [tuple(map(each.labels.get, labels)) for each in sorted(shown, key=lambda each: each.value)]
+
+
+async def test_each_change_is_kept_and_says_what_it_was(connect):
+    api, bridge = await connect()
+    await bridge.run_for(2)
+    pause = next(each for each in api.real["audit"] if each["event"] == "patch_dag")
+    of_a_run = pause | {"event": "patch_dag_run", "run_id": "r1"}
+    for entry in (
+        pause,
+        pause,
+        of_a_run | {"extra": '{"note": "s3cr3t", "state": null}'},
+        of_a_run | {"extra": '{"note": "s3cr3t", "state": "failed"}'},
+        pause | {"event": "patch_task_instance", "extra": '{"new_state": "success"}'},
+    ):
+        api.note(entry)
+        await bridge.run_for(16)
+
+    assert changes_of(bridge, "action", "summary") == [
+        ("pause", None),
+        ("pause", None),
+        ("note_run", None),
+        ("mark_run", "as failed"),
+        ("mark_task", "as success"),
+    ]
+    assert "s3cr3t" not in bridge.scrape().text + repr(bridge.events)
+
+
+async def test_a_change_of_code_is_among_the_changes(connect):
+    api, bridge = await connect()
+    api.dag("orders")
+    await bridge.run_for(20)
+    causes, dag = bridge.core.tracker.causes, bridge.core.tracker.dags.get("prod", "orders")
+    for code_hash in ("old", "old", "new", "new"):
+        causes.see_code(dag, code_hash)
+        await bridge.run_for(2)
+
+    assert changes_of(bridge, "action", "dag_id") == [("change_code", "orders")]
+
+
+async def test_what_the_audit_log_hides_from_the_login_is_said(connect):
+    def hidden():
+        return [each.labels["hidden"] for each in bridge.scrape().select("airvane_api_hidden_changes_info")]
+
+    api, bridge = await connect()
+    await bridge.run_for(20)
+    assert hidden() == ["changes to variables, connections and pools"]
+    api.interfere = lambda request: web.json_response({}, status=403) if "eventLogs" in request.path else None
+    await bridge.run_for(20)
+    assert hidden() == ["the audit log"]
+    api.note(next(each for each in api.real["audit"] if each["event"] == "cli_scheduler"))
+    api.interfere = lambda _: None
+    await bridge.jump(600)
+    await bridge.run_for(20)
+    assert hidden() == []
+
+
 async def test_more_tries_than_one_record_holds_are_each_published_once_across_a_restart(connect):
     api, bridge = await connect()
     api.dag("wide")

@@ -1,6 +1,7 @@
 """`airvane status`, on what a bridge really exports."""
 
 import json
+import re
 import shlex
 from contextlib import closing
 from datetime import UTC, datetime
@@ -81,7 +82,7 @@ async def test_one_failed_dag_with_its_log_what_changed_and_what_to_type(watched
 prod: one DAG is in trouble, not the platform.
   Airflow 3.4.1 at {api.url}
 
-DAGs, the first to go wrong first
+DAGs, the most severe first
   orders (critical, team shop): failed 30s ago
       task  extract, try 1
       error ConnectionError: no route to postgres://***@warehouse/ledger
@@ -91,8 +92,7 @@ Changed just before
     1m30s ago  edit variable db_host, by admin
 
 Commands
-  airflow dags clear --only-failed --run-id=r1 orders
-  airflow dags pause orders"""
+  airflow dags clear --only-failed --run-id=r1 orders"""
     assert status(bridge) == ("dags", said)
 
 
@@ -107,6 +107,40 @@ async def test_scheduled_points_to_a_pool_and_queued_to_workers(watched):
     assert verdict == "platform"
     assert "1 task queued on queue gpu for 7m" in text
     assert "Look at the workers.\n  1 task scheduled in pool etl for " in text
+
+
+async def test_a_full_pool_is_blamed_only_for_the_dag_that_waits_for_it(watched):
+    api, bridge = watched
+    api.pools["etl"] = api.real["pool"] | {"name": "etl", "open_slots": 0, "scheduled_slots": 1}
+    for dag_id in ("a", "b"):
+        api.dag(dag_id)
+        api.fail(dag_id)
+    api.run("orders", "r", "running")
+    api.task("orders", "r", "load", "scheduled", pool="etl")
+    await bridge.run_for(50)
+    assert status(bridge)[1].startswith("prod: the platform is in trouble. Apart from that, 2 DAGs are in trouble.\n")
+
+    facts = facts_of(bridge)
+    facts.series |= series_in(
+        "".join(f'airflow_dag_stale_seconds{{deployment="prod",dag_id="{each}"}} 9000\n' for each in ("orders", "c"))
+    )
+    (triage,) = report_of(facts, bridge.core.clock.wall).deployments
+
+    assert {each.dag_id for each in triage.dags if each.by_platform} == {"orders"}
+
+
+async def test_the_most_severe_come_first_and_the_users_own_alerts_are_told(watched):
+    api, bridge = watched
+    for dag_id, ago in {"early": 20, "raised": 10, "orders": 1}.items():
+        api.dags.get(dag_id) or api.dag(dag_id)
+        api.fail(dag_id, ago=ago, changed=0)
+    await bridge.run_for(30)
+    raised = {"alertname": "AirflowDagFailed", "dag_id": "raised", "severity": "critical"}
+    own = [{"alertname": name, "severity": name, "airvane_rule": "true"} for name in ("warning", "critical")]
+
+    _, text = status(bridge, *({"deployment": "prod", **each} for each in (raised, *own)))
+
+    assert re.findall(r"(?m)^  (\w+).*: (?:failed|Told)", text) == ["critical", "warning", "raised", "orders", "early"]
 
 
 async def test_silence_is_the_schedulers_fault_only_if_health_agrees(watched):
@@ -133,8 +167,10 @@ async def test_a_surge_is_the_platform_and_stays_short_with_the_first_and_the_cr
     verdict, text = status(bridge, {"alertname": "AirflowFailureSurge", "deployment": "prod"})
     assert verdict == "platform"
     assert "Platform\n  AirflowFailureSurge: Told." in text
-    assert "first\n  d17: failed" in text
-    assert "airflow dags pause orders" in text
+    assert text.startswith("prod: the platform is in trouble, and 41 DAGs with it.\n")
+    assert "first\n  orders (critical, team shop): failed" in text
+    assert "--run-id=r1 d17" in text
+    assert "pause" not in text
     assert "... and 28 more" in text
     assert len(text.splitlines()) < 45
 
@@ -256,4 +292,4 @@ def test_the_exit_status_and_json(tmp_path):
         done = run(bridge.url, "--json")
     report = json.loads(done.output)
     assert (done.exit_code, report["verdict"], report["prometheus_answered"]) == (1, "dags", False)
-    assert report["deployments"][0]["dags"][0]["commands"] == {"pause": "airflow dags pause orders"}
+    assert report["deployments"][0]["dags"][0]["problem"] == "failed"

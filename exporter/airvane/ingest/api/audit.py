@@ -3,6 +3,7 @@
 import msgspec
 
 from airvane.ingest.api.changes import ChangeFeed
+from airvane.ingest.api.client import Forbidden
 from airvane.ingest.api.deployment import PolledDeployment
 from airvane.ingest.api.inventory import DagInventory
 from airvane.ingest.api.rows import AuditRow
@@ -27,6 +28,8 @@ _ACTIONS = {
         "clear action_clear action_clear_downstream *post_clear_task_instances cli_task_clear",
     ),
     "mark_run": ("patch_dag_run bulk_dag_runs", "dagrun_failed dagrun_success *update_dag_run_state"),
+    "note_run": ("", "*set_dag_run_note"),
+    "note_task": ("", "*set_task_instance_note"),
     "mark_task": (
         "patch_task_instance bulk_task_instances",
         "action_set_failed action_set_success *patch_task_instance *post_set_task_instances_state",
@@ -69,12 +72,17 @@ _NAMED_BY = {
     "connection": ("connection_id", "conn_id"),
     "pool": ("name", "pool_name", "pool"),
 }
+# Entries of no DAG, which Airflow 3 shows only to a login that is shown those of variables. Each start makes one.
+_OF_NO_DAG = ("cli_scheduler", "cli_api_server", "post_variable", "patch_variable", "post_connection")
+_ASK_WHAT_IS_HIDDEN_EVERY = 3600.0
+_STATES = ("failed", "success")
 
 
 class AuditLog:
     def __init__(self, polled: PolledDeployment, database: Database, inventory: DagInventory) -> None:
         self._polled = polled
         self._inventory = inventory
+        self._ask_at = 0.0
         self._feed: ChangeFeed[AuditRow] = ChangeFeed(
             polled,
             database,
@@ -88,7 +96,16 @@ class AuditLog:
         return _OF_AIRFLOW_2 if self._polled.api.client.is_airflow_2 else _OF_AIRFLOW_3
 
     async def poll(self) -> None:
-        await self._feed.read(self._take)
+        polled = self._polled
+        try:
+            await self._feed.read(self._take)
+        except Forbidden:
+            polled.state.hidden_changes, self._ask_at = "the audit log", 0.0
+            raise
+        if polled.clock.uptime >= self._ask_at:
+            is_shown = polled.api.client.is_airflow_2 or await polled.api.has_audit(_OF_NO_DAG)
+            polled.state.hidden_changes = None if is_shown else "changes to variables, connections and pools"
+            self._ask_at = polled.clock.uptime + _ASK_WHAT_IS_HIDDEN_EVERY
 
     async def _take(self, row: AuditRow) -> None:
         polled, action = self._polled, self._actions.get(row.event)
@@ -100,6 +117,10 @@ class AuditLog:
         if action == _PAUSE_OR_NOT:
             resumed = extra.get("is_paused", "").lower() == "false" or extra.get("scheduling_state") == "active"
             action = "unpause" if resumed else "pause"
+        marked_as = _marked_as(row, extra) if action.startswith("mark_") else None
+        # Airflow 3 marks and writes a note with one request.
+        if action.startswith("mark_") and not marked_as and "note" in extra:
+            action = action.replace("mark_", "note_")
         names = _NAMED_BY.get(action.partition("_")[2])
         target = next((extra[name] for name in names if name in extra), "") if names else row.task_id or row.run_id
         if action in {"pause", "unpause", "delete_dag"} and (
@@ -115,6 +136,7 @@ class AuditLog:
             action=action,
             user=error_line(row.owner) if row.owner else None,
             target=error_line(target) if target else None,
+            summary=marked_as and f"as {error_line(marked_as)}",
             dag_id=row.dag_id,
             run_id=row.run_id,
             task_id=row.task_id,
@@ -123,14 +145,25 @@ class AuditLog:
         polled.publisher.track(Observation(event, min(polled.ours(row.when), polled.clock.wall)))
         if polled.ours(row.when) >= polled.began:
             polled.publisher.export(event)
+        if not row.dag_id and names:
+            polled.state.hidden_changes = None
         self._feed.note(row.event_log_id)
 
 
+def _marked_as(row: AuditRow, extra: dict[str, str]) -> str | None:
+    return extra.get("state") or extra.get("new_state") or next(filter(row.event.endswith, _STATES), None)
+
+
 def _fields(extra: str | None) -> dict[str, str]:
-    wanted = {"dry_run", "is_paused", "scheduling_state", *(name for names in _NAMED_BY.values() for name in names)}
+    """Of a note, only that there is one."""
+    wanted = {"dry_run", "is_paused", "scheduling_state", "state", "new_state"}
+    wanted |= {name for names in _NAMED_BY.values() for name in names}
     try:
         fields = msgspec.json.decode(extra or "", type=dict[str, msgspec.Raw])
         values = {name: msgspec.json.decode(raw) for name, raw in fields.items() if name in wanted}
     except msgspec.DecodeError:
         return {}
-    return {name: value if isinstance(value, str) else str(value).lower() for name, value in values.items()}
+    texts = {
+        name: each if isinstance(each, str) else str(each).lower() for name, each in values.items() if each is not None
+    }
+    return texts | ({"note": ""} if "note" in fields else {})

@@ -21,13 +21,15 @@ class OpenTasks:
     async def poll_pools(self) -> None:
         polled = self._polled
         try:
-            polled.state.pools = {
-                row.name: Pool(row.open, row.running_slots, row.queued_slots, row.scheduled_slots, row.deferred_slots)
-                async for row in polled.api.pools()
-            }
+            rows = [row async for row in polled.api.pools()]
         except PollError:
-            polled.state.pools = None
+            polled.state.pools, polled.state.pool_sizes = None, {}
             raise
+        polled.state.pool_sizes = {row.name: row.slots for row in rows}
+        polled.state.pools = {
+            row.name: Pool(row.open, row.running_slots, row.queued_slots, row.scheduled_slots, row.deferred_slots)
+            for row in rows
+        }
         for name in polled.state.pools:
             polled.reveal({"pool": name})
 

@@ -201,6 +201,10 @@ class Api:
         query = {**self._events(events), **_between("after", since, "before", until)}
         return self._all("audit_log", self._path("eventLogs"), AuditRow, query)
 
+    async def has_audit(self, events: Sequence[str]) -> bool:
+        query: Query = {**self._events(events), "limit": 1}
+        return bool(await self._one_page("audit_log", self._path("eventLogs"), AuditRow, query))
+
     async def audit_of(self, task: TaskRow, events: Sequence[str]) -> list[AuditRow]:
         query: Query = {
             "dag_id": task.dag_id,

@@ -1,4 +1,4 @@
-"""The commands of Airflow's own that pause a DAG, or clear one run's failed tasks."""
+"""The commands of Airflow's own that unpause a DAG, or clear one run's failed tasks."""
 
 import re
 import shlex
@@ -6,8 +6,8 @@ import shlex
 _CLEARS_BY_RUN_ID_FROM = (3, 4)
 
 
-def pause_command(dag_id: str, *, undo: bool = False) -> str:
-    return _command(["dags", "unpause" if undo else "pause"], dag_id)
+def unpause_command(dag_id: str) -> str:
+    return _command(["dags", "unpause"], dag_id)
 
 
 def clear_command(dag_id: str, run_id: str | None, logical_date: str | None, version: str | None) -> str | None:

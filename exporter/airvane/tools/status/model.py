@@ -32,6 +32,10 @@ class Trouble(msgspec.Struct, omit_defaults=True):
     run_url: str | None = None
     log_url: str | None = None
     commands: dict[str, str] = {}
+    severity: str | None = None
+    """That of its worst alert, or else what its impact gives."""
+    by_platform: bool = False
+    """The platform's trouble reaches it."""
     silenced: str | None = None
     """By whom and until when, if an alert of the DAG is."""
 
@@ -61,13 +65,15 @@ class Triage(msgspec.Struct):
     platform: list[str]
     waits: list[Wait]
     dags: list[Trouble]
-    """The first to go wrong comes first."""
+    """The most severe come first, and among those the first to go wrong."""
     broken_files: list[str]
     changes: list[Change]
     other_alerts: list[OtherAlert]
     failed_earlier: list[str]
     deliveries: dict[str, int] = {}
     """How many are in each state."""
+    hidden_changes: str | None = None
+    """What the audit log does not show to the login."""
 
 
 class StatusReport(msgspec.Struct):

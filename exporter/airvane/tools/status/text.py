@@ -32,16 +32,14 @@ def text_of(report: StatusReport, now: float, *, everything: bool = False) -> st
 
 
 def _deployment(triage: Triage, now: float, *, everything: bool) -> Iterator[str]:
-    # Trouble that names no DAG may be that of a named one.
-    count = sum(bool(each.dag_id) for each in triage.dags) or 1
-    dags = "one DAG" if count == 1 else counted(count, "DAG")
-    if not all(each.dag_id for each in triage.dags):
-        dags = f"at least {dags}"
-    in_trouble = f"{dags} {'is' if count == 1 else 'are'} in trouble" if triage.dags else "a DAG file is broken"
+    in_trouble = f"{_are(triage.dags)} in trouble" if triage.dags else "a DAG file is broken"
+    reached, apart = ([each for each in triage.dags if each.by_platform == wanted] for wanted in (True, False))
+    with_it = f", and {_count(reached)} with it" if reached else ""
+    others = f" Apart from that, {_are(apart)} in trouble." if apart else ""
     headline = {
         "healthy": "all is well.",
         "dags": f"{in_trouble}, not the platform.",
-        "platform": f"the platform is in trouble{f', and {dags} with it' if triage.dags else ''}.",
+        "platform": f"the platform is in trouble{with_it}.{others}",
         "unknown": "Airvane cannot tell.",
     }[triage.verdict]
     yield click.style(printable(f"{triage.deployment}: {headline}"), fg=_COLOURS[triage.verdict], bold=True)
@@ -50,12 +48,14 @@ def _deployment(triage: Triage, now: float, *, everything: bool) -> Iterator[str
     yield from _section("Not seen", triage.blind)
     yield from _section("Platform", [*triage.platform, *map(_alert, triage.other_alerts)])
     yield from _section("Waiting tasks", map(_wait, triage.waits))
-    yield from _section("DAGs, the first to go wrong first", _dags(triage.dags, now, everything=everything))
+    yield from _section("DAGs, the most severe first", _dags(triage.dags, now, everything=everything))
     if counts := [f"{count:,} {state}" for state, count in sorted(triage.deliveries.items())]:
         yield from _section("Deliveries", [", ".join(counts)])
     yield from _section("DAG files", triage.broken_files)
+    is_asked = triage.hidden_changes and (triage.dags or triage.platform or triage.waits)
+    hidden = [f"Airvane's login is not shown {triage.hidden_changes}."] if is_asked else []
     changes = triage.changes if everything else triage.changes[-_CHANGES:]
-    yield from _section("Changed just before", (_change(change, now) for change in changes))
+    yield from _section("Changed just before", [*(_change(change, now) for change in changes), *hidden])
     if shown := _in_full(triage.dags, everything=everything):
         yield from _section("Commands", (command for each in shown for command in each.commands.values()))
     if earlier := triage.failed_earlier:
@@ -64,22 +64,34 @@ def _deployment(triage: Triage, now: float, *, everything: bool) -> Iterator[str
         yield from _section("Failed before Airvane first looked, and not since", [", ".join(names) + rest])
 
 
+def _count(dags: list[Trouble]) -> str:
+    # Trouble that names no DAG may be that of a named one.
+    count = sum(bool(each.dag_id) for each in dags) or 1
+    return "at least " * any(not each.dag_id for each in dags) + ("one DAG" if count == 1 else counted(count, "DAG"))
+
+
+def _are(dags: list[Trouble]) -> str:
+    count = _count(dags)
+    return f"{count} {'are' if count.endswith('s') else 'is'}"
+
+
 def _section(title: str, lines: Iterable[str]) -> list[str]:
     body = [f"  {printable(line)}" for line in lines]
     return ["", click.style(title, bold=True), *body] if body else []
 
 
 def _in_full(dags: list[Trouble], *, everything: bool) -> list[Trouble]:
-    """The first, since it may be the cause of the rest, and then those that matter most."""
+    """The first to go wrong, since it may be the cause of the rest, and then those that matter most."""
     if everything:
         return dags
-    chosen = [*dags[:1], *sorted(dags[1:], key=lambda each: each.impact != "critical")][:_IN_FULL]
+    first = sorted(dags, key=lambda each: each.since)[:1]
+    chosen = [*first, *(each for each in dags if each not in first)][:_IN_FULL]
     return [each for each in dags if each in chosen]
 
 
 def _dags(dags: list[Trouble], now: float, *, everything: bool) -> Iterator[str]:
     in_full = set(map(id, _in_full(dags, everything=everything)))
-    others = sorted((each for each in dags if id(each) not in in_full), key=lambda each: each.impact != "critical")
+    others = [each for each in dags if id(each) not in in_full]
     shown = in_full | set(map(id, others[:_IN_BRIEF]))
     for each in (each for each in dags if id(each) in shown):
         impact = None if each.impact == "normal" else each.impact
@@ -102,7 +114,7 @@ def _wait(wait: Wait) -> str:
 
 
 def _change(change: Change, now: float) -> str:
-    what = " ".join(filter(None, (change.action.replace("_", " "), change.dag_id, change.target)))
+    what = " ".join(filter(None, (change.action.replace("_", " "), change.dag_id, change.target, change.summary)))
     return f"{span(now - change.at):>7} ago  {what}" + (f", by {change.user}" if change.user else "")
 
 

@@ -1,6 +1,7 @@
 """Sorts the facts into a triage. It reads the series that the alerts read, so that the two agree."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from prometheus_client.samples import Sample
 
@@ -8,8 +9,10 @@ from airvane.base.components import API, SCHEDULER, TRIGGERER
 from airvane.base.words import counted, span
 from airvane.clients.prometheus import RuleAlert
 from airvane.detectors.components import COMPONENT_NAMES, HEALTH_NOTICES_WITHIN
-from airvane.model.triage import Change
-from airvane.tools.status.commands import clear_command, pause_command
+from airvane.model.triage import CHANGE_OF_CODE, Change
+from airvane.stack.paging.user_rules import USER_LABEL
+from airvane.tools.status.blame import PlatformTrouble
+from airvane.tools.status.commands import clear_command, unpause_command
 from airvane.tools.status.facts import Facts
 from airvane.tools.status.model import OtherAlert, StatusReport, Triage, Trouble, Verdict, Wait
 from airvane.tools.status.silenced import mark_silenced
@@ -24,6 +27,8 @@ _SINCE = {
     "airflow_callback_failed_timestamp_seconds": "a callback raised",
     "airflow_dag_paused_timestamp_seconds": "was paused",
 }
+_FAILURES = {"failed", "a task failed", "a task was killed"}
+_NEVER_THE_PLATFORMS = ("a check on its data", "a callback raised", "was paused", "paused itself")
 _DETAILS = ("team", "run_id", "task_id", "try_number", "error", "run_url", "log_url")
 # The alerts whose facts are told in their own place.
 _TOLD = {
@@ -46,11 +51,13 @@ _TOLD = {
 }
 _WORST_LAST: tuple[Verdict, ...] = ("healthy", "unknown", "dags", "platform")
 _JUST_BEFORE = 3600.0
+_CODE_SEEN_WITHIN = 120.0
 _FILES_NAMED = 5
 
 
 def report_of(facts: Facts, now: float) -> StatusReport:
     triages = [_Deployment(facts, name, now).triage() for name in facts.backgrounds]
+    triages.sort(key=lambda each: _WORST_LAST.index(each.verdict), reverse=True)
     own = _other_alerts(facts.alerts, None)
     verdicts: list[Verdict] = [*(each.verdict for each in triages), "unknown" if own else "healthy"]
     verdict = max(verdicts, key=_WORST_LAST.index)
@@ -58,15 +65,20 @@ def report_of(facts: Facts, now: float) -> StatusReport:
 
 
 def _other_alerts(alerts: list[RuleAlert] | None, deployment: str | None) -> list[OtherAlert]:
-    return [
+    found = [
         OtherAlert(name, labels.get("severity", ""), said.get("description", ""), said.get("runbook_url", ""))
         for labels, said in ((alert.labels, alert.annotations) for alert in alerts or ())
         # A Prometheus of the user's own has other alerts too.
-        if (name := labels.get("alertname", "")).startswith(("Airflow", "Airvane"))
+        if ((name := labels.get("alertname", "")).startswith(("Airflow", "Airvane")) or USER_LABEL in labels)
         and name not in _TOLD
         and labels.get("deployment") == deployment
-        and "dag_id" not in labels
+        and ("dag_id" not in labels or USER_LABEL in labels)
     ]
+    return sorted(found, key=lambda each: _rank(each.severity))
+
+
+def _rank(severity: str | None) -> int:
+    return {"critical": 0, "warning": 1}.get(severity or "", 2)
 
 
 class _Deployment:
@@ -86,6 +98,7 @@ class _Deployment:
         dags, waits, blind = self._dags(), list(self._waits()), list(self._blind())
         alerts = _other_alerts(self._facts.alerts, self._name)
         outages = self._down(is_up=False)
+        self._blame(dags, waits, alerts)
         platform = [f"The {name} has been down for {span(age)}." for name, age in outages.items()]
         broken = list(self._broken_files())
         verdict: Verdict = "dags" if dags or broken else "unknown" if blind or alerts else "healthy"
@@ -98,7 +111,23 @@ class _Deployment:
             self._name, verdict, url, version, blind, platform, waits, dags, broken, changes, alerts, sorted(earlier)
         )
         triage.deliveries = self._background.deliveries
+        hidden = self._all("airvane_api_hidden_changes_info")
+        triage.hidden_changes = next((each.labels.get("hidden") for each in hidden), None)
         return triage
+
+    def _blame(self, dags: list[Trouble], waits: list[Wait], alerts: list[OtherAlert]) -> None:
+        platform = PlatformTrouble(
+            {each: self._now - age for each, age in self._down_for.items() if self._up.get(each) == 0},
+            {each.name for each in alerts},
+            waits,
+            self._background.waiting,
+            {each.labels.get("dag_id") for each in self._all("airflow_task_killed_timestamp_seconds")},
+        )
+        for each in dags:
+            if not each.problem.startswith(_NEVER_THE_PLATFORMS):
+                each.by_platform = (
+                    platform.has_failed(each) if each.problem in _FAILURES else platform.has_delayed(each)
+                )
 
     def _blind(self) -> Iterator[str]:
         errors = self._all("airvane_api_refused_seconds")
@@ -153,7 +182,7 @@ class _Deployment:
     def _dags(self) -> list[Trouble]:
         found = [(each, problem, each.value) for name, problem in _SINCE.items() for each in self._all(name)]
         by_age = {
-            "its scheduled run is missing": self._past(self._all("airflow_dag_run_overdue_seconds"), "run_overdue_for"),
+            "its scheduled run is missing": self._all("airflow_dag_run_missing_seconds"),
             "is stale: it last succeeded": self._all("airflow_dag_stale_seconds"),
             "missed its deadline": self._all("airflow_dag_deadline_missed_seconds"),
         }
@@ -166,25 +195,35 @@ class _Deployment:
         held_up = [self._trouble(each.labels, each.problem, each.since) for each in self._background.held_up]
         troubles = [*held_up, *(self._trouble(each.labels, problem, since) for each, problem, since in reversed(found))]
         first = {each.dag_id or each.problem: each for each in troubles}
-        return sorted(first.values(), key=lambda each: (each.since, each.dag_id or ""))
+        firing = [each.labels for each in self._facts.alerts or () if each.labels.get("deployment") == self._name]
+        worst_last = sorted(firing, key=lambda labels: _rank(labels.get("severity")), reverse=True)
+        severities = {labels["dag_id"]: labels.get("severity") for labels in worst_last if "dag_id" in labels}
+        for trouble in first.values():
+            by_impact = "critical" if trouble.impact == "critical" else "warning"
+            trouble.severity = severities.get(trouble.dag_id or "") or by_impact
+        return sorted(first.values(), key=lambda each: (_rank(each.severity), each.since, each.dag_id or ""))
 
     def _trouble(self, labels: dict[str, str], problem: str, since: float) -> Trouble:
         dag_id, commands = labels.get("dag_id"), {}
         if problem == "was paused":
             by_user = f" by {labels['user']}" if "user" in labels else ""
             problem = "paused itself after failing in a row" if labels.get("reason") == "auto" else problem + by_user
-            commands = {"unpause": pause_command(dag_id, undo=True)} if dag_id else {}
+            commands = {"unpause": unpause_command(dag_id)} if dag_id else {}
         elif dag_id:
             date = self._background.logical_dates.get(dag_id) if problem == "failed" else None
             clear = clear_command(dag_id, labels.get("run_id"), date, self._info.get("version"))
             commands = {"clear": clear} if clear and problem in {"failed", "a task failed"} else {}
-            commands["pause"] = pause_command(dag_id)
-        details = {name: labels.get(name) for name in _DETAILS}
+        details: dict[str, Any] = {name: labels.get(name) for name in _DETAILS}
         return Trouble(dag_id, problem, since, labels.get("impact", "normal"), commands=commands, **details)
 
     def _changes(self, beginnings: list[float]) -> list[Change]:
         changes = sorted(self._background.changes, key=lambda change: change.at)
-        return [change for change in changes if any(0 <= began - change.at <= _JUST_BEFORE for began in beginnings)]
+        return [
+            change
+            for change in changes
+            for seen_late in [_CODE_SEEN_WITHIN * (change.action == CHANGE_OF_CODE)]
+            if any(-seen_late <= began - change.at <= _JUST_BEFORE for began in beginnings)
+        ]
 
     def _all(self, name: str, **labels: str) -> list[Sample]:
         wanted = {"deployment": self._name, **labels}.items()
