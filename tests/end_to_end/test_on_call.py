@@ -70,6 +70,13 @@ def check_screen(page, _name):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth && !!document.styleSheets.length")
 
 
+def mistype_the_deployment(page):
+    page.get_by_label("Deployment").fill("prod")
+    page.get_by_label("Reason").fill("Upgrading Airflow")
+    page.keyboard.press("Enter")
+    page.get_by_text("There is no deployment 'prod'. Valid here: default.").wait_for()
+
+
 def link_of(alert):
     return alert["annotations"]["silence_url"]
 
@@ -115,6 +122,7 @@ def test_a_page_leads_to_its_incident_where_one_acknowledges_silences_and_closes
             until(lambda: len(stack.query("airvane_silence_end_timestamp_seconds")) == 2, "the series", PATIENCE)
             page.get_by_role("link", name="Silences").click()
             check_screen(page, "silences")
+            mistype_the_deployment(page)
             page.goto(f"{public}/d/airvane-triage")
             page.get_by_text("Moving the warehouse").wait_for()
             check_screen(page, "triage")

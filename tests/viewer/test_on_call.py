@@ -20,6 +20,7 @@ from airvane.__main__ import main
 from airvane.base.http_server import serving
 from airvane.clients.alertmanager import Alertmanager, Silence, SilenceMatcher
 from airvane.clients.bridge import BridgeClient
+from airvane.clients.prometheus import Prometheus
 from airvane.export.gate import Gate
 from airvane.settings import parse_settings
 from airvane.stack.paging import routing
@@ -113,7 +114,9 @@ async def on_call(folder, release="installed", access="{}", *, shared=False):
                 watch = AlertWatch(Alertmanager(session, alertmanager.url), AlertLog(folder))
                 gate, nowhere = Gate(parse_settings(settings)), f"http://127.0.0.1:{free_port()}"
                 app: web.Application = viewer_app(nowhere, folder, folder)
-                app.add_routes(on_call_routes(watch, gate, BridgeClient(session, nowhere), ["prod"]))
+                app.add_routes(
+                    on_call_routes(watch, gate, BridgeClient(session, nowhere), Prometheus(session, nowhere))
+                )
                 app.add_routes(page_log.routes(gate, watch.note_page))
                 async with serving(app, [listener]):
                     yield Desk(alertmanager, pagerduty, client, watch)
@@ -189,10 +192,9 @@ async def test_an_acknowledgement_does_not_cover_a_failure_that_came_back_while_
     assert desk.events()[-1] == ("trigger", "orders")
 
 
-async def test_a_team_is_silenced_in_any_case_and_what_would_cover_nothing_is_refused(desk):
+async def test_a_team_is_silenced_in_any_case_and_a_pattern_is_refused(desk):
     await desk.page(alert := dag_failed(team="r&d (é.u.)"))
-    for form, cause in [({"deployment": "prd"}, "Did you mean &#39;prod"), ({"dag": "ord*"}, "that very text")]:
-        assert cause in await (await desk.post("/silences", **form)).text()
+    assert "that very text" in await (await desk.post("/silences", dag="ord*")).text()
 
     await desk.post("/silences", team="R&D (É.U.)")
 

@@ -1,7 +1,7 @@
 """/silences, and the forms that act on alerts. Only a POST changes anything, since chat programs open links."""
 
+import asyncio
 import time
-from collections.abc import Collection
 from http import HTTPStatus
 from typing import NamedTuple
 from urllib.parse import parse_qsl, quote, unquote
@@ -11,6 +11,8 @@ from aiohttp import hdrs, web
 from airvane.base.errors import UserError
 from airvane.base.http_server import read_body
 from airvane.clients.bridge import BridgeClient
+from airvane.clients.prometheus import Prometheus, QueryFailed
+from airvane.clients.server import NoAnswer
 from airvane.export.gate import Gate
 from airvane.stack.paging.silences import LABELS, given, typed_labels, worth_listing
 from airvane.viewer import pages
@@ -18,6 +20,7 @@ from airvane.viewer.watch import AlertWatch
 
 _MOST_FORM_BYTES = 64 * 1024
 _NAME_COOKIE = "airvane_name"
+_PROMETHEUS_ANSWERS_WITHIN = 3
 _YEAR = 365 * 86400
 # The fields of the form on /silences.
 _FIELDS = ("deployment", "team", "dag", "alert")
@@ -32,8 +35,8 @@ class Actor(NamedTuple):
 
 
 class Actions:
-    def __init__(self, watch: AlertWatch, gate: Gate, bridge: BridgeClient, deployments: Collection[str]) -> None:
-        self._deployments = deployments
+    def __init__(self, watch: AlertWatch, gate: Gate, bridge: BridgeClient, prometheus: Prometheus) -> None:
+        self._prometheus = prometheus
         self._watch = watch
         self._gate = gate
         self._bridge = bridge
@@ -64,7 +67,7 @@ class Actions:
         listed = [(each, sum(each.covers(alert.labels) for alert in alerts)) for each in worth_listing(watch.silences)]
         filled = {name: request.query.get(name) or request.query.get(LABELS.get(name, name), "") for name in _FIELDS}
         actor = await self.actor(request)
-        choices = {"deployment": self._deployments} | {
+        choices = {"deployment": await self._deployments()} | {
             field: sorted({alert.labels[label] for alert in alerts if label in alert.labels})
             for field, label in {"team": "team", **LABELS}.items()
         }
@@ -74,7 +77,8 @@ class Actions:
     async def _silence(self, request: web.Request) -> web.Response:
         form = await self._form(request)
         typed = [(name, value) for name in _FIELDS if (value := form.get(name, "").strip())]
-        if not ((labels := _labels(form) | typed_labels(typed, self._deployments)) or "everything" in form):
+        labels = _labels(form) | typed_labels(typed, await self._deployments() if typed else ())
+        if not (labels or "everything" in form):
             raise UserError("name a deployment, a team, a DAG or an alert, or choose to silence every alert.")
         silencer = await self._watch.silencer()
         times = {"lasts": form.get("for", ""), "start": form.get("start", "")}
@@ -106,6 +110,17 @@ class Actions:
         found[0].is_closed = True
         self._watch.log.save(found)
         return _back(form, "incidents")
+
+    async def _deployments(self) -> list[str]:
+        """Empty if they are not known. The viewer's own settings do not name them."""
+        try:
+            async with asyncio.timeout(_PROMETHEUS_ANSWERS_WITHIN):
+                found = await self._prometheus.at("airvane_deployment_configured")
+        except NoAnswer, QueryFailed, TimeoutError:
+            return []
+        # The user's own alerts may give the label any value.
+        labelled = [*(each.metric for each in found), *(alert.labels for alert in self._watch.open.values() if found)]
+        return sorted({labels["deployment"] for labels in labelled if "deployment" in labels})
 
     async def _form(self, request: web.Request) -> dict[str, str]:
         """A login's name replaces any that was typed."""

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
@@ -27,13 +27,11 @@ _PRUNE_EVERY = 3600
 _log = logging.getLogger(__name__)
 
 
-def on_call_routes(
-    watch: AlertWatch, gate: Gate, bridge: BridgeClient, deployments: Collection[str]
-) -> list[web.RouteDef]:
+def on_call_routes(watch: AlertWatch, gate: Gate, bridge: BridgeClient, prometheus: Prometheus) -> list[web.RouteDef]:
     async def metrics(_: web.Request) -> web.Response:
         return web.Response(body=series.exposition(watch), headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
 
-    actions = Actions(watch, gate, bridge, deployments)
+    actions = Actions(watch, gate, bridge, prometheus)
     return [*IncidentPages(watch, actions).routes(), *actions.routes(), web.get("/metrics", metrics)]
 
 

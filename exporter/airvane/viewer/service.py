@@ -51,7 +51,7 @@ async def serve_until_stopped(
         app.middlewares.append(_login_to_read(gate))
     async with AsyncExitStack() as stack:
         session = await stack.enter_async_context(aiohttp.ClientSession(timeout=_TIMEOUT))
-        bridge = BridgeClient(session, urls.bridge)
+        bridge, prometheus = BridgeClient(session, urls.bridge), Prometheus(session, urls.prometheus)
         url, login, watch = urls.alertmanager, {}, None
         if proxies_file:
             proxies = read_proxies(proxies_file)
@@ -60,8 +60,8 @@ async def serve_until_stopped(
         if url:
             logged_in = await stack.enter_async_context(aiohttp.ClientSession(headers=login, timeout=_TIMEOUT))
             watch = AlertWatch(Alertmanager(logged_in, url), stack.enter_context(closing(AlertLog(folder))))
-            app.add_routes(on_call_routes(watch, gate, bridge, settings.deployments))
-            await stack.enter_async_context(watching(watch, Prometheus(session, urls.prometheus), settings.history))
+            app.add_routes(on_call_routes(watch, gate, bridge, prometheus))
+            await stack.enter_async_context(watching(watch, prometheus, settings.history))
         else:
             app.add_routes([web.get("/{page:(?:incidents|silences).*}", _no_alertmanager)])
         app.add_routes([*run_routes(bridge), *report_routes(bridge, watch.log if watch else None)])
