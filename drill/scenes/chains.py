@@ -135,7 +135,7 @@ def slow_upstream(trial: Trial, stage: ChainStage) -> None:
     stage.wait_for('airflow_dag_usual_duration_seconds{dag_id="slow_upstream_report"}')
     _run(cluster, trial.name, fault=True, wait=False)
     trial.caused()
-    trial.patience += 120  # The task must first use up the time to spare.
+    trial.patience += 300  # The earlier runs must first be read, and the task must use up the time to spare.
     says = "It waits for slow_upstream, which "
     page = trial.expect("AirflowDeadlineAtRisk", says=says, dag_id="slow_upstream_report", **_FINANCE)
     with trial.repairing(page, says="before its deadline", recovered=True):

@@ -7,6 +7,7 @@ import pytest
 from aiohttp.test_utils import make_mocked_request
 
 from tests.support.core import START
+from tests.support.fake_api import FakeApi
 from tests.support.fake_api_bridge import LOGIN, polled_bridge
 from tests.support.pager import Pager
 from tests.tools.status.test_status import status
@@ -212,6 +213,31 @@ async def test_a_trigger_that_never_ran_blocks_its_dag_though_airflow_gives_it_a
         await site.later(seconds)
 
     assert site.sent == [ROOT, BLOCKED]
+
+
+@pytest.mark.slow
+async def test_a_root_pages_for_each_deployment_that_it_fails_in_and_not_while_it_retries(site):
+    other = Site(FakeApi("2.11.2", site.api.clock), site.bridge)
+    await other.api.start(None)
+    sites = {"prod": site, "other": other}
+    site.bridge.reload(
+        "deployments:" + "".join(f"\n  {name}: {{url: '{each.api.url}', {LOGIN}}}" for name, each in sites.items())
+    )
+    for each in sites.values():
+        each.chain()
+    await settle(site)
+    site.api.fail("ingest", run_type="manual")
+    other.api.run("ingest", "r1", "running", run_type="manual")
+    other.api.task("ingest", "r1", "extract", "up_for_retry")
+    for seconds in (5, 600):
+        await site.later(seconds)
+    assert [each.labels["deployment"] for each in site.messages] == ["prod"] * 2
+
+    other.api.fail("ingest", run_type="manual", took=750)
+    for seconds in (5, 600):
+        await site.later(seconds)
+    await other.api.stop()
+    assert site.sent == [ROOT, BLOCKED] * 2
 
 
 async def time_out(site, dag_id):

@@ -1,9 +1,11 @@
 """Deadlines and `fresh`, as the person on call meets them. The bridge starts at 08:00 UTC."""
 
+from datetime import datetime
+
 import pytest
 
 from airvane.tools.doctor.dags import dag_findings
-from tests.support.core import SimulatedBridge
+from tests.support.core import START, SimulatedBridge
 from tests.support.pager import Pager
 
 HOUR, DAY = 3600, 86400
@@ -55,6 +57,22 @@ async def test_a_late_run_pages_at_the_deadline_and_each_day_is_recorded_once(wa
     api.run("report", "r2", "success")
     await later(pager, 5 * HOUR)
     assert (pager.sent, on_time(pager)) == ([MISSED, RESOLVED], (1, 2))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("due", ["2027-03-28T01:30Z", "2027-10-31T01:30Z"], ids=["never comes", "comes twice"])
+async def test_a_time_that_the_clocks_skip_or_repeat_pages_once_and_never_early(connect, due):
+    api, bridge = await connect(now=datetime.fromisoformat(due).timestamp() - START - 3 * HOUR)
+    api.dag("report", tags=["deadline: 02:30 Europe/Berlin"])
+    pager = Pager(bridge)
+    await pager.run_for(6)
+    await later(pager, 3 * HOUR - 60)
+    assert not pager.sent
+
+    await later(pager, 30)
+    assert pager.sent == [MISSED]
+    await later(pager, 2 * HOUR)
+    assert on_time(pager) == (0, 1)
 
 
 async def test_it_fires_when_no_run_exists_and_a_backfill_does_not_end_it(watch):
