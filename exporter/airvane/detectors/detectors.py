@@ -28,7 +28,7 @@ from airvane.detectors.outages import Outages
 from airvane.detectors.outlooks import Outlooks
 from airvane.detectors.parsing import Parsing
 from airvane.detectors.queues import Queues
-from airvane.detectors.repeats import Repeats
+from airvane.detectors.repeats import RepeatedPages
 from airvane.detectors.retries import Retries
 from airvane.detectors.scheduler_gaps import SchedulerGaps
 from airvane.detectors.schedulers import Schedulers
@@ -116,7 +116,7 @@ class Detectors:
         ]
         self._chains, self._found = Chains(clock, tracker, outlooks, slow_parts), _Found(self._all)
         self.incidents: Incidents = Incidents(store, tracker.dags, outages, [self._found])
-        self._repeats: Repeats = Repeats(clock, tracker.dags, self.incidents)
+        self._repeats: RepeatedPages = RepeatedPages(clock, tracker.dags, self.incidents)
         self._all += [FailureSurges(self.incidents), self.incidents]
         self.stored = [family for detector in self._all for family in detector.stored]
         tracker.subscribers += [detector.receive for detector in self._all]

@@ -25,7 +25,7 @@ class _Audience(NamedTuple):
     team: str | None
 
 
-class Repeats:
+class RepeatedPages:
     def __init__(self, clock: Clock, dags: Dags, incidents: Incidents) -> None:
         self._clock = clock
         self._dags = dags
