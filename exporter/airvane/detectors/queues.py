@@ -1,4 +1,4 @@
-"""What the pools' figures say, second by second: what tasks are waiting for, and for how long."""
+"""Works out from the pools' gauges what tasks are waiting for, and for how long."""
 
 import math
 from collections import Counter, defaultdict

@@ -1,4 +1,4 @@
-"""What each DAG's earlier runs say of a failure: whether its error is new, and whether its code has changed."""
+"""Compares a failure with the DAG's earlier runs: whether its error is new, and whether its code has changed."""
 
 from collections.abc import Callable
 

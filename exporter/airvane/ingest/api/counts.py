@@ -1,4 +1,4 @@
-"""Counts from the API: the time that tries ran, and for a deployment that sends no metrics, what those would count."""
+"""Counts runs, tries and slots from the API, into the usual series, for a deployment that sends no metrics."""
 
 import itertools
 import uuid

@@ -1,4 +1,4 @@
-"""The questions that are asked of Airflow's API, in the words of its version."""
+"""The requests to Airflow's API, in the form that each version takes."""
 
 import asyncio
 import hashlib

@@ -1,4 +1,4 @@
-"""Publishes each try of each task once, those that no hook or metric tells of included."""
+"""Publishes each try of each task once, including those that no hook or metric reports."""
 
 import contextlib
 from itertools import islice

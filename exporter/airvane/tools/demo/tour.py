@@ -33,6 +33,7 @@ Open the dashboards, and watch this terminal for pages:
   broken.py          cannot be imported            pages in about a minute
   starved_backfill   waits for a one-slot pool     pages in about a minute
   slow_report        turns slow on its 7th run     pages in about 2 minutes
+  chain_ingest       fails on its 2nd run          pages in about 2 minutes, and says what it blocks
 """
 
 
