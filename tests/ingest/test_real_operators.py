@@ -103,4 +103,6 @@ def test_the_cause_of_each_failure(version, connections, tmp_path, monkeypatch):
         by_plugin = until(reported, "the plugin's report")
 
     by_api = {task: cause_in_log(log).error for task, log in logs.items()}
-    assert (missed(by_api), missed(by_plugin)) == ({}, {})
+    # Airflow 2 keeps what a child process writes out of the task's log.
+    unknown = {} if version == NEWEST else {"run_program": by_api["run_program"]}
+    assert (missed(by_api), missed(by_plugin)) == (unknown, unknown)

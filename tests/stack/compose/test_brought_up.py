@@ -132,7 +132,11 @@ def test_a_fresh_clone_comes_up_healthy_on_loopback_with_no_server_as_root(proje
         return {target["labels"]["job"] for target in targets if target["health"] == "up"}
 
     until(
-        lambda: jobs_up() == {"airvane", "airvane-bulk", "airvane-viewer", "prometheus", "alertmanager"}, "every scrape"
+        lambda: (
+            jobs_up()
+            == {"airvane-incidents", "airvane", "airvane-bulk", "airvane-viewer", "prometheus", "alertmanager"}
+        ),
+        "every scrape",
     )
 
 
