@@ -83,6 +83,12 @@ def test_settings_that_would_silently_page_nobody_are_refused(tmp_path, settings
         adapted(settings_with(tmp_path, (RECIPES / "backlog.yml").read_text(), settings_yaml))
 
 
+def test_an_emptied_file_is_refused_unless_it_says_so(tmp_path):
+    with pytest.raises(UserError, match="holds no rules"):
+        adapted(settings_with(tmp_path, "# nothing"))
+    assert adapted(settings_with(tmp_path, "groups: []")).files == {}
+
+
 def test_with_no_rules_a_receiver_can_name_only_airvanes_alerts():
     with pytest.raises(UserError, match="Did you mean 'AirflowDagFailed'"):
         parse_settings("notify: [{webhook: {url: 'http://localhost:1'}, only: {alert: AirflowDagFaild}}]")

@@ -81,12 +81,14 @@ def _read(path: Path) -> RuleFile:
         raise UserError(f"{path}, line {line}: not valid YAML: {cause}.{hint}") from None
     except yaml.reader.ReaderError as error:
         raise UserError(f"{path}: save it as UTF-8 text: {error.reason} at byte {error.position}") from None
+    if content is None:  # It may be half saved, and its alerts would be resolved.
+        raise UserError(f"{path} holds no rules. If that is meant, write `groups: []` in it, or remove it.")
     checked = subprocess.run(
         [locate("promtool"), "check", "rules", "--lint=none", path], capture_output=True, encoding="utf-8", check=False
     )
     if checked.returncode:
         raise UserError("\n       ".join(dict.fromkeys(_complaints(path, content, checked.stderr))))
-    return RuleFile(path, [group for group in (content or {}).get("groups") or () if group and group.get("rules")])
+    return RuleFile(path, [group for group in content.get("groups") or () if group and group.get("rules")])
 
 
 def _complaints(path: Path, content: Any, said: str) -> Iterator[str]:  # noqa: ANN401
