@@ -144,8 +144,7 @@ class Destination(Section, frozen=True):
     opensearch: Search | None = None
     """An OpenSearch cluster. It needs the extra `airvane[opensearch]`."""
     elasticsearch: Search | None = None
-    """An Elasticsearch cluster. It needs `airvane[elasticsearch]`, and a server of version 8 needs
-    `elasticsearch<9`."""
+    """An Elasticsearch cluster, of version 8 or 9. It needs `airvane[elasticsearch]`."""
     kafka: Kafka | None = None
     """A Kafka topic. It needs `airvane[kafka]`."""
     otlp: Otlp | None = None
