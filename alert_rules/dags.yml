@@ -5,12 +5,14 @@ groups:
   rules:
   - record: airvane:incident
     expr: |-
-      max by (deployment, alertname, dag_id, team, impact, check, severity, surge, summary, description, ended, recovered, runbook, task_id, run_id, try_number, error, excerpt, data_interval, run_url, log_url) (airflow_incident)
-      or (airvane:incident unless on () airvane_threshold)
+      max by (bridge, deployment, alertname, dag_id, team, impact, check, severity, surge, summary, description, ended, recovered, runbook, task_id, run_id, try_number, error, excerpt, data_interval, run_url, log_url) (airflow_incident)
+      or (airvane:incident unless on () airvane_threshold
+          or airvane:incident unless on (bridge) airvane_threshold and on (bridge) (up{job="airvane"} or last_over_time(up{job="airvane", bridge!=""}[65m])))
       or (airvane:incident and on () (max(min_over_time(up{job="alertmanager"}[90s])) == 0 and max(max_over_time(up{job="alertmanager"}[1h] offset 90s)) == 1))
-      or on (alertname, deployment, dag_id) (airvane:incident{alertname!~"AirflowDagFailed|AirflowBackfillFailed|AirflowTaskFailed|AirflowDataCheckFailed"} and on () airvane_state_lost_seconds{part=~"values|records"} < 1800)
+      or on (alertname, deployment, dag_id) (airvane:incident{alertname!~"AirflowDagFailed|AirflowBackfillFailed|AirflowTaskFailed|AirflowDataCheckFailed"} and on (bridge) airvane_state_lost_seconds{part=~"values|records"} < 1800)
       or on (alertname, deployment, dag_id) (
-        airvane:incident{alertname=~"AirflowDagFailed|AirflowBackfillFailed|AirflowTaskFailed|AirflowDataCheckFailed"} and on () (airvane_state_lost_seconds{part=~"values|records"} < 1800 or airvane_state_lost_seconds{part="records"})
+        airvane:incident{alertname=~"AirflowDagFailed|AirflowBackfillFailed|AirflowTaskFailed|AirflowDataCheckFailed"}
+        and on (bridge) (airvane_state_lost_seconds{part=~"values|records"} < 1800 or airvane_state_lost_seconds{part="records"})
         unless on (deployment, dag_id) time() - airflow_dag_last_run_timestamp_seconds{state="success"} < scalar(min(airvane_state_lost_seconds{part=~"values|records"}))
       )
   - alert: AirflowDagFailed
@@ -366,7 +368,7 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagFailed{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagFailed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagFailed
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagFailed", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, bridge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagFailed", surge!="", severity!="critical"}))
     labels:
       ended: ''
       recovered: ''
@@ -395,7 +397,7 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowBackfillFailed{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowBackfillFailed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowBackfillFailed
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowBackfillFailed", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, bridge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowBackfillFailed", surge!="", severity!="critical"}))
     labels:
       ended: ''
       recovered: ''
@@ -440,7 +442,7 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowTaskFailed{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowTaskFailed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowTaskFailed
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTaskFailed", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, bridge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTaskFailed", surge!="", severity!="critical"}))
     labels:
       ended: ''
       recovered: ''
@@ -485,7 +487,7 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowTasksKilled{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowTasksKilled&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowTasksKilled
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTasksKilled", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, bridge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowTasksKilled", surge!="", severity!="critical"}))
     labels:
       ended: ''
       recovered: ''
@@ -530,7 +532,7 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDataCheckFailed{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDataCheckFailed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDataCheckFailed
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDataCheckFailed", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, bridge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDataCheckFailed", surge!="", severity!="critical"}))
     labels:
       ended: ''
       recovered: ''
@@ -559,7 +561,7 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowCallbacksFailing{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowCallbacksFailing&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowCallbacksFailing
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowCallbacksFailing", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, bridge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowCallbacksFailing", surge!="", severity!="critical"}))
     labels:
       ended: ''
       recovered: ''
@@ -588,7 +590,7 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagPaused{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagPaused&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagPaused
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagPaused", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, bridge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagPaused", surge!="", severity!="critical"}))
     labels:
       ended: ''
       recovered: ''
@@ -617,7 +619,7 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagRemoved{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagRemoved&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagRemoved
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRemoved", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, bridge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRemoved", surge!="", severity!="critical"}))
     labels:
       ended: ''
       recovered: ''
@@ -646,7 +648,7 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagRunMissing{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagRunMissing&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagRunMissing
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunMissing", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, bridge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunMissing", surge!="", severity!="critical"}))
     labels:
       ended: ''
       recovered: ''
@@ -675,7 +677,7 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagStale{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagStale&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagStale
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagStale", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, bridge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagStale", surge!="", severity!="critical"}))
     labels:
       ended: ''
       recovered: ''
@@ -704,7 +706,7 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagBlocked{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagBlocked&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagBlocked
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagBlocked", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, bridge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagBlocked", surge!="", severity!="critical"}))
     labels:
       ended: ''
       recovered: ''
@@ -733,7 +735,7 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDeadlineAtRisk{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDeadlineAtRisk&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDeadlineAtRisk
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineAtRisk", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, bridge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineAtRisk", surge!="", severity!="critical"}))
     labels:
       ended: ''
       recovered: ''
@@ -768,7 +770,7 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDeadlineMissed{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDeadlineMissed&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDeadlineMissed
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineMissed", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, bridge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDeadlineMissed", surge!="", severity!="critical"}))
     labels:
       ended: ''
       recovered: ''
@@ -803,7 +805,7 @@ groups:
       runbook_url: '{{ with $labels.runbook }}{{ . }}{{ else }}http://localhost:9103/runbooks/AirflowDagRunSlow{{ end }}'
       silence_url: http://localhost:9103/incidents/latest?alertname=AirflowDagRunSlow&deployment={{ urlquery $labels.deployment }}&surge={{ urlquery $labels.surge }}
   - alert: AirflowDagRunSlow
-    expr: max by (deployment, dag_id, team, impact, check, severity, surge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunSlow", surge!="", severity!="critical"}))
+    expr: max by (deployment, dag_id, team, impact, check, severity, surge, bridge, ended, recovered) (topk by (deployment, dag_id, team, impact, check, severity, surge) (1, airvane:incident{alertname="AirflowDagRunSlow", surge!="", severity!="critical"}))
     labels:
       ended: ''
       recovered: ''

@@ -11,7 +11,7 @@ _WINDOW = f'scalar(max(last_over_time(airvane_threshold{{threshold="flapping_win
 
 def records(alert: AlertSource, holds: str) -> list[Rule]:
     """The value of each is the time until which it stands. `flapping` comes first, so a first end is not held."""
-    each, flapping, ended = ", ".join(alert.each), record_of(alert, "flapping"), record_of(alert, "ended")
+    each, flapping, ended = ", ".join(alert.identity), record_of(alert, "flapping"), record_of(alert, "ended")
     fired = f"{holds} offset 1s and on ({each}) {firing(alert)}"
 
     def for_a_window(record: str, more: str) -> Rule:
@@ -28,12 +28,12 @@ def records(alert: AlertSource, holds: str) -> list[Rule]:
 
 
 def expression(alert: AlertSource, holds: str) -> str:
-    return f"{holds} or on ({', '.join(alert.each)}) {record_of(alert, 'flapping')}"
+    return f"{holds} or on ({', '.join(alert.identity)}) {record_of(alert, 'flapping')}"
 
 
 def description(alert: AlertSource, own: str) -> str:
-    same = ", ".join(f"{label}=%q" for label in alert.each)
-    ended = " ".join([f'"{record_of(alert, "ended")}{{{same}}}"', *(f"$labels.{label}" for label in alert.each)])
+    same = ", ".join(f"{label}=%q" for label in alert.identity)
+    ended = " ".join([f'"{record_of(alert, "ended")}{{{same}}}"', *(f"$labels.{label}" for label in alert.identity)])
     return (
         f"{{{{ if $labels.flapping }}}}{CLEARED.format(PHRASES['moment'])}{{{{ else }}}}{own}"
         f"{{{{ if printf {ended} | query }}}} It is flapping, so it will stay open for a while after it clears."

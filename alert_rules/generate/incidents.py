@@ -11,6 +11,7 @@ from alert_rules.generate.links import links
 from alert_rules.generate.records import STEP, Rule
 from alert_rules.generate.rules import RELEARNING
 from alert_rules.generate.source import AlertSource
+from alert_rules.generate.terms import while_unreached
 
 _ALERTMANAGER = 'up{job="alertmanager"}'
 _RECOVERED = '{{ or $labels.recovered "false" }}'
@@ -60,12 +61,13 @@ def _record() -> Rule:
     failures = "|".join(alert.name for alert in ALERTS.values() if alert.awaits_success)
     success = 'airflow_dag_last_run_timestamp_seconds{state="success"}'
     expression = f"""\
-max by (deployment, {", ".join(INCIDENT.labels)}) ({INCIDENT.name})
-or ({RECORD} unless on () airvane_threshold)
+max by (bridge, deployment, {", ".join(INCIDENT.labels)}) ({INCIDENT.name})
+or {while_unreached(RECORD)}
 or ({RECORD} and on () {_ALERTMANAGER_WAS_AWAY})
-or on (alertname, deployment, dag_id) ({RECORD}{{alertname!~"{failures}"}} and on () {lost} < {RELEARNING})
+or on (alertname, deployment, dag_id) ({RECORD}{{alertname!~"{failures}"}} and on (bridge) {lost} < {RELEARNING})
 or on (alertname, deployment, dag_id) (
-  {RECORD}{{alertname=~"{failures}"}} and on () ({lost} < {RELEARNING} or airvane_state_lost_seconds{{part="records"}})
+  {RECORD}{{alertname=~"{failures}"}}
+  and on (bridge) ({lost} < {RELEARNING} or airvane_state_lost_seconds{{part="records"}})
   unless on (deployment, dag_id) time() - {success} < scalar(min({lost}))
 )"""
     return {"record": RECORD, "expr": expression}
@@ -103,7 +105,7 @@ def _ticket_in_a_surge(alert: Alert) -> Rule:
     latest = _latest(alert, 'surge!="", severity!="critical"')
     return {
         "alert": alert.name,
-        "expr": f"max by ({', '.join(IDENTITY[1:])}, ended, recovered) ({latest})",
+        "expr": f"max by ({', '.join(IDENTITY[1:])}, bridge, ended, recovered) ({latest})",
         "labels": {"ended": "", "recovered": ""},
         "annotations": {
             "summary": alert.summary,

@@ -9,10 +9,11 @@ VARIABLES = {"deployment": "deployment", "dag_id": "dag", "pool": "pool"}
 
 def links(alert: AlertSource, *, in_surge: bool = False) -> dict[str, str]:
     """The alerts of a surge have the same links, so that their one message can show them."""
+    bridge = "" if "deployment" in alert.each else "{{ with $labels.bridge }}&bridge={{ urlquery . }}{{ end }}"
     return {
         "dashboard_url": _dashboard_url(alert, in_surge=in_surge),
         "runbook_url": f"{DEFAULT_LINKS.viewer}/runbooks/{alert.alert}",
-        "silence_url": _silence_url(alert, ["deployment", "surge"] if in_surge else alert.each),
+        "silence_url": _silence_url(alert, ["deployment", "surge"] if in_surge else alert.each) + bridge,
     }
 
 

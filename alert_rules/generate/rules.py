@@ -11,7 +11,7 @@ from alert_rules.generate import flapping
 from alert_rules.generate.links import links
 from alert_rules.generate.records import RECENTLY, STEP, Rule, firing, record_of
 from alert_rules.generate.source import AlertSource
-from alert_rules.generate.terms import PHRASES, TERMS
+from alert_rules.generate.terms import PHRASES, TERMS, while_unreached
 
 # Seconds in which a condition whose age was lost passes its threshold again.
 RELEARNING = 1800
@@ -39,12 +39,12 @@ def _filled(promql: str) -> str:
 def _held(alert: AlertSource, when: str) -> Rule:
     """The thresholds come in the same scrape as the facts. While they are missing, the rule repeats its last result."""
     record = record_of(alert, "condition")
-    kept = ", ".join(alert.each + alert.details)
+    kept = ", ".join(alert.identity + alert.details)
     # After a restart, Prometheus shows old details beside the new for five minutes. topk keeps one.
     expression = (
-        f"topk by ({', '.join(alert.each)}) (1,\n"
+        f"topk by ({', '.join(alert.identity)}) (1,\n"
         f"  max by ({kept}) (\n    {when.replace(chr(10), chr(10) + '    ')}\n  )\n"
-        f"  or ({record} unless on () airvane_threshold){_after_a_loss(alert, record)}\n)"
+        f"  or {while_unreached(record)}{_after_a_loss(alert, record)}\n)"
     )
     return {"record": record, "expr": expression}
 
@@ -54,13 +54,12 @@ def _after_a_loss(alert: AlertSource, record: str) -> str:
     if "deployment" not in alert.each:
         return ""
     lost = f'airvane_state_lost_seconds{{part=~"values|records"}} < {RELEARNING}'
-    held = f"{record} and on () {lost}"
+    held = f"{record} and on (bridge) {lost}"
     if alert.ended_by:
         news = f'time() - {alert.ended_by} < scalar(min(airvane_state_lost_seconds{{part=~"values|records"}}))'
-        held = (
-            f'{record} and on () ({lost} or airvane_state_lost_seconds{{part="records"}}) unless on (deployment) {news}'
-        )
-    return f"\n  or on ({', '.join(alert.each)}) ({held})"
+        forgotten = f'({lost} or airvane_state_lost_seconds{{part="records"}})'
+        held = f"{record} and on (bridge) {forgotten} unless on (deployment) {news}"
+    return f"\n  or on ({', '.join(alert.identity)}) ({held})"
 
 
 def _unexplained(alert: AlertSource, condition: str) -> list[Rule]:
@@ -68,7 +67,7 @@ def _unexplained(alert: AlertSource, condition: str) -> list[Rule]:
     starting = condition + "".join(
         f"\nunless on (deployment) present_over_time({cause}[{AFTERMATH:g}s])" for cause in _causes(alert)
     )
-    each, rules = ", ".join(alert.each), []
+    each, rules = ", ".join(alert.identity), []
     if alert.on_events:
         explained = record_of(alert, "explained")
         during = f"max by ({each}) ({condition} unless ({starting}))"
@@ -102,7 +101,7 @@ def _alerting(alert: AlertSource, expression: str, *, waits: bool) -> Rule:
     description = Template(alert.description.strip()).safe_substitute(PHRASES)
     if alert.held and alert.details:
         # A restart of Prometheus leaves records with old details too. Two for one alert would fail the whole rule.
-        expression = f"topk by ({', '.join(alert.each)}) (1, {expression})"
+        expression = f"topk by ({', '.join(alert.identity)}) (1, {expression})"
     if alert.may_flap:
         expression, description = flapping.expression(alert, expression), flapping.description(alert, description)
     rule: Rule = {"alert": alert.alert, "expr": expression}

@@ -65,6 +65,11 @@ class AlertSource(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     may_flap: bool = True
 
     @property
+    def identity(self) -> list[str]:
+        """Only where a Prometheus scrapes several bridges has an alert the last label."""
+        return [*self.each, "bridge"]
+
+    @property
     def coverage(self) -> Coverage:
         needs = self.needs if isinstance(self.needs, dict) else dict.fromkeys(RELEASES, self.needs)
         return Coverage({release: needs[release] for release in RELEASES}, self.note)

@@ -2,13 +2,18 @@
   severity: critical
   each: []
   held: false
-  # Unlike `up`, this needs no job name, and notices a target that was removed.
+  # For a single bridge this needs no job name, and notices a target that was removed.
   # The age matters after a restart of Prometheus, which then shows its last samples for five minutes.
-  when: absent(time() - timestamp(airvane_threshold) < 30) unless on () $prometheus_stores_nothing
+  when: |
+    (
+      group by (bridge) ($bridges) unless on (bridge) time() - timestamp(airvane_threshold) < 30
+      or absent(time() - timestamp(airvane_threshold) < 30) unless on () $bridges
+    ) unless on () $prometheus_stores_nothing
   lasting: 1m
   summary: Airvane's bridge is down
   description: >-
-    Prometheus has not reached the bridge for a minute or more. Until it does, no new Airflow incident is noticed,
+    Prometheus has not reached the bridge{{ with $labels.bridge }} {{ . }}{{ end }} for a minute or more.
+    Until it does, no new Airflow incident is noticed{{ if $labels.bridge }} in its deployments{{ end }},
     and those that are firing stay as they are.
   dashboard: airvane
   means: Prometheus cannot reach the bridge for a minute
@@ -228,8 +233,8 @@
   details: [problem]
   when: |
     airvane_sink_failing_seconds >= $sink_failing_for
-    or on (sink) label_replace(increase(airvane_events_shed_total[15m]) > 0, "problem", "shed", "", "")
-    or on (sink) label_replace(increase(airvane_events_rejected_total[15m]) > 0, "problem", "rejected", "", "")
+    or on (sink, bridge) label_replace(increase(airvane_events_shed_total[15m]) > 0, "problem", "shed", "", "")
+    or on (sink, bridge) label_replace(increase(airvane_events_rejected_total[15m]) > 0, "problem", "rejected", "", "")
   summary: Events are not being delivered
   description: >-
     {{ if eq $labels.problem "shed" }}The queue for {{ $labels.sink }} was full, and events were lost
@@ -265,7 +270,7 @@
   each: [refused]
   when: |
     label_replace(airvane_settings_current == 0, "refused", "settings", "", "")
-    or on (refused) label_replace(airvane_events_lookup_current == 0, "refused", "lookup", "", "")
+    or on (refused, bridge) label_replace(airvane_events_lookup_current == 0, "refused", "lookup", "", "")
   lasting: 5m
   summary: An edit to Airvane's settings was refused
   description: >-

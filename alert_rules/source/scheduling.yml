@@ -29,7 +29,7 @@
 - alert: AirflowSchedulerRestarting
   severity: warning
   each: [deployment]
-  when: airflow_scheduler_restarts_recent >= on (deployment) airflow_schedulers_expected * $scheduler_restarts
+  when: airflow_scheduler_restarts_recent >= on (deployment, bridge) airflow_schedulers_expected * $scheduler_restarts
   on_events: true
   caused_by: *dead
   summary: Scheduler keeps restarting

@@ -22,17 +22,20 @@ def _unpack(folder):
     shutil.rmtree(folder / "apt")
 
 
-@contextlib.contextmanager
-def running_victoria(folder):
-    """Yields its address."""
+def victoria_program(name):
     if not shutil.which("apt-get"):
         cannot_run("there is no apt to fetch VictoriaMetrics")
-    unpacked = built_once(cache_dir() / "victoria-metrics", "fetching VictoriaMetrics", _unpack)
+    return built_once(cache_dir() / "victoria-metrics", "fetching VictoriaMetrics", _unpack) / "root/usr/bin" / name
+
+
+@contextlib.contextmanager
+def running_victoria(folder, *more_flags):
+    """Yields its address."""
     address = f"127.0.0.1:{free_port()}"
     # By default it answers as of 30 s ago, and from a cache.
     flags = [f"-httpListenAddr={address}", "-search.latencyOffset=1s", "-search.disableCache", "-loggerLevel=WARN"]
     folder.mkdir(parents=True)
-    with subprocess.Popen([unpacked / "root/usr/bin/victoria-metrics", *flags], cwd=folder) as process:
+    with subprocess.Popen([victoria_program("victoria-metrics"), *flags, *more_flags], cwd=folder) as process:
         try:
             until(lambda: requests.get(f"http://{address}/health", timeout=5).ok, "VictoriaMetrics to start")
             yield f"http://{address}"

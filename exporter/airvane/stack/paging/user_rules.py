@@ -101,11 +101,13 @@ class _Adapter:
         name, number = alert["alert"], self.alerts[alert["alert"]]
         record = f"airvane:user:{name}{f':{number}' * (number > 1)}"
         added = ", ".join(["alertname", "alertstate", *alert["labels"]])
+        firing = f'{record} and ignoring ({added}) ALERTS{{alertname="{name}", alertstate="firing"}}'
         expression = (
             # On lines of its own, since it may end in a comment.
             f"(\n{alert['expr'].strip()}\n) and on () {_BRIDGE_ANSWERS}\n"
-            f'or {record} and ignoring ({added}) ALERTS{{alertname="{name}", alertstate="firing"}}\n'
-            f"  unless on () {_BRIDGE_ANSWERS}"
+            f"or {firing} unless on () {_BRIDGE_ANSWERS}\n"
+            # One of several.
+            f"or {firing} and on (bridge) {_BULK} == 0"
         )
         return [{"record": record, "expr": expression}, alert | {"expr": record}]
 

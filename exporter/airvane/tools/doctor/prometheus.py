@@ -86,10 +86,16 @@ def _failing(target: ScrapeTarget, effect: str, *, bridge_is_young: bool) -> Doc
 
 
 def _scrape_faults(scraped: dict[str, list[ScrapeTarget]]) -> Iterator[DoctorFinding]:
-    if twice := next((targets for targets in scraped.values() if len(targets) > 1), None):
+    of_each_bridge = (
+        [other for other in targets if other.labels.get("bridge") == each.labels.get("bridge")]
+        for targets in scraped.values()
+        for each in targets
+    )
+    if twice := next((targets for targets in of_each_bridge if len(targets) > 1), None):
         yield broken(
             f"It scrapes a bridge more than once, so totals double: {some([each.scrape_url for each in twice])}.",
-            "Keep Airvane's own jobs, with one bridge as their target, and leave the bridge out of any other job.",
+            "Keep Airvane's own jobs, and leave the bridge out of any other. If these are different bridges, give each "
+            "target a `bridge` label of its own.",
         )
     fast = scraped["fast"][0]
     if "deployment" in fast.labels:
@@ -118,7 +124,7 @@ def _rules(rules: list[LoadedRule], alerts_off: Collection[str]) -> Iterator[Doc
     elif failing:
         yield broken(
             f"{counted(len(failing), 'rule')} cannot be evaluated. {failing[0].name}: {failing[0].last_error[:300]}",
-            "Make sure that it scrapes one bridge, once, and that the rules are from this version of Airvane.",
+            "Make sure that it scrapes each deployment once, and that the rules are from this version of Airvane.",
         )
     else:
         yield ok(f"It runs {counted(len(loaded), 'alert')}.")
