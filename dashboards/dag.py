@@ -301,7 +301,7 @@ DASHBOARD = dashboard(
         PanelRow([ABOUT, WHY], height=4, widths=[8, 16]),
         PanelRow([RUNS, DURATION], height=7),
         PanelRow([TASKS, TASK_TIME], height=8),
-        PanelRow([CHECKS, TAGS], height=5, widths=[15, 9]),
+        PanelRow([CHECKS, TAGS], height=5, widths=[17, 7]),
         PanelRow([CHAIN], height=6),
     ],
 )

@@ -74,27 +74,27 @@ EVERY_DAG = table(
     "Latest is how long the latest successful run took. Usual is the median of recent ones, and is known after five. "
     "Next due, the paused state and the link into Airflow need the REST API.",
     [
-        shared.DAG,
-        shared.TEAM,
-        shared.IMPACT,
-        shared.DEPLOYMENT,
+        Column("DAG", label="dag_id", link=links.TO_DAG, width=230),
         # The first query makes the rows, so it must have a value for a DAG that has never run.
         Column(
             "State",
             query=f"({facts.with_airflow_url(once(KNOWN_DAGS, 'dag_id, team, impact'))})"
             f" * on (deployment, dag_id) group_left () ({facts.last_state()} or 0 * {once(KNOWN_DAGS, 'dag_id')})",
             words=LAST_STATES,
-            width=100,
+            width=85,
         ),
+        shared.TEAM,
+        shared.IMPACT,
+        shared.DEPLOYMENT,
         shared.moment("Last success", facts.last_run("success")),
-        Column("Latest", query=LATEST, unit=SECONDS, width=100),
-        Column("Usual", query=USUAL, unit=SECONDS, width=100),
+        Column("Latest", query=LATEST, unit=SECONDS, width=95),
+        Column("Usual", query=USUAL, unit=SECONDS, width=95),
         Column(
             "Against usual",
             query=f"{once(LATEST, 'dag_id')} / ({once(USUAL, 'dag_id')} > 0)",
             unit=TIMES,
             decimals=1,
-            width=120,
+            width=105,
         ),
         shared.moment("Next due", series("dag_next_run_timestamp_seconds")),
         shared.IN_AIRFLOW,

@@ -155,9 +155,10 @@ DASHBOARD = dashboard(
         PanelRow([VERDICT, SET_UP], height=3, widths=[16, 8]),
         PanelRow(COMPONENTS, height=3),
         PanelRow(HEADLINES, height=3),
-        PanelRow([shared.firing_alerts(), LATE], height=7, widths=[13, 11]),
+        PanelRow([shared.firing_alerts()], height=7),
         PanelRow([FAILING], height=6),
-        PanelRow([shared.silenced(), DEPLOYMENTS], height=5, widths=[16, 8]),
+        PanelRow([LATE, DEPLOYMENTS], height=6, widths=[16, 8]),
+        PanelRow([shared.silenced()], height=4),
         PanelRow([shared.FINISHED_RUNS, shared.task_slots()], height=7),
     ],
 )

@@ -23,7 +23,6 @@ TROUBLED = dags_in(f"{FAILURES} or {facts.LATE}")
 NO_FAILURE = "No lasting failure seen to begin in this time range"
 ON_THE_PLATFORM = ('dag_id=""', 'alertname!~"AirflowFailureSurge|AirflowDagImportErrors"')
 WARNED = firing(*ON_THE_PLATFORM, name="Airflow.+")
-ONLY_DELAYS = "The platform's warning explains no failure"
 
 VERDICT = verdict(
     "One DAG or the platform?",
@@ -39,12 +38,8 @@ VERDICT = verdict(
         firing(name="AirflowFailureSurge"): ValueText("Many DAGs: look for one error or one change behind them", BAD),
         facts.NOT_RESPONDING: ValueText("Perhaps the platform: a component has stopped responding", WARNING),
         firing(name="|".join(FAILS_TASKS)): ValueText("Perhaps the platform: it is losing tasks", WARNING),
-        f"{dags_in(FAILURES)} > 1 and on () {WARNED}": ValueText(f"Several DAGs. {ONLY_DELAYS}", WARNING),
-        f"{dags_in(FAILURES)} and on () {WARNED}": ValueText(f"One DAG. {ONLY_DELAYS}", WARNING),
-        f"{WARNED} and on (deployment) ({facts.LATE})": ValueText(
-            "Perhaps the platform: it has a warning, and DAGs are late", WARNING
-        ),
-        f"{WARNED} unless on () ({facts.LATE})": ValueText("No DAG so far, but the platform has a warning", WARNING),
+        f"{WARNED} and on () ({FAILURES})": ValueText("The DAGs: the platform's warning explains no failure", WARNING),
+        WARNED: ValueText("No DAG has failed, but the platform has a warning", WARNING),
         f"{TROUBLED} > 1": ValueText("Several DAGs. The platform has no alert", WARNING),
         TROUBLED: ValueText("One DAG. The platform has no alert", WARNING),
         lacking(facts.WATCHED): ValueText("Unknown: one of the deployments has not been seen", UNKNOWN),
@@ -96,7 +91,7 @@ CHANGES = table(
     sort_by="When",
     descending=True,
     empty="No change seen",
-    notes=f'label_join({HIDDEN}, "note", " hides from the login ", "deployment", "hidden")',
+    notes=f'label_join({HIDDEN}, "note", ": the login cannot see ", "deployment", "hidden")',
     needs_url=True,
 )
 ERRORS = table(
@@ -145,7 +140,8 @@ DASHBOARD = dashboard(
         PanelRow(STATES, height=3),
         PanelRow([FIRST], height=7),
         PanelRow([EARLIER], height=4),
-        PanelRow([shared.firing_alerts(), CHANGES], height=7),
+        PanelRow([shared.firing_alerts()], height=7),
+        PanelRow([CHANGES], height=6),
         PanelRow([shared.silenced()], height=4),
         PanelRow([SPREAD, shared.task_slots(), shared.STANDSTILL], height=7),
         PanelRow([ERRORS, BY_OPERATOR], height=6, widths=[16, 8]),

@@ -49,7 +49,11 @@ def _if_needed(query: str, component: str) -> str:
 
 # A cause stands before what follows from it.
 OUTAGES = {_if_needed(f"{up(each)} == 0", each): f"the {name} is down" for each, name in COMPONENT_NAMES.items()}
-NOT_RESPONDING = " or ".join(_if_needed(not_responding(each), each) for each in COMPONENT_NAMES)
+_ALWAYS_NEEDED = f'component!="{TRIGGERER}"'
+NOT_RESPONDING = (
+    f"{series('component_up', _ALWAYS_NEEDED)} == 1 and {series('component_down_seconds', _ALWAYS_NEEDED)} > 0"
+    f" or {_if_needed(not_responding(TRIGGERER), TRIGGERER)}"
+)
 
 
 def changes(audit_entries: str) -> str:

@@ -7,7 +7,7 @@ A series may be stored twice, by two Prometheus replicas or from two bridges. So
 from airvane.settings.thresholds import Thresholds
 from airvane.stack.paging.user_rules import USER_LABEL
 from dashboards.kit.staleness import written_lately
-from dashboards.kit.variables import IN_DEPLOYMENT, IN_TEAM
+from dashboards.kit.variables import IN_DEPLOYMENT, IN_DEPLOYMENT_OR_NONE, IN_TEAM
 
 # How far back to look for a counter's value when the bridge was away at the moment in question.
 _OUTAGE = "1h"
@@ -176,8 +176,7 @@ def first_that_holds(*conditions: str) -> str:
 
 def firing(*matchers: str, severity: str = "critical|warning", name: str = "", offset: str = "") -> str:
     """With no `name`, all of Airvane's alerts and those of the user's `rules`."""
-    # Airvane's own alerts belong to no deployment, hence the empty choice.
-    common = ", ".join([f'severity=~"{severity}"', 'deployment=~"$deployment|"', *matchers])
+    common = ", ".join([f'severity=~"{severity}"', IN_DEPLOYMENT_OR_NONE, *matchers])
     kinds = [f'alertname=~"{name}"'] if name else ['alertname=~"Air(flow|vane).+"', f'{USER_LABEL}="true"']
     after = f" offset {offset}" if offset else ""
     return "(" + " or ".join(f'ALERTS{{alertstate="firing", {kind}, {common}}}{after}' for kind in kinds) + ")"

@@ -1,12 +1,12 @@
 """Panels and columns that stand on several dashboards."""
 
-from airvane.viewer.series import ABOUT, ALERT_START, IDENTITY
+from airvane.viewer.series import ABOUT, ALERT_START, IDENTITY, SILENCE_END
 from dashboards.kit import facts, links
 from dashboards.kit.corrections import Json
 from dashboards.kit.panels import NO_DATA, Column, graph, polled_stat, stat, table
 from dashboards.kit.queries import EACH_STEP, STEP_AHEAD, alerts_at, dags_in, firing, joined, or_zero, series, total
 from dashboards.kit.style import AGO, BAD, CLOCK, COUNT, GOOD, SECONDS, WARNING, ValueText, state_words, steps
-from dashboards.kit.variables import IN_DEPLOYMENT
+from dashboards.kit.variables import IN_DEPLOYMENT, IN_DEPLOYMENT_OR_NONE
 
 DAG = Column("DAG", label="dag_id", link=links.TO_DAG)
 DEPLOYMENT = Column("Deployment", label="deployment", width=100)
@@ -34,7 +34,7 @@ def failed_at(title: str, failures: str, unit: str = AGO) -> Column:
 def firing_alerts(*matchers: str, title: str = "Firing alerts") -> Json:
     kind = "alertname, severity, deployment, silenced"
     same = f"on ({', '.join(IDENTITY)})"
-    chosen = ", ".join(['deployment=~"$deployment|"', *matchers])
+    chosen = ", ".join([IN_DEPLOYMENT_OR_NONE, *matchers])
     # Prometheus's own start of an alert is lost at its restart, so it stands in only where the viewer's is missing.
     starts = f"{ALERT_START.name}{{{chosen}}} or {same} ALERTS_FOR_STATE{{{chosen}}}"
     about = joined(f"({starts}) and {same} {firing(*matchers)}", "about", *ABOUT)
@@ -95,7 +95,7 @@ def silenced() -> Json:
             Column("Alerts", label="covers", link=links.TO_SILENCES),
             Column("By", label="who", width=130),
             Column("Reason", label="reason"),
-            moment("Until", 'airvane_silence_end_timestamp_seconds{deployment=~"$deployment|"}', CLOCK),
+            moment("Until", f"{SILENCE_END.name}{{{IN_DEPLOYMENT_OR_NONE}}}", CLOCK),
         ],
         sort_by="Until",
         empty="No silence is known",

@@ -11,6 +11,9 @@ _UP = 'up{job=~".*airvane.*"}'
 # A scrape that worked has some slack, since a remote store may get its `up` before its other samples.
 _LAST_SCRAPE = f"min by (job, instance) (timestamp({_UP}) - 20 * {_UP})"
 _LATELY = "[45s]"
+LONGEST_QUERY = 14_000
+"""VictoriaMetrics refuses one of over 16,384 bytes, and the chosen values take room too."""
+_SHOWS_THE_BRIDGE = "airvane_lines_total"
 
 
 def written_lately(selector: str) -> str:
@@ -20,10 +23,16 @@ def written_lately(selector: str) -> str:
 
 def current(query: str) -> str:
     """Each selector that has no window leaves out what the latest scrape, or the latest evaluation, did not have."""
-    return _SELECTOR.sub(lambda found: _current(found[0]), query)
+    exact = _SELECTOR.sub(lambda found: _exactly(found[0]), query)
+    return exact if len(exact) <= LONGEST_QUERY else _SELECTOR.sub(lambda found: _briefly(found[0]), query)
 
 
-def _current(selector: str) -> str:
+def _exactly(selector: str) -> str:
     if selector.startswith("ALERTS"):
         return written_lately(selector)
     return f"({selector} unless timestamp({selector}) < on (job, instance) group_left () {_LAST_SCRAPE})"
+
+
+def _briefly(selector: str) -> str:
+    """It takes half the room. A bridge that has gone is still missed at once."""
+    return _exactly(selector) if selector == _SHOWS_THE_BRIDGE else written_lately(selector)

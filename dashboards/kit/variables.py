@@ -3,6 +3,8 @@
 from dashboards.kit.corrections import DATA_SOURCE, Json
 
 IN_DEPLOYMENT = 'deployment=~"$deployment"'
+# Airvane's own alerts belong to no deployment. VictoriaMetrics would read ".+|" as ".+".
+IN_DEPLOYMENT_OR_NONE = 'deployment=~"($deployment)?"'
 IN_TEAM = f'{IN_DEPLOYMENT}, team=~"$team"'
 IN_POOL = f'{IN_DEPLOYMENT}, pool=~"$pool"'
 # Grafana escapes a variable for a pattern only if it takes several values.

@@ -13,6 +13,7 @@ from airvane.base.locations import SHIPPED
 from airvane.viewer.model import load_dashboards
 from airvane.viewer.series import FAMILIES
 from dashboards import JSON_FOLDER, generated
+from dashboards.kit.staleness import LONGEST_QUERY
 from dashboards.kit.style import STATE_COLORS
 from tests.dashboards.shipped import DASHBOARDS, each_dashboard, each_panel, within
 from tests.support.core import SimulatedBridge
@@ -40,6 +41,11 @@ def test_the_committed_json_is_up_to_date():
 
 def test_each_dashboard_fits_the_annotation_in_which_kubectl_apply_keeps_a_config_map():
     assert max(len(json.dumps(json.dumps(text))) for text in generated().values()) < 256 * 1024
+
+
+@each_panel
+def test_a_query_is_short_enough_for_victoria_metrics(panel):
+    assert max(len(target["expr"]) for target in panel["targets"]) <= LONGEST_QUERY
 
 
 def test_the_viewer_can_draw_every_dashboard_and_each_is_named_for_its_file():
@@ -75,7 +81,7 @@ def test_each_variable_is_used_and_only_where_its_escaping_makes_it_text(dashboa
     text = "\n".join([queries(dashboard), *(choice["query"] for choice in choices)])
 
     for choice in choices:
-        matcher = r'=~"\${}\|?"' if choice.get("multi") else r'="\${}"'
+        matcher = r'=~"(\${0}|\(\${0}\)\?)"' if choice.get("multi") else r'="\${0}"'
         text, uses = re.subn(matcher.format(choice["name"]), "", text)
         assert uses, choice["name"]
     assert set(re.findall(r"\$\{?\w+", text)) <= {"$__range", "$__range_s", "$__interval", "$__rate_interval", "$1"}
@@ -130,7 +136,7 @@ def test_queries_obey_the_deployment_and_read_counters_rightly(panel):
     text = queries(panel)
 
     for name, matchers in re.findall(r"\b(airflow_\w+|ALERTS\w*)(\{[^}]*\})?", text):
-        assert 'deployment=~"$deployment' in matchers, name
+        assert re.search(r'deployment=~"\(?\$deployment', matchers), name
     assert set(re.findall(r"rate\([^\[]+\[([^\]]+)\]", text)) <= {"$__rate_interval", "1m", "5m", "15m"}
     readers = set(re.findall(r"(\w*)\(*\bairflow_\w+_(?:total|sum|count|bucket)\{[^}]*\}\[", text))
     assert readers <= {"rate", "last_over_time", "min_over_time", "count_over_time"}

@@ -421,9 +421,9 @@ def test_set_up_names_the_next_step(viewer, deployment, step):
         ("many-apart", "Several DAGs"),
         ("api-restarting", "Perhaps the platform"),
         ("many-failing", "Many DAGs"),
-        ("warning", "No DAG so far"),
-        ("own-errors-and-a-full-pool", "Several DAGs. The platform's warning explains no failure"),
-        ("late-and-a-full-pool", "Perhaps the platform"),
+        ("warning", "No DAG has failed, but"),
+        ("own-errors-and-a-full-pool", "The DAGs: the platform's warning explains no failure"),
+        ("late-and-a-full-pool", "No DAG has failed, but"),
         ("worker-lost", "Perhaps the platform: it is losing tasks"),
         (["well", "new"], "Unknown: one of the deployments"),
         ("critical", "The platform: no worker"),
@@ -499,7 +499,7 @@ def test_a_repeated_change_has_a_row_each_time_and_what_is_hidden_is_said(viewer
     assert sorted(row.get("Of") or row["Note"] for row in rows) == [
         "as failed",
         "as failed",
-        "changed hides from the login the audit log",
+        "changed: the login cannot see the audit log",
     ]
 
 

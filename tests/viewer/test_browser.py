@@ -265,17 +265,20 @@ def test_durations_are_in_whole_units_and_a_long_id_keeps_its_end(page, viewer):
         const { display } = await import("../static/display.js");
         const { cutInTheMiddle } = await import("../static/dom.js");
         const cell = document.querySelector("tbody td");
-        cell.replaceChildren(cutInTheMiddle("export_".repeat(20) + "eu"));
-        const [start, end] = cell.firstChild.children;
-        const right = (part) => part.getBoundingClientRect().right;
+        const endShown = (text) => {
+            const id = cutInTheMiddle(text);
+            cell.replaceChildren(id);
+            // The end is drawn two lines above the foot of the text.
+            return id.firstChild.offsetHeight > 1.5 * id.offsetHeight ? id.dataset.end : null;
+        };
         return [
             [0, 0.25, 59.7, 69.6, 3600, 5430, 90000].map((each) => display({ unit: "s", mappings: [] }, each).text),
-            [start.scrollWidth > start.clientWidth, right(end) <= right(cell)],
+            ["export_".repeat(20) + "eu", "i".repeat(19)].map(endShown),
         ];
     }""")
 
     assert durations == ["0 s", "250 ms", "1 min", "1 min 10 s", "1 h", "1 h 30 min", "1 d 1 h"]
-    assert cut == [True, True]
+    assert cut == ["export_eu", None]
 
 
 def test_a_drag_across_a_graph_zooms_to_that_time_in_any_time_zone(page, viewer):

@@ -33,9 +33,10 @@ export function refill(target, ...children) {
 /** An id that is cut short loses its middle, since ids often differ only at the end. */
 export function cutInTheMiddle(text) {
   const letters = [...text];
-  if (letters.length <= 2 * END_KEPT) return text;
-  const [start, end] = [letters.slice(0, -END_KEPT), letters.slice(-END_KEPT)].map((part) => element("span", {}, part.join("")));
-  return element("span", { className: "id" }, start, end);
+  if (letters.length <= END_KEPT) return text;
+  const id = element("span", { className: "id" }, element("span", {}, text));
+  id.dataset.end = letters.slice(-END_KEPT).join("");
+  return id;
 }
 
 export const byId = (id) => document.getElementById(id);

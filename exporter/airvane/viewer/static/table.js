@@ -56,7 +56,10 @@ export function drawTable(body, panel, contents) {
 function line(columns, row, opened) {
   const key = JSON.stringify(Object.values(row).filter((value) => typeof value === "string"));
   const made = element("tr", { className: opened.has(key) ? "whole" : "" }, ...columns.map((column) => cell(column, row)));
-  made.onclick = () => opened[made.classList.toggle("whole") ? "add" : "delete"](key);
+  made.onclick = () => {
+    opened[made.classList.toggle("whole") ? "add" : "delete"](key);
+    if (opened.has(key) && matchMedia("(max-width: 640px)").matches) made.closest(".body").scrollLeft = 0;
+  };
   return made;
 }
 
@@ -77,5 +80,7 @@ function cell(column, row) {
   let content = value == null ? text : linked(IDS.has(column.name) ? cutInTheMiddle(text) : text, field.links, row, value);
   if (value != null && field.custom.cellOptions && color !== "text") content = tinted(element("mark", {}, content), color);
   const title = field.unit === "dateTimeFromNow" && value != null ? dateAndTime(value) : text;
-  return element("td", { className: kind(column), title }, content);
+  const made = element("td", { className: kind(column), title }, content);
+  made.dataset.title = column.title;
+  return made;
 }

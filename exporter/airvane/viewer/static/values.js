@@ -12,7 +12,7 @@ export function drawStat(body, panel, { field, values }) {
   tinted(body.parentElement, shown[0]?.color ?? "gray");
   if (!shown.length) return body.replaceChildren(notice(field.noValue));
   const value = ({ text, color }) => {
-    const className = text.length > 9 && !/^\d/.test(text) ? "value words" : "value";
+    const className = text.length > (/^\d/.test(text) ? 12 : 9) ? "value words" : "value";
     return tinted(element("p", { className }, linked(text, field.links)), color);
   };
   refill(body, ...shown.map(value));
