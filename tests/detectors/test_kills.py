@@ -130,3 +130,13 @@ def test_kills_on_other_hosts_or_far_apart_or_on_a_live_worker_are_no_lost_worke
 
     assert fact(pager.bridge, LOST) is None
     assert pager.sent == ["WARNING TasksKilled orders", "WARNING TasksKilled train"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "sent"), [([], "WARNING TasksKilled"), ([run_end("failed")], "WARNING DagFailed orders")]
+)
+def test_a_kill_that_names_no_dag_is_sent_unless_a_run_fails_with_it(pager, lines, sent):
+    pager.bridge.send("zombies_killed:1|c", *lines)
+    pager.wait(130)
+
+    assert pager.sent == [sent]

@@ -78,7 +78,7 @@ class ErrorEvents(Detector):
             what = "an SLA" if miss.details.get("kind") == "sla" else "a deadline"
             ready = self._clock.uptime - miss.confirmed >= _OVERRIDE_AWAITED_FOR or "notice_severity" in miss.details
             finding = finding_of(
-                DEADLINE_MISSED, miss, f"{{dag}} missed {what} at {{at}}.", covered=self._has_paged(miss)
+                DEADLINE_MISSED, miss, f"A run of {{dag}} missed {what} at {{at}}.", covered=self._has_paged(miss)
             )
             yield finding._replace(ready=ready)
 

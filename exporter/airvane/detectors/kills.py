@@ -142,12 +142,14 @@ class Kills(Detector):
 
     def _is_covered(self, kill: Condition) -> bool:
         ids = kill.deployment, kill.labels.get("dag_id", "")
-        run = dag.failed_run if (dag := self._tracker.dags.get(*ids)) else None
+        # Without tags, Airflow 2 does not say whose task it was.
+        dags = [self._tracker.dags.get(*ids)] if ids[1] else self._tracker.dags.failing(kill.deployment)
+        ends = (dag.failed_run.ended for dag in dags if dag and dag.failed_run)
         return (
             # A restart of the API server loses tasks, though it is too brief to raise an alert of its own.
             self._health.since_unreachable(kill.deployment) <= AFTERMATH
             or (self._pages("AirflowWorkerLost") and self._workers.has_told_of(*ids, kill.value))
-            or bool(run and self._pages(DAG_FAILED.name) and self._may_have_failed_its_run(kill, run.ended))
+            or (self._pages(DAG_FAILED.name) and any(self._may_have_failed_its_run(kill, end) for end in ends))
         )
 
     def _may_have_failed_its_run(self, kill: Condition, ended: float) -> bool:
