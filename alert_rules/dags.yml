@@ -8,6 +8,7 @@ groups:
       max by (bridge, deployment, alertname, dag_id, team, impact, check, severity, surge, summary, description, ended, recovered, runbook, task_id, run_id, try_number, error, excerpt, data_interval, run_url, log_url) (airflow_incident)
       or (airvane:incident unless on () airvane_threshold
           or airvane:incident unless on (bridge) airvane_threshold and on (bridge) (up{job="airvane"} or last_over_time(up{job="airvane", bridge!=""}[65m])))
+      or (airvane:incident and on (bridge) (up{job="airvane-incidents"} == 0 and max_over_time(up{job="airvane-incidents"}[15s]) == 1))
       or (airvane:incident and on () (max(min_over_time(up{job="alertmanager"}[90s])) == 0 and max(max_over_time(up{job="alertmanager"}[1h] offset 90s)) == 1))
       or on (alertname, deployment, dag_id) (airvane:incident{alertname!~"AirflowDagFailed|AirflowBackfillFailed|AirflowTaskFailed|AirflowDataCheckFailed"} and on (bridge) airvane_state_lost_seconds{part=~"values|records"} < 1800)
       or on (alertname, deployment, dag_id) (

@@ -19,6 +19,9 @@ _RECOVERED = '{{ or $labels.recovered "false" }}'
 _ALERTMANAGER_WAS_AWAY = (
     f"(max(min_over_time({_ALERTMANAGER}[90s])) == 0 and max(max_over_time({_ALERTMANAGER}[1h] offset 90s)) == 1)"
 )
+_QUICK_SCRAPE = 'up{job="airvane-incidents"}'
+# Until the next scrape of the fast tier, a new incident is in this job alone.
+_QUICK_SCRAPE_JUST_FAILED = f"({_QUICK_SCRAPE} == 0 and max_over_time({_QUICK_SCRAPE}[15s]) == 1)"
 # Prometheus parses each label and annotation anew for each alert, so the many of a surge are evaluated less often.
 _INTERVALS = {"airvane-dags": "2s", "airvane-surges": "10s"}
 
@@ -63,6 +66,7 @@ def _record() -> Rule:
     expression = f"""\
 max by (bridge, deployment, {", ".join(INCIDENT.labels)}) ({INCIDENT.name})
 or {while_unreached(RECORD)}
+or ({RECORD} and on (bridge) {_QUICK_SCRAPE_JUST_FAILED})
 or ({RECORD} and on () {_ALERTMANAGER_WAS_AWAY})
 or on (alertname, deployment, dag_id) ({RECORD}{{alertname!~"{failures}"}} and on (bridge) {lost} < {RELEARNING})
 or on (alertname, deployment, dag_id) (
@@ -144,6 +148,15 @@ def tests() -> list[dict[str, Any]]:
             "1x48",
         ),
         _test(first, "holds while the bridge is down", {"": "1 stale"}, [5, LONG_OUTAGE], [], bridge="1 stale"),
+        _test(
+            first,
+            "holds for a moment when only the quick scrape fails",
+            {"": "1 stale"},
+            [5, 10],
+            [20],
+            {_QUICK_SCRAPE: "1 0x3"},
+            "1x4",
+        ),
         _test(first, "ends if it is over when the bridge is back", {"": "1 stale"}, [10], [15], bridge="1 stale _ 1"),
         *(
             _test(

@@ -1121,6 +1121,29 @@ tests:
     exp_samples:
     - labels: ALERTS{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",alertstate="firing"}
       value: 1
+- name: AirflowDagFailed holds for a moment when only the quick scrape fails
+  interval: 5s
+  input_series:
+  - series: airflow_incident{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",summary="any",ended="any",recovered="any",runbook="any",job="any",task_id="any",run_id="any",try_number="any",error="any",excerpt="any",data_interval="any",run_url="any",log_url="any",description="any"}
+    values: 1 stale
+  - series: airvane_threshold{threshold="surge_dags"}
+    values: 1x4
+  - series: up{job="airvane-incidents"}
+    values: 1 0x3
+  promql_expr_test:
+  - expr: ALERTS
+    eval_time: 5s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 10s
+    exp_samples:
+    - labels: ALERTS{alertname="AirflowDagFailed",deployment="prod",dag_id="orders",severity="critical",alertstate="firing"}
+      value: 1
+  - expr: ALERTS
+    eval_time: 20s
+    exp_samples: []
 - name: AirflowDagFailed ends if it is over when the bridge is back
   interval: 5s
   input_series:
