@@ -23,7 +23,7 @@ from tests.support import core as simulation
 
 _DAGS, _CHAINED, _DAYS = 3000, 900, 12
 _NOW = (FIRST_DAY + _DAYS) * DAY + 2.5 * 3600
-_SECONDS = 120
+_SECONDS, _LISTED_EVERY = 120, 15
 # Nothing polls it, since the benchmark fills the account itself.
 _SETTINGS = "deployments: {prod: {url: 'http://127.0.0.1:1', username: viewer, password: none}}"
 
@@ -54,10 +54,12 @@ def steps(bridge: Any, open_runs: OpenRuns) -> Iterator[None]:  # noqa: ANN401
     """Two minutes of the parts that deadlines and forecasts need."""
     core = bridge.core
     tracker, detectors, api = core.tracker, core.detectors, core.tracker.api("prod")
-    for _ in range(_SECONDS):
+    for second in range(_SECONDS):
         bridge.now += 1
         core.clock.read()
-        api.open_runs, api.runs_read_at, api.tries_read_at = open_runs, core.clock.wall, core.clock.wall
+        api.runs_read_at = api.tries_read_at = core.clock.wall
+        if second % _LISTED_EVERY == 0:
+            api.open_runs = OpenRuns(core.clock.wall, open_runs.by_dag)
         parts = tracker.dependencies.tick(), tracker.timings.tick(["prod"])
         for part in (*parts, detectors.deadlines.steps(), detectors.deliveries.steps()):
             yield from part

@@ -95,6 +95,8 @@ class Deliveries(Detector):
             if trouble := (yield from self._judge(dag, forecasts.get(dag.deployment), standings)):
                 found[key] = trouble
         self.standings = standings
+        for forecast in forecasts.values():
+            yield from forecast.forget()
         self._found_at = {key: self._found_at.get(key, self._clock.uptime) for key in found}
         for key in found.keys() | self._records.by_key.keys():
             yield

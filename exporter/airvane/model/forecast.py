@@ -64,6 +64,13 @@ class Forecast:
         run = next((run for run in _runs_of(state) if run.run_id == run_id), None) if state else None
         return (yield from self._awaited(dag_id, sensor, _due(run) if run else self._now))
 
+    def forget(self) -> Steps[None]:
+        """To free hundreds of runs at once would take milliseconds."""
+        for known in (self._runs, self._states):
+            while known:
+                known.popitem()
+                yield
+
     def _awaited(self, dag_id: str, sensor: str, due: float) -> Steps[Outlook | None]:
         state, found = self._state(dag_id), []
         for edge in self._graph.upstream(dag_id) if state else ():

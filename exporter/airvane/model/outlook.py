@@ -65,7 +65,7 @@ class Outlook(msgspec.Struct, frozen=True, gc=False):
 
 
 def happened(moment: float, delay: Delay | None = None) -> Outlook:
-    return Outlook([moment] * SCENARIOS, moment, has_happened=True, delay=delay)
+    return Outlook((moment,) * SCENARIOS, moment, has_happened=True, delay=delay)
 
 
 def unknown(dag_id: str, why: Literal["unscheduled", "no producer", "cycle", "unread"]) -> Outlook:

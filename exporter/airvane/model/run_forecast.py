@@ -115,5 +115,6 @@ class RunForecast:
     def _plus(self, before: Outlook, seconds: Sequence[float], usually: float) -> Outlook:
         times = before.times
         if not isinstance(times, Unknown):
-            times = list(map(add, times, seconds, strict=True)) if self._usual else Unknown(self._dag_id, "history")
+            # The garbage collector soon stops looking into a tuple of numbers, but never into a list.
+            times = tuple(map(add, times, seconds, strict=True)) if self._usual else Unknown(self._dag_id, "history")
         return Outlook(times, before.expected + usually, False, before.root, before.delay, before.waits_for)  # noqa: FBT003
