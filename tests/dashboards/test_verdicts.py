@@ -245,7 +245,7 @@ def test_a_prometheus_that_has_only_just_started_does_not_blame_the_bridge(viewe
     assert "not scraped" in viewer.stat("Is Airflow all right?", start=LONG_AGO - 120, end=LONG_AGO - 60)
 
 
-@pytest.mark.parametrize("end", [BRIDGE_GONE, BRIDGE_GONE + 200, NOW + 55])
+@pytest.mark.parametrize("end", [BRIDGE_GONE, BRIDGE_GONE + 200, NOW + 55], ids=["at once", "later", "now"])
 def test_no_panel_shows_what_a_bridge_said_before_it_went(viewer, end):
     asked = {"deployment": "prod", "dag": "etl", "end": end}
     shown = {
@@ -271,7 +271,7 @@ def test_what_ended_while_prometheus_was_away_is_gone_at_its_first_scrape(viewer
     assert viewer.rows("airvane: API errors", end=PASSWORD_MENDED) == []
 
 
-@pytest.mark.parametrize("end", [ALERTMANAGER_DEAD, PAGES_DROPPED])
+@pytest.mark.parametrize("end", [ALERTMANAGER_DEAD, PAGES_DROPPED], ids=["dead", "dropped"])
 def test_nothing_is_green_while_no_page_can_be_sent(viewer, end):
     assert viewer.stat("airvane: Can Airvane be trusted?", end=end).startswith("No: Alertmanager")
     assert "no page can be sent" in viewer.stat("Is Airflow all right?", end=end)
