@@ -145,7 +145,7 @@ def test_every_dag_is_listed_with_its_state(live):
 
 
 def test_every_panel_has_data(live):
-    shown = [live[1].everything(dag=dag_id) for dag_id in ("sales.eu", "invoices")]
+    shown = [live[1].everything(dag=dag_id) for dag_id in ("sales.eu", "invoices", "waiting")]
 
     assert {name for name in PANELS if not any(each[name] for each in shown)} == NOT_SHOWN_HERE
 
@@ -183,11 +183,15 @@ def test_the_queues_equal_the_database(live):
     tasks = Counter((task["queue"], task["state"]) for task in airflow.query("SELECT queue, state FROM task_instance"))
 
     def shown():
-        return {row["Queue"]: (row["Queued"], row["Running"] or 0) for row in viewer.rows("capacity: Queues")}
+        rows = viewer.rows("capacity: Queues")  # A column with no value is left out.
+        return {row.get("Queue"): (row.get("Queued"), row.get("Running") or 0) for row in rows}
+
+    def waits():
+        return [row["Longest queued"] for row in viewer.rows("capacity: Queues") if row.get("Longest queued")]
 
     assert (tasks["default", "queued"], tasks["gpu", "running"]) == (1, 1)
     assert_soon(shown, {queue: (tasks[queue, "queued"], tasks[queue, "running"]) for queue in ("default", "gpu")})
-    (waited,) = filter(None, (row["Longest queued"] for row in viewer.rows("capacity: Queues")))
+    (waited,) = until(waits, "the longest wait", interval=3)
     assert 0 < waited < time.time() - queued_at + 10
 
 
