@@ -192,8 +192,8 @@ def check_dashboards_series(airflow, bridge):
         theirs, scrape = ended_since(airflow, time.time() - seconds), bridge.scrape()
         failed = Counter(row["dag_id"] for row in theirs if row["state"] == "failed")
         return (Counter(row["state"] for row in theirs), failed) == (
-            scrape.by("airflow_team_runs_in_range", "state", range_seconds=str(seconds)),
-            scrape.by("airflow_dag_failed_runs_in_range", "dag_id", range_seconds=str(seconds)),
+            scrape.by("airflow_team_runs_in_range", "state", range_seconds=f"{seconds:.0f}"),
+            scrape.by("airflow_dag_failed_runs_in_range", "dag_id", range_seconds=f"{seconds:.0f}"),
         )
 
     airflow.until(lambda: time.sleep(2) or all(map(equal, (3600, 7 * DAY, 30 * DAY))), "the counts of runs")
