@@ -71,7 +71,7 @@ def check_screen(page, _name):
 
 
 def mistype_the_deployment(page):
-    page.get_by_label("Deployment").fill("prod")
+    page.get_by_label("Deployment", exact=True).fill("prod")
     page.get_by_label("Reason").fill("Upgrading Airflow")
     page.keyboard.press("Enter")
     page.get_by_text("There is no deployment 'prod'. Valid here: default.").wait_for()
