@@ -155,7 +155,7 @@ async def test_the_report_counts_runs_deadlines_pages_and_recoveries_against_the
     assert "Finance 6 (3) 1 (0) 83.3% (100%) 50% (100%) 10m 1 (0)" in text
     assert "nightly 2 (0) 0 (0) 100% 50% - 0 (0)" in text
     assert "etl: load 1 1" in text
-    assert "Counts of prod may be too low" in text
+    assert "runs from before its installation (deployment prod)" in text
     assert "too low" not in await seen.page("/report", since="1d")
     assert "Mean duration etl 5m (1m)" in text
     assert text[text.index("Teams") :] in words(await seen.page("/report", since="2d"))

@@ -55,8 +55,8 @@ def period_of(report: Reliability) -> str:
         before = "There are no runs of the period before to compare it with, or `history` is too short."
     if report.incomplete:
         before += (
-            f" Counts of {', '.join(report.incomplete)} may be too low, since not all runs from before Airvane's "
-            "installation have been read. That takes a login to Airflow's API, and some time."
+            " Counts may be too low, since Airvane has not read all the runs from before its installation "
+            f"(deployment {', '.join(report.incomplete)}). That takes a login to Airflow's API, and some time."
         )
     return f"The {length} from {moment(report.since)} to {moment(report.until)}. {before}"
 
