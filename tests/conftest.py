@@ -20,6 +20,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, suppress_he
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """A file that waits for a browser or for Airflow would otherwise end alone, minutes after the others."""
+    items.sort(key=lambda item: item.path.parent.name not in {"end_to_end", "viewer"})
+
+
 @pytest.fixture
 def bridge_with(tmp_path):
     """Makes a bridge from the text of airvane.yml, with a state folder, so that it can be restarted."""

@@ -123,6 +123,7 @@ def differences(answers, others):
     return {name: (values, others[name]) for name, values in answers.items() if others[name] != pytest.approx(values)}
 
 
+@pytest.mark.slow
 def test_a_second_replica_and_a_second_bridge_change_no_number(history, answers, tmp_path):
     text, tripled = "".join(history.text()).removesuffix("# EOF\n"), History()
     copies = [text, text.replace('instance="bridge"', 'instance="other"'), text]

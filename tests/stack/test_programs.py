@@ -63,6 +63,7 @@ def test_a_failed_fetch_shows_what_apt_said_and_is_tried_again(bare_path):
             locate("prometheus")
 
 
+@pytest.mark.slow
 def test_several_users_of_an_empty_cache_get_working_programs_with_no_root():
     if not shutil.which("apt-get"):
         cannot_run("apt is not installed")

@@ -202,6 +202,7 @@ def test_programs_come_back_with_the_settings_in_force_whatever_the_file_holds(s
     until(lambda: requests.get(f"{stack.url('viewer')}/-/healthy", timeout=30).ok, "the viewer")
 
 
+@pytest.mark.slow
 def test_every_port_can_move_and_two_can_be_swapped(stack):
     old = dict(stack.ports)
     with every_line_counted(stack):

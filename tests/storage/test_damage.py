@@ -30,11 +30,17 @@ def fill(bridge):
     bridge.wait(100)
 
 
-@pytest.fixture
-def folder(tmp_path):
-    with closing(SimulatedBridge(folder=tmp_path / "state")) as bridge:
+@pytest.fixture(scope="module")
+def filled(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("filled") / "state"
+    with closing(SimulatedBridge(folder=folder)) as bridge:
         fill(bridge)
-    return tmp_path / "state"
+    return folder
+
+
+@pytest.fixture
+def folder(filled, tmp_path):
+    return shutil.copytree(filled, tmp_path / "state")
 
 
 def reopened(folder):

@@ -90,6 +90,7 @@ def test_a_line_that_comes_during_an_eviction_is_never_lost(bridge_with, delay):
     assert known(bridge) & {"d0", "d1"} == {"d0"}
 
 
+@pytest.mark.slow
 async def test_with_the_api_what_airflow_schedules_or_runs_stays_and_what_was_evicted_stays_out(tmp_path):
     async with polled_bridge(tmp_path, more="limits: {series: 600}") as (api, bridge):
         kept = {"yearly", "on_assets", "vital", "failing", "running"}

@@ -126,6 +126,7 @@ def test_ids_stay_text_and_their_links_select_them(page, viewer):
     assert page.locator("main img, .controls img").count() == 0
 
 
+@pytest.mark.slow
 def test_an_alert_opens_its_runbook(page, viewer):
     show(page, viewer)
     page.get_by_role("link", name="AirflowPoolExhausted").click()
@@ -134,6 +135,7 @@ def test_an_alert_opens_its_runbook(page, viewer):
     assert page.url == f"{viewer.url}/runbooks/AirflowPoolExhausted"
 
 
+@pytest.mark.slow
 def test_a_severity_opens_its_incident_and_a_tap_shows_a_cell_whole(page, viewer):
     page.set_viewport_size({"width": 390, "height": 800})
     show(page, viewer)
@@ -148,6 +150,7 @@ def test_a_severity_opens_its_incident_and_a_tap_shows_a_cell_whole(page, viewer
     assert error.evaluate("cell => cell.scrollWidth <= cell.clientWidth")
 
 
+@pytest.mark.slow
 def test_a_picker_says_when_nothing_matches_and_enter_takes_the_first_match(page, viewer):
     show(page, viewer)
     page.locator("summary", has_text="Team").click()
@@ -162,6 +165,7 @@ def test_a_picker_says_when_nothing_matches_and_enter_takes_the_first_match(page
     expect(page).to_have_url(re.compile("var-team=growth"))
 
 
+@pytest.mark.slow
 def test_a_long_table_sorts_all_its_rows_and_keeps_the_order_through_a_refresh(page, viewer):
     show(page, viewer)
     table = panel(page, FAILING)
@@ -177,6 +181,7 @@ def test_a_long_table_sorts_all_its_rows_and_keeps_the_order_through_a_refresh(p
     expect(table.get_by_role("link").first).to_have_text("販売")
 
 
+@pytest.mark.slow
 def test_choosing_teams_filters_the_panels_and_back_undoes_it(page, viewer):
     show(page, viewer)
     page.locator("summary", has_text="Team").click()
@@ -189,6 +194,7 @@ def test_choosing_teams_filters_the_panels_and_back_undoes_it(page, viewer):
     assert "var-team" not in address(page)
 
 
+@pytest.mark.slow
 def test_one_dag_starts_at_the_first_and_takes_one_choice(page, viewer):
     show(page, viewer, uid="airvane-dag")
     assert address(page)["var-dag"] == ["007"]
@@ -201,6 +207,7 @@ def test_one_dag_starts_at_the_first_and_takes_one_choice(page, viewer):
     assert address(page)["var-dag"] == ["sales.eu"]
 
 
+@pytest.mark.slow
 def test_the_table_of_every_dag_can_be_filtered_and_a_bar_opens_its_dag(page, viewer):
     show(page, viewer, uid="airvane-dags")
     page.get_by_label("Filter").fill("ÉTÉ")
@@ -219,6 +226,7 @@ def test_the_table_of_every_dag_can_be_filtered_and_a_bar_opens_its_dag(page, vi
     expect(panel(page, "Every DAG").locator("tbody tr")).to_have_count(1)
 
 
+@pytest.mark.slow
 def test_a_refresh_keeps_the_focus_and_an_opened_row(page, viewer):
     show(page, viewer)
     row = panel(page, FAILING).locator("tbody tr").nth(3)
@@ -233,6 +241,7 @@ def test_a_refresh_keeps_the_focus_and_an_opened_row(page, viewer):
     expect(panel(page, "Longest wait")).to_have_text("15 min")
 
 
+@pytest.mark.slow
 def test_a_drag_to_the_right_edge_keeps_the_end_and_no_range_reaches_the_future(page, viewer):
     show(page, viewer, f"from={(END - 86400) * 1000}&to={END * 1000}")
     box = panel(page, "Finished runs").locator(".nsewdrag").bounding_box()
@@ -247,6 +256,7 @@ def test_a_drag_to_the_right_edge_keeps_the_end_and_no_range_reaches_the_future(
     assert shown["to"] == shown["now"]
 
 
+@pytest.mark.slow
 def test_a_start_and_an_end_can_be_typed_and_the_past_is_not_taken_for_the_present(page, viewer):
     show(page, viewer, f"{THAT_HOUR}&var-team=growth")
     page.get_by_text("Start and end").click()
@@ -281,6 +291,7 @@ def test_durations_are_in_whole_units_and_a_long_id_keeps_its_end(page, viewer):
     assert cut == ["export_eu", None]
 
 
+@pytest.mark.slow
 def test_a_drag_across_a_graph_zooms_to_that_time_in_any_time_zone(page, viewer):
     show(page, viewer)
     box = panel(page, "Tasks by state").locator(".nsewdrag").bounding_box()
@@ -313,6 +324,7 @@ def test_the_theme_follows_the_system_until_it_is_switched(page, viewer):
     [f"d/{OVERVIEW}?{THAT_HOUR}", f"d/airvane-dags?{THAT_HOUR}", "runbooks/AirflowDagFailed"],
     ids=lambda path: path.partition("?")[0],
 )
+@pytest.mark.slow
 def test_nothing_is_wider_than_a_phone(page, viewer, path):
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto(f"{viewer.url}/{path}")
@@ -327,6 +339,7 @@ def test_a_bad_address_is_explained_as_text(page, viewer):
     expect(page.get_by_role("alert")).to_contain_text("'<b>soon</b>' is not a time")
 
 
+@pytest.mark.slow
 def test_a_dead_prometheus_is_announced_leaves_no_old_value_and_is_found_again(page, tmp_path):
     port, history = free_port(), bad_morning(END, ["etl"], failing=[], minutes=20)
     with running_viewer(f"http://127.0.0.1:{port}", tmp_path) as viewer:

@@ -55,6 +55,7 @@ def test_a_total_that_stands_still_is_not_read_again_until_it_moves(bridge, monk
     assert bridge.scrape().value("airvane_otlp_points_total") == 3 * len(DAGS)
 
 
+@pytest.mark.slow
 def test_totals_that_stand_still_for_hours_count_once_when_they_move(bridge):
     counts, chance = dict.fromkeys(DAGS, 1), random.Random(1)
     for step in range(150):
@@ -64,7 +65,8 @@ def test_totals_that_stand_still_for_hours_count_once_when_they_move(bridge):
         assert counted(bridge) == counts
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2, 3))])
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
 def test_to_skip_totals_changes_nothing_though_a_collector_splits_the_exports(seed):
     def shown(*, skips):
         chance, counts = random.Random(seed), {}

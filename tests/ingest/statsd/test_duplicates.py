@@ -80,7 +80,7 @@ def test_both_kinds_of_process_behind_one_relay(bridge, seed):
     bridge.core.ids.reveal("default", {"dag_id": "fin.daily"})
     for _ in range(40):
         bridge.send(LEGACY, chance.choice([BARE, TAGGED]))
-        bridge.wait(chance.choice([0, 0.1, 1, 5, 400]))
+        bridge.wait(chance.choices([0, 0.1, 1, 5, 400], [10, 10, 10, 10, 1])[0])
 
     assert starts(bridge) == {("fin.daily", "load.eu"): 40}
 
