@@ -21,7 +21,7 @@ THRESHOLDS = {
     "scheduler_lost_for": "30s",
     "slow_loop": "3s",
     "scheduler_slow_for": "15s",
-    "executor_full_for": "40s",
+    "executor_full_for": "1m",
     "slow_parse_pass": "24s",
     "processor_silent": "45s",
     "triggerer_silent": "45s",

@@ -222,24 +222,19 @@ def files_deleted(trial: Trial, cluster: Cluster) -> None:
         cluster.airflow.write_dag("reports.py", (DAGS / "reports.py").read_text(encoding="utf-8"))
 
 
+# Short drills go in pairs. All at once would fill the executor, which raises an alert of its own.
 SCRIPT = Together(
-    dag_fails,
-    notifier,
-    task_fails,
-    task_fails_early,
-    task_killed,
-    task_killed_for_good,
+    InTurn(dag_fails, notifier),
+    InTurn(task_fails, no_rows),
+    InTurn(callback_raises, task_fails_early),
+    InTurn(task_killed, task_killed_for_good),
     task_hangs,
     first_run_hangs,
-    no_rows,
-    callback_raises,
-    own_deadline,
+    InTurn(own_deadline, airflow_deadline),
     clock_deadline,
-    airflow_deadline,
     run_missing,
-    dag_stale,
+    InTurn(dag_stale, pool_full),
     dag_paused,
-    pool_full,
     trigger_blocks,
     InTurn(dag_removed, files_broken, files_deleted),
 )
