@@ -73,6 +73,13 @@ def panel(page, title):
     return page.get_by_role("region", name=title, exact=True).locator(".body")
 
 
+def plot_box(page, title):
+    """The mouse reaches only what is in the window."""
+    plot = panel(page, title).locator(".nsewdrag")
+    plot.scroll_into_view_if_needed()
+    return plot.bounding_box()
+
+
 def address(page):
     return parse_qs(urlsplit(page.url).query)
 
@@ -244,7 +251,7 @@ def test_a_refresh_keeps_the_focus_and_an_opened_row(page, viewer):
 @pytest.mark.slow
 def test_a_drag_to_the_right_edge_keeps_the_end_and_no_range_reaches_the_future(page, viewer):
     show(page, viewer, f"from={(END - 86400) * 1000}&to={END * 1000}")
-    box = panel(page, "Finished runs").locator(".nsewdrag").bounding_box()
+    box = plot_box(page, "Finished runs")
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 40)
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] + 5, box["y"] + 40, steps=4)
@@ -294,7 +301,7 @@ def test_durations_are_in_whole_units_and_a_long_id_keeps_its_end(page, viewer):
 @pytest.mark.slow
 def test_a_drag_across_a_graph_zooms_to_that_time_in_any_time_zone(page, viewer):
     show(page, viewer)
-    box = panel(page, "Tasks by state").locator(".nsewdrag").bounding_box()
+    box = plot_box(page, "Tasks by state")
     page.mouse.move(box["x"] + box["width"] / 4, box["y"] + 40)
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 40, steps=4)
