@@ -17,7 +17,7 @@ from drill.trial import Trial
 
 SCENES = {"broken": broken, "healthy": healthy, "replayed": replayed, "chains": chains}
 # Minutes by which a scene starts late beside others. Two cores cannot carry all their busiest parts at once.
-_LATER = {"healthy": 8, "chains": 20}
+_LATER = {"healthy": 8, "chains": 26}
 DRILLS = [drill for scene in SCENES.values() for drill in scene.SCRIPT]
 PAGE = Path(__file__).parents[1] / "docs/drill.md"
 

@@ -97,6 +97,7 @@ async def test_a_dead_prometheus_pages_and_what_it_resolves_comes_back(hold, ale
     (page,) = until(lambda: alertmanager.page_log.alerts("AirvanePrometheusFailing"), "the page")
     assert page["labels"]["severity"] == "critical"
     assert page["annotations"]["runbook_url"] == "https://airvane.example.com/runbooks/AirvanePrometheusFailing"
+    assert "{{" not in "".join(page["annotations"].values())
 
     alertmanager.send(dag_failed(), resolved=True)
     await check_at(hold, 100)

@@ -5,6 +5,7 @@ No rule can do it: rules remember only through Prometheus's storage, and a full 
 
 import asyncio
 import logging
+import re
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -33,6 +34,7 @@ _HELD_FOR = timedelta(minutes=2)
 _RUNNING_OUT = timedelta(minutes=1)
 # A longer gap between two looks at the clock means that the machine was suspended.
 _LOOK_EVERY, _SUSPENDED_FROM = 0.25, 30
+_IF_LABELLED = re.compile(r"\{\{ with \$labels\..*?\{\{ end \}\}")
 _IS_STORING = "time() - timestamp(up) < 30"
 
 _log = logging.getLogger(__name__)
@@ -133,11 +135,16 @@ class Hold:
             rule_files(self._settings, public_links(self._settings, grafana=False))["monitoring.yml"]
         )
         return [
-            PostableAlert({"alertname": PROMETHEUS_FAILING} | rule["labels"], rule["annotations"])
+            PostableAlert({"alertname": PROMETHEUS_FAILING} | rule["labels"], _with_no_labels(rule["annotations"]))
             for group in rules["groups"]
             for rule in group["rules"]
             if rule.get("alert") == PROMETHEUS_FAILING
         ]
+
+
+def _with_no_labels(annotations: dict[str, str]) -> dict[str, str]:
+    """As Prometheus would fill them in. A link with a template left in it makes PagerDuty refuse the page."""
+    return {name: _IF_LABELLED.sub("", text) for name, text in annotations.items()}
 
 
 def _holding() -> PostableAlert:
