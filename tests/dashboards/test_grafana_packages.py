@@ -149,10 +149,8 @@ def tables(request, packages, tmp_path_factory):
             if raw["type"] == "table":
                 panel, dashboard = msgspec.convert(raw, TablePanel), DASHBOARDS[name.partition(":")[0]]
                 selection = select(msgspec.convert(dashboard, Dashboard), chosen, end)
-                answers = [
-                    [Series(labels, (end, str(value))) for labels, value in prometheus.query(selection.fill(each.expr))]
-                    for each in panel.targets
-                ]
+                found = (prometheus.query(selection.fill(each.expr), at=end) for each in panel.targets)
+                answers = [[Series(labels, (end, str(value))) for labels, value in each] for each in found]
                 names = [f"Value #{each.ref_id}" for each in panel.targets] if len(answers) > 1 else ["Value"]
                 ours[name] = table_contents(panel, answers)
                 given[name] = {"panel": raw, "frames": list(map(frame, answers, names, strict=False))}

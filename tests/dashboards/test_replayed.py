@@ -48,6 +48,12 @@ EMPTY = {
     "No older failure": ["triage: Failing since before"],
     "known to have been sent": ["airvane: Notifications"],
 }
+ALSO_EMPTY = {
+    "3.1.8-preset": {
+        "scheduler: Slowest files": "3.1 send no times",
+        "capacity: Wait from queued to running": "3.0 to 3.3 need the API",
+    }
+}
 # A full disk or a busy kernel would fill these.
 OF_THE_MACHINE = {"airvane: Its own alerts", "airvane: Dropped, by reason"}
 
@@ -168,14 +174,13 @@ def test_counts_survive_a_restart(replayed):
 
 
 def test_every_panel_has_data_or_says_what_it_needs(replayed):
-    lacks = f"Airflow {replayed.name[:3]} sends no"
     empty = {
         name: f"{PANELS[name]['fieldConfig']['defaults']['noValue']} {replayed.viewer.reason(name)}"
         for name, shown in replayed.shown.items()
         if not shown and name not in OF_THE_MACHINE
     }
     expected = {name: words for words, names in EMPTY.items() for name in names}
-    expected |= {name: lacks for name, panel in PANELS.items() if lacks in panel["fieldConfig"]["defaults"]["noValue"]}
+    expected |= ALSO_EMPTY.get(replayed.name, {})
 
     assert empty.keys() == expected.keys()
     assert {name: text for name, text in empty.items() if expected[name] not in text} == {}

@@ -63,9 +63,9 @@ class Prometheus:
     url: str
     process: subprocess.Popen
 
-    def query(self, promql):
-        """The answer, as a list of (labels, value)."""
-        answer = requests.post(f"{self.url}/api/v1/query", data={"query": promql}, timeout=30).json()
+    def query(self, promql, at=None):
+        """The answer, now or at that time, as a list of (labels, value)."""
+        answer = requests.post(f"{self.url}/api/v1/query", data={"query": promql, "time": at}, timeout=30).json()
         assert answer["status"] == "success", answer
         return [(series["metric"], float(series["value"][1])) for series in answer["data"]["result"]]
 

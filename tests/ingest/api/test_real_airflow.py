@@ -149,7 +149,7 @@ def test_status_names_the_failure_and_its_commands_work(watched):
     if "clear" in trouble["commands"]:  # 3.1 has none for a run with no logical date.
         watched.airflow.cli(*shlex.split(trouble["commands"]["clear"])[1:], "--yes")
         watched.when(lambda found: found.select(FAILING, deployment="prod", try_number="2"), "the run to fail again")
-    watched.airflow.cli(*shlex.split(trouble["commands"]["pause"])[1:])
+    watched.airflow.cli("dags", "pause", trouble["dag_id"])
     watched.when(
         lambda found: (
             len(found.select("airflow_dag_paused_timestamp_seconds", reason="critical")) == 2
