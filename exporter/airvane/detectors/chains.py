@@ -70,7 +70,10 @@ class Chains:
                 result.append(Explained(finding))
                 continue
             key = name, dag.key, finding.details.get("run_id"), finding.details.get("task_id")
-            words = said[key] = yield from self._look(dag, finding, self._said.get(key))
+            words = self._said.get(key)
+            if not (words and finding.ready and self._clock.uptime - words.at < _LOOK_AGAIN_AFTER):
+                words = yield from self._look(dag, finding, words)
+            said[key] = words
             root = finding.details.get("root") or words.root
             if finding.alert is alerts.DAG_BLOCKED:
                 blocked[dag.deployment, root, self._dags.profile(dag.deployment, dag.dag_id).team].append(len(result))
@@ -87,8 +90,6 @@ class Chains:
         return result
 
     def _look(self, dag: Dag, finding: Finding, before: _Said | None) -> Steps[_Said]:
-        if before and finding.ready and self._clock.uptime - before.at < _LOOK_AGAIN_AFTER:
-            return before
         said = _Said(self._clock.uptime, (yield from self._blocks(dag, finding)))
         if finding.alert.name in FAILURES:
             found = yield from self._cause(dag, finding)

@@ -21,6 +21,7 @@ from airvane.detectors.surges import WINDOW, Surges
 from airvane.model.incident import Alert, Ending, Finding, Incident, Severity
 from airvane.model.profile import PROFILE
 from airvane.model.recent_runs import METRICS_MARGIN
+from airvane.settings import Settings
 from airvane.settings.alerts import AlertName
 from airvane.storage.database import Records
 from airvane.storage.store import Store
@@ -46,6 +47,8 @@ _OPEN_IN_A_SURGE_FOR = 90.0
 # Each new wording is a new series, so one that holds a growing age is soon renewed only now and then.
 _REWORDED_AT_ONCE_FOR = 60.0
 _REWORDED_EVERY = 300.0
+# An open incident whose finding stays the same is still looked at this often, since time alone can reword it.
+_LOOK_AGAIN_EVERY = 10.0
 _KEPT_FOR = 86400.0
 
 
@@ -63,10 +66,17 @@ class Incidents(Detector):
         self._texts: dict[str, str] = {}
         self._scraped: dict[str, list[float]] = {}
         """For each that fires: the first and the latest scrape that showed it as it is now."""
+        self._followed: dict[str, Finding] = {}
+        """For each that is open: the finding that it is up to date with."""
         self._has_prometheus = False
         self._is_first_look = True
-        self._sweep_at = 0.0
+        self._look_again_at = self._sweep_at = 0.0
         self.derived = [Derived(INCIDENT, self._samples)]
+
+    def configure(self, settings: Settings) -> None:
+        super().configure(settings)
+        self._off = {name for name, severity in settings.alerts.items() if severity == "off"}
+        self._followed = {}
 
     def __iter__(self) -> Iterator[Incident]:
         """Those that have ended too, for a day or until they come back."""
@@ -100,12 +110,17 @@ class Incidents(Detector):
 
     def update(self, findings: Iterable[Finding]) -> Iterator[None]:
         """Each second, with all that is wrong now. Of two findings of one incident, the earlier words it."""
+        if self._clock.uptime >= self._look_again_at:
+            self._followed, self._look_again_at = {}, self._clock.uptime + _LOOK_AGAIN_EVERY
         found = set()
         for finding in findings:
             key = _key(finding.alert.name, finding.deployment, finding.dag_id, finding.check)
             if key not in found and self._counts(finding):
                 found.add(key)
-                self._follow(key, finding)
+                if finding != self._followed.get(key):
+                    self._follow(key, finding)
+                    if self._live[key].state == "open":
+                        self._followed[key] = finding
             yield
         self._is_first_look = False
         for key, incident in list(self._live.items()):
@@ -116,14 +131,13 @@ class Incidents(Detector):
         self._forget_the_old()
 
     def _counts(self, finding: Finding) -> bool:
-        dag = self._dags.get(finding.deployment, finding.dag_id)
+        alert, dag = finding.alert, self._dags.get(finding.deployment, finding.dag_id)
+        if finding.deployment not in self.deployments or alert.name in self._off:
+            return False
+        if dag is None or dag.active or alert.while_inactive:
+            return True
         # No person has decided anything about a DAG that paused itself.
-        is_its_last_failure = bool(dag and dag.paused_itself and not dag.removed and finding.alert.awaits_success)
-        return (
-            finding.deployment in self.deployments
-            and self.settings.alerts.get(AlertName(finding.alert.name)) != "off"
-            and (finding.alert.while_inactive or dag is None or dag.active or is_its_last_failure)
-        )
+        return alert.awaits_success and dag.paused_itself and not dag.removed
 
     def _follow(self, key: str, finding: Finding) -> None:
         incident, now = self._records.by_key.get(key), self._clock.uptime
@@ -293,6 +307,7 @@ class Incidents(Detector):
                     self._records.delete(key)
 
     def _save(self, key: str, incident: Incident) -> None:
+        self._followed.pop(key, None)
         text = self._text(incident) if incident.is_firing else None
         if text != self._texts.get(key):
             # It grows even if the clock is set back, since the rules take the greatest for the latest wording.

@@ -43,13 +43,16 @@ class RepeatedPages:
 
     def hold_back(self, findings: Sequence[Explained]) -> Steps[list[Finding]]:
         may_repeat = any(each.root or each.finding.alert.name in OF_A_DELIVERY for each in findings)
-        self._known = {(each.deployment, each.dag_id, each.alert): each for each in self._incidents if may_repeat}
         self._coming, now = {}, self._clock.uptime
         self._telling = {
             audience: kept
             for audience, pages in self._telling.items()
             if (kept := {page: until for page, until in pages.items() if until >= now})
         }
+        if not may_repeat:
+            self._told_misses = set()
+            return [each.finding for each in findings]
+        self._known = {(each.deployment, each.dag_id, each.alert): each for each in self._incidents}
         for each in findings:
             yield
             if (known := self._known.get(_page(each.finding))) and known.is_firing:

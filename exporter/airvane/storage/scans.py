@@ -1,6 +1,7 @@
 """Passes over every series of a family, a block at a time, so that the caller can give way between blocks."""
 
 import itertools
+import operator
 from collections.abc import Iterator
 
 from airvane.base.families import Family
@@ -54,8 +55,10 @@ class CounterGrowth:
             before = self._counted.get(block.start, bytes(len(counts)))
             if counts != before:
                 self._counted[block.start] = counts
-                pairs = zip(block.labels, memoryview(before).cast("d"), memoryview(counts).cast("d"), strict=True)
-                yield from ((labels, new - old) for labels, old, new in pairs if new > old and labels)
+                old, new = memoryview(before).cast("d"), memoryview(counts).cast("d")
+                for row in itertools.compress(itertools.count(), map(operator.gt, new, old, strict=True)):
+                    if labels := block.labels[row]:
+                        yield labels, new[row] - old[row]
 
     def _counts(self, block: Block) -> bytes:
         return self._store.cells.view[block.start + 1 : block.start + BLOCK_CELLS : self._table.stride].tobytes()
