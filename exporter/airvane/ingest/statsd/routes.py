@@ -17,8 +17,8 @@ _ROUTES_A_SERIES = 8
 _SPARE_ROUTES = 20_000
 _MOST_RECENT = 2000
 _BUCKETS = 16_384
-_KEY = struct.Struct("q")
 _PACKED = struct.Struct("qIi")  # A key, the number of a step, and a slot or the inverted place of another target.
+_pack_key, _unpack = struct.Struct("q").pack, _PACKED.unpack_from
 
 
 class Step(msgspec.Struct, frozen=True, cache_hash=True):
@@ -52,7 +52,7 @@ class Routes:
         self.clear()
 
     def __len__(self) -> int:
-        return self._packed + len(self._unpacked)
+        return self._packed
 
     def make(self, step: Step, target: object = None) -> Route:
         if (number := self._numbers.get(step)) is None:
@@ -65,23 +65,33 @@ class Routes:
     def find(self, key: int) -> Route | None:
         """One that is not in `recent`."""
         bucket = self._buckets[key % _BUCKETS]
-        if (at := bucket.find(_KEY.pack(key))) < 0:
+        if (at := bucket.find(_pack_key(key))) < 0:
             return None
-        _, number, target = _PACKED.unpack_from(bucket, at)
+        _, number, target = _unpack(bucket, at)
         readers, step = self._steps[number]
-        route = readers, target if target >= 0 else self._targets[~target], step
-        self._hold(key, route)
+        if len(recent := self.recent) >= _MOST_RECENT:
+            recent.clear()
+        route = recent[key] = readers, target if target >= 0 else self._targets[~target], step
         return route
 
     def keep(self, key: int, route: Route) -> None:
-        self._hold(key, route)
-        self._unpacked[key] = route
+        if self._packed >= self._room():
+            self.clear()
+        _, target, step = route
+        if type(target) is not int:
+            target = self._as_number(target)
+        bucket, packed = self._buckets[key % _BUCKETS], _PACKED.pack(key, self._number_of(step), target)
+        if (at := bucket.find(_pack_key(key))) < 0:
+            self._packed += 1
+            self._buckets[key % _BUCKETS] = bucket + packed
+        else:
+            self.recent.pop(key, None)
+            self._buckets[key % _BUCKETS] = bucket[:at] + packed + bucket[at + _PACKED.size :]
 
     def clear(self) -> None:
         self.recent.clear()
         for lines in self.repeats:
             lines.clear()
-        self._unpacked: dict[int, Route] = {}
         self._buckets = [b""] * _BUCKETS
         self._packed = 0
         self._steps: list[tuple[DialectReaders, Step]] = []
@@ -93,36 +103,15 @@ class Routes:
     def _room(self) -> int:
         return self._store.size * _ROUTES_A_SERIES + _SPARE_ROUTES
 
-    def _hold(self, key: int, route: Route) -> None:
-        if len(self.recent) >= _MOST_RECENT:
-            self.recent.clear()
-            self._pack()
-        self.recent[key] = route
-
-    def _pack(self) -> None:
-        if len(self) + _MOST_RECENT > self._room():
-            self.clear()
-        for key, (_, target, step) in self._unpacked.items():
-            bucket = self._buckets[key % _BUCKETS]
-            packed = _PACKED.pack(key, self._number_of(step), self._as_number(target))
-            if (at := bucket.find(packed[: _KEY.size])) < 0:
-                at = len(bucket)
-                self._packed += 1
-            self._buckets[key % _BUCKETS] = bucket[:at] + packed + bucket[at + _PACKED.size :]
-        self._unpacked = {}
-
     def _number_of(self, step: Step) -> int:
-        number = self._numbers.setdefault(step, len(self._steps))
-        if number == len(self._steps):
+        if (number := self._numbers.get(step)) is None:
             choices = {True: step.read, False: passing_over(step.metric.type), None: None}
-            self._steps.append(
-                (tuple(choices[counts_by_dialect(step.form, step.metric, each)] for each in DIALECTS), step)
-            )
+            readers = tuple(choices[counts_by_dialect(step.form, step.metric, each)] for each in DIALECTS)
+            number = self._numbers[step] = len(self._steps)
+            self._steps.append((readers, step))
         return number
 
     def _as_number(self, target: object) -> int:
-        if type(target) is int:
-            return target
         if target is None:
             return ~0
         self._targets.append(target)
