@@ -171,7 +171,7 @@ def test_a_garbled_record_is_the_only_one_lost_and_the_loss_is_remembered(folder
 
 def spoil_a_page_of_dags(folder):
     path = folder / "ledger.sqlite"
-    data, leaf = path.read_bytes(), 0x0A  # With an inner page, all the leaves under it would go too.
+    data, leaf = path.read_bytes(), 0x0D  # With an inner page, all the leaves under it would go too.
     pages = [at for at in range(0, len(data), 4096) if data[at] == leaf and b'"dag_id":"dag2' in data[at : at + 4096]]
     overwrite(path, pages[0], b"\x07" * 4096)
 

@@ -16,11 +16,13 @@ from airvane.storage.rescue import copy_rows, read_only
 
 FORMAT_VERSION = 2
 
+# With rowids, a record is rewritten where it lies, and no inner page of the tree holds one.
+_RECORDS = "CREATE TABLE records (topic TEXT, key TEXT, json BLOB NOT NULL, PRIMARY KEY (topic, key))"
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE families (name TEXT PRIMARY KEY, kind TEXT NOT NULL, stride INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE series (slot INTEGER PRIMARY KEY, family TEXT NOT NULL, labels TEXT NOT NULL, crc INTEGER NOT NULL);
-CREATE TABLE records (topic TEXT, key TEXT, json BLOB NOT NULL, PRIMARY KEY (topic, key)) WITHOUT ROWID;
+{_RECORDS};
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
@@ -102,7 +104,8 @@ class Database:
                 self.on_loss(f"a record of {topic} could not be read")
         self._records = {(topic, key): record for topic, key, record in (*rows, *finish())} | self._records
         self._database.execute("BEGIN")
-        self._database.execute("DELETE FROM records")
+        self._database.execute("DROP TABLE records")
+        self._database.execute(_RECORDS)
         self._database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         self.commit()
 
@@ -117,13 +120,14 @@ class Database:
     def families(self) -> dict[str, tuple[str, int]]:
         return {name: (kind, stride) for name, kind, stride in self._database.execute("SELECT * FROM families")}
 
-    def series(self) -> Iterator[tuple[int, str, str | None]]:
-        """Labels that have changed on disk are None."""
-        for slot, family, labels, crc in self._database.execute("SELECT * FROM series"):
-            yield slot, family, labels if isinstance(labels, str) and crc == _crc(labels) else None
+    def series(self, block_cells: int) -> Iterator[tuple[int, str, int, str | None]]:
+        """The block, the family, the slot and the labels of each. Labels that have changed on disk are None."""
+        rows = self._database.execute("SELECT slot / ?, family, slot, labels, crc FROM series", (block_cells,))
+        for block, family, slot, labels, crc in rows:
+            yield block, family, slot, labels if type(labels) is str and crc == zlib.crc32(labels.encode()) else None
 
     def records(self, topic: str) -> Iterator[tuple[str, bytes]]:
-        return self._database.execute("SELECT key, json FROM records WHERE topic = ?", (topic,))
+        return self._database.execute("SELECT key, json FROM records WHERE topic = ? ORDER BY key", (topic,))
 
     def put_family(self, name: str, kind: str, stride: int) -> None:
         self._families[name] = (kind, stride)
@@ -147,7 +151,7 @@ class Database:
             run("REPLACE INTO series VALUES (?, ?, ?, ?)", [(slot, *row, _crc(row[1])) for slot, row in series if row])
             run("DELETE FROM records WHERE topic = ? AND key = ?", [key for key, record in records if record is None])
             run(
-                "REPLACE INTO records VALUES (?, ?, ?)",
+                "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET json = excluded.json",
                 [(*key, msgspec.json.encode(record)) for key, record in records if record is not None],
             )
         self._families, self._series, self._records = {}, {}, {}

@@ -28,8 +28,9 @@ def copy_rows(source: sqlite3.Connection, target: sqlite3.Connection) -> bool:
             keys = target.execute("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", (table,)).fetchall()
             if not _copy(source, target, table, ""):
                 whole = False
-                # What lies beyond a bad page can be reached from the other end.
-                _copy(source, target, table, "ORDER BY " + ", ".join(f"{key} DESC" for (key,) in keys or [("rowid",)]))
+                # What lies beyond a bad page can be reached from the other end, of the rowids or else of the keys.
+                for order in filter(None, ([("rowid",)], keys)):
+                    _copy(source, target, table, "ORDER BY " + ", ".join(f"{key} DESC" for (key,) in order))
     return whole
 
 

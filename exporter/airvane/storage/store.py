@@ -7,6 +7,8 @@ import sqlite3
 import sys
 from array import array
 from collections.abc import Callable, Iterator, KeysView, Sequence
+from itertools import compress, groupby
+from operator import is_none, is_not_none, itemgetter
 from pathlib import Path
 
 from airvane.base.clock import NEVER, Clock
@@ -24,6 +26,7 @@ _MARK_CELL, _CLOCK_CELL = 0, 1
 _MARK = 0xA12FA9E
 _LATEST_TIME = 1e10
 _RETRY_AFTER = 5.0
+_LOOK_AT_DISK_EVERY = 1.0
 # The database notes the clock each second too, which shows whether one of the two files is older than the other.
 _CLOCK_MARK = "clock"
 _DATABASE_MAY_LAG = 5.0
@@ -70,7 +73,8 @@ class Table:
 
     def vacant(self, block: Block) -> list[int]:
         """The block's unused slots, lowest last."""
-        return [block.start + row * self.stride for row, labels in enumerate(block.labels) if labels is None][::-1]
+        slots = range(block.start, block.start + BLOCK_CELLS, self.stride)
+        return list(compress(slots, map(is_none, block.labels)))[::-1]
 
 
 class Store:
@@ -87,7 +91,7 @@ class Store:
         """For those with files of their own in the folder."""
         self.durable = self._may_write = may_write and folder is not None
         self._by_label_names: dict[tuple[str, ...], list[Table]] = {}
-        self._retry_at = 0.0
+        self._retry_at = self._look_at_disk_at = 0.0
         self._forgotten: list[tuple[Table, int]] = []
         self._block_count = 1
         self._free_blocks: list[int] = []
@@ -138,7 +142,9 @@ class Store:
         if not table.free:
             self._add_block(table)
         slot, labels = table.free.pop(), table.shared(labels)
-        self._enter(table, slot, labels)
+        table.slots[labels] = slot
+        table.label(slot, labels)
+        self.size += table.counts_for_limit
         cells = self.cells.view
         cells[slot] = self.clock.uptime if family.shown_for is None else NEVER
         for cell in range(slot + 1, slot + table.stride):
@@ -236,18 +242,14 @@ class Store:
         self.cells.close()
 
     def _write(self) -> None:
-        if self.database.on_disk:
+        if self.database.on_disk and (self.clock.uptime >= self._look_at_disk_at or not self.cells.on_disk):
             self.cells.attach()
+            self._look_at_disk_at = self.clock.uptime + _LOOK_AT_DISK_EVERY
         if self.database.has_changes:
             self.database.commit()
         if self._may_write and not self.database.on_disk:
             self.cells.attach()
             self.database.attach()
-
-    def _enter(self, table: Table, slot: int, labels: str) -> None:
-        table.slots[labels] = slot
-        table.label(slot, labels)
-        self.size += table.counts_for_limit
 
     def _add_block(self, table: Table) -> None:
         if self._free_blocks:
@@ -307,31 +309,31 @@ class Store:
             for name, (kind, stride) in self.database.families().items()
             if kind in tuple(Kind) and stride in range(2, BLOCK_CELLS + 1)
         }
-        reused = {key for key, at in marks.items() if at > cells_time}
         owners: dict[int, Table] = {}
         copies: dict[str, str] = {}
-        dropped, last_written = 0, 0.0
-        for slot, name, labels in self.database.series():
-            table, (number, offset) = tables.get(name), divmod(slot, BLOCK_CELLS)
-            if (
-                table is None
-                or labels is None
-                or labels in table.slots
-                or owners.get(number, table) is not table
-                or offset not in range(0, BLOCK_CELLS - table.stride + 1, table.stride)
-                or not BLOCK_CELLS <= slot <= len(cells) - table.stride
-                or not _are_sound(cells[slot], cells[slot + 1])
-                or (reused and f"reused {number}" in reused)
-            ):
-                dropped += 1
-                self.database.put_series(slot, None)
+        dropped: list[int] = []
+        last_written = 0.0
+        for (number, name), rows in groupby(self.database.series(BLOCK_CELLS), itemgetter(0, 1)):
+            table, is_reused = tables.get(name), marks.get(f"reused {number}", 0.0) > cells_time
+            if table is None or number < 1 or owners.get(number, table) is not table or is_reused:
+                dropped += (slot for _, _, slot, _ in rows)
                 continue
-            if number not in owners:
+            start, stride, slots = number * BLOCK_CELLS, table.stride, table.slots
+            block = table.blocks.get(number) or Block(start, stride)
+            places = range(start, min(start + BLOCK_CELLS, len(cells)) - stride + 1, stride)
+            for _, _, slot, labels in rows:
+                if slot in places and labels is not None and labels not in slots and _is_sound(cells, slot):
+                    block.labels[(slot - start) // stride] = text = copies.setdefault(labels, labels)
+                    slots[text] = slot
+                else:
+                    dropped.append(slot)
+            if written := list(compress(cells[start : places.stop : stride], map(is_not_none, block.labels))):
                 owners[number] = self.tables[name] = table
-                table.blocks[number] = Block(number * BLOCK_CELLS, table.stride)
-            last_written = max(last_written, cells[slot])
-            self._enter(table, slot, copies.setdefault(labels, labels))
-        return owners, dropped, last_written
+                table.blocks[number], last_written = block, max(last_written, *written)
+        self.size = sum(len(table.slots) for table in self.tables.values())
+        for slot in dropped:
+            self.database.put_series(slot, None)
+        return owners, len(dropped), last_written
 
     def _note_losses(self, cells_time: float, dropped: int) -> None:
         # The first release did not note the clock in the database.
@@ -346,5 +348,6 @@ class Store:
             self.losses.note(Lost.VALUES, f"the file of values lacks the last {database_time - cells_time:.1f} s")
 
 
-def _are_sound(written: float, value: float) -> bool:
-    return NEVER <= written <= _LATEST_TIME and bool(written or value) and not math.isnan(value)
+def _is_sound(cells: memoryview[float], slot: int) -> bool:
+    written, value = cells[slot], cells[slot + 1]
+    return NEVER <= written <= _LATEST_TIME and not math.isnan(value) and (written != 0 or value != 0)
