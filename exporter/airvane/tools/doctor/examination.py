@@ -37,6 +37,7 @@ _TIMEOUT = aiohttp.ClientTimeout(total=10)
 _LOOK_AGAIN_AFTER = 1.0
 _LOGIN_TRIED_WITHIN = 5.0
 _SCRAPED_WITHIN = 20.0
+_IN_ITS_CLOUD = "They go to its cloud, so Airvane works from the API alone."
 
 
 @dataclass(frozen=True)
@@ -114,36 +115,36 @@ class _Examination:
         owner = next((name for name, sent in report.inputs.items() if sent.prefix == prefix), None)
         owner = owner or next(iter(report.inputs))
         explained_prefix = None
-        hosted = [name for name, each in self.settings.deployments.items() if each.is_hosted]
-        for name, sent in report.inputs.items():
-            of_name = f" of {name}" if len(report.inputs) > 1 else ""
-            polled = Polled(name, series)
-            arrives = sent.is_sending or sends_metrics(report, sent, SCHEDULER)
-            if name in hosted and not arrives:
-                found, metrics = None, [note("They go to its cloud, so Airvane works from the API alone.")]
-            else:
-                found = (self.local if name == owner else None) or await self._remote(name, polled)
-                probed = await self._probe(found)
-                if found or name == owner:
-                    result.hops.append(self._airflow_hop(f"Airflow{of_name}", found, report, probed, arrives=arrives))
-                facts = _facts(found, report, probed) if found else AirflowFacts()
-                if found and facts.is_broken and not arrives:
-                    explained_prefix = found.options.get("statsd_prefix")
-                metrics = list(metrics_findings(report, sent, polled, facts, _version(polled, found)))
-            version = _version(polled, found)
-            if of_release := list(release_findings(version, found, is_read=polled.has_login and not polled.error)):
-                result.hops.append(Hop(f"Version{of_name} ({version})", of_release))
-            result.hops.append(Hop(f"Metrics{of_name}", metrics))
-            is_young = report.running_for < _LOGIN_TRIED_WITHIN
-            result.hops.append(
-                Hop(f"API{of_name}", list(api_findings(polled, has_url=sent.has_url, is_young=is_young)))
-            )
-            if plugin := _plugin(found, arrives=sent.has_plugin):
-                result.hops.append(Hop(f"Plugin{of_name}", [plugin]))
-            for why, alerts in blind_spots(report, sent, polled, version).items():
-                result.cannot_fire[f"{why} ({name})" if of_name else why] = alerts
+        for name in report.inputs:
+            prefix = await self._deployment(result, report, Polled(name, series), name, is_local=name == owner)
+            explained_prefix = explained_prefix if prefix is None else prefix
         findings = list(bridge_findings(report, series, explained_prefix=explained_prefix))
         result.hops.append(Hop(f"Bridge ({self.bridge.url})", findings))
+
+    async def _deployment(
+        self, result: DoctorReport, report: Report, polled: Polled, name: str, *, is_local: bool
+    ) -> str | None:
+        """Adds its hops. Gives its prefix, if a fault in its Airflow explains why no metrics come."""
+        sent, of_name = report.inputs[name], f" of {name}" if len(report.inputs) > 1 else ""
+        arrives = sent.is_sending or sends_metrics(report, sent, SCHEDULER)
+        given = self.settings.deployments.get(name)
+        is_out_of_reach = bool(given and given.is_hosted) and not arrives
+        found = None if is_out_of_reach else (self.local if is_local else None) or await self._remote(name, polled)
+        probed, version = await self._probe(found), _version(polled, found)
+        facts = _facts(found, report, probed) if found else AirflowFacts()
+        if found or (is_local and not is_out_of_reach):
+            result.hops.append(self._airflow_hop(f"Airflow{of_name}", found, report, probed, arrives=arrives))
+        if of_release := list(release_findings(version, found, is_read=polled.has_login and not polled.error)):
+            result.hops.append(Hop(f"Version{of_name} ({version})", of_release))
+        metrics = [note(_IN_ITS_CLOUD)] if is_out_of_reach else metrics_findings(report, sent, polled, facts, version)
+        result.hops.append(Hop(f"Metrics{of_name}", list(metrics)))
+        is_young = report.running_for < _LOGIN_TRIED_WITHIN
+        result.hops.append(Hop(f"API{of_name}", list(api_findings(polled, has_url=sent.has_url, is_young=is_young))))
+        if plugin := _plugin(found, arrives=sent.has_plugin):
+            result.hops.append(Hop(f"Plugin{of_name}", [plugin]))
+        for why, alerts in blind_spots(report, sent, polled, version).items():
+            result.cannot_fire[f"{why} ({name})" if of_name else why] = alerts
+        return found.options.get("statsd_prefix") if found and facts.is_broken and not arrives else None
 
     async def _past_the_bridge(self, result: DoctorReport, report: Report | None) -> None:
         alerts_off = report.alerts_off if report else [name for name, to in self.settings.alerts.items() if to == "off"]
