@@ -10,7 +10,7 @@ from airvane.stack.preset import preset_options
 from airvane.tools.doctor.findings import DoctorFinding, broken, note, ok, warning
 from airvane.tools.doctor.installation import Installation
 from airvane.tools.doctor.probe import ProbeResult
-from airvane.tools.enable.filters import DISABLED_TAGS, OPEN_VALUES, held_back, safe_disabled_tags, some
+from airvane.tools.enable.filters import DISABLED_TAGS, held_back, open_value, safe_disabled_tags, some
 from airvane.tools.enable.options import OTHER_EXECUTOR, Options, blocking_executor, truth, variable
 from airvane.tools.enable.plan import THIS_MACHINE
 
@@ -90,7 +90,7 @@ def what_is_sent(airflow: Installation, report: Report | None) -> Iterator[Docto
     elif switch:
         for key, names in held_back(options, is_airflow_2=airflow.is_airflow_2).items():
             yield _fault(
-                airflow, key, f"It holds back {some(names)}, which alerts need.", OPEN_VALUES[key], " --take-over"
+                airflow, key, f"It holds back {some(names)}, which alerts need.", open_value(key), " --take-over"
             )
     if report and report.has_mapping and truth(options.get("legacy_names_on")) is False:
         yield warning(

@@ -25,15 +25,19 @@ NEEDED_LINES = (
 )
 _NEEDED_TAGS = ("dag_id", "task_id", "state", "pool_name")
 DISABLED_TAGS = "statsd_disabled_tags"
-OPEN_VALUES = {"metrics_allow_list": "", "metrics_block_list": "", DISABLED_TAGS: preset_options("", 0)[DISABLED_TAGS]}
-"""For each list, a value that holds back nothing that is needed."""
+_LISTS = ("metrics_allow_list", "metrics_block_list", DISABLED_TAGS)
 _NUMERIC_TAGS = ("job_id", "return_code")
+
+
+def open_value(key: str) -> str:
+    """For one of the lists, a value that holds back nothing that is needed."""
+    return preset_options("", 0)[key] if key == DISABLED_TAGS else ""
 
 
 def held_back(options: Options, *, is_airflow_2: bool) -> dict[str, list[str]]:
     """By option. A block list counts even behind an allow list, since it takes over once that is emptied."""
     by_prefix = is_airflow_2 and not options.is_on("metrics_use_pattern_match")
-    allow, block, tags = map(options.get, OPEN_VALUES)
+    allow, block, tags = map(options.get, _LISTS)
     allowed = _matching(allow, NEEDED_LINES, by_prefix=by_prefix) if allow else NEEDED_LINES
     refused = [line for line in NEEDED_LINES if line not in allowed]
     found = (
@@ -41,14 +45,12 @@ def held_back(options: Options, *, is_airflow_2: bool) -> dict[str, list[str]]:
         _matching(block, NEEDED_LINES, by_prefix=by_prefix) if refused or not allow else [],
         _matching(tags, _NEEDED_TAGS, by_prefix=is_airflow_2),
     )
-    return {
-        key: [line.partition(",")[0] for line in lines] for key, lines in zip(OPEN_VALUES, found, strict=True) if lines
-    }
+    return {key: [line.partition(",")[0] for line in lines] for key, lines in zip(_LISTS, found, strict=True) if lines}
 
 
 def safe_disabled_tags(options: Options) -> str:
     """The user's own list, with the tags whose values are numbers, on which Airflow 2.7 to 2.9.2 raises."""
-    listed = options.get(DISABLED_TAGS).strip(", ") or OPEN_VALUES[DISABLED_TAGS]
+    listed = options.get(DISABLED_TAGS).strip(", ") or open_value(DISABLED_TAGS)
     covered = _matching(listed, _NUMERIC_TAGS, by_prefix=True)
     return ",".join([listed, *(tag for tag in _NUMERIC_TAGS if tag not in covered)])
 

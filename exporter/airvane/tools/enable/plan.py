@@ -11,9 +11,9 @@ from airvane.settings.suggestions import suggestion
 from airvane.stack.preset import preset_options
 from airvane.tools.enable.filters import (
     DISABLED_TAGS,
-    OPEN_VALUES,
     held_back,
     is_of_airflow_2,
+    open_value,
     safe_disabled_tags,
     some,
 )
@@ -76,7 +76,7 @@ def plan(present: Options, wanted: Mapping[str, str]) -> OptionChanges:
     if present.is_on("statsd_ipv6") and wanted["statsd_host"] in THIS_MACHINE:
         wanted.setdefault("statsd_ipv6", "False")
     for key, names in held_back(present, is_airflow_2=is_of_airflow_2(present)).items():
-        wanted[key] = OPEN_VALUES[key]
+        wanted[key] = open_value(key)
         losses.append(f"{key} holds back {some(names)}, which alerts need. It would go back to Airflow's default")
     written = present.sections.get("metrics", {})
     changes = {key: value for key, value in wanted.items() if key not in written or not same(present.get(key), value)}
