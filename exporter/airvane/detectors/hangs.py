@@ -47,6 +47,7 @@ class Hangs(Detector):
         self._hangs = registry.add(_HANGS, needs="login")
         self._last_hung = registry.add(_LAST_HUNG, needs="login")
         self._judged: dict[str, OpenRuns] = {}
+        self._judged_at: dict[str, float] = {}
         self._found_at: dict[str, float] = {}
         self._first_seen: dict[str, dict[tuple[str, str | None], float]] = {}
         """By deployment, of each queued run."""
@@ -103,6 +104,7 @@ class Hangs(Detector):
 
     def _judge(self, api: ApiState, open_runs: OpenRuns) -> Iterator[None]:
         deployment, now = api.deployment, self._clock.uptime
+        judged_before, self._judged_at[deployment] = self._judged_at.get(deployment, now), now
         tries = api.unfinished or UnfinishedTasks(0.0, {}, {})
         before = self._first_seen.get(deployment, {})
         first_seen = self._first_seen[deployment] = {}
@@ -121,7 +123,8 @@ class Hangs(Detector):
             has_ended = (
                 dag and found_at < now and any(end.run_id == known.details["run_id"] for end in dag.recent_runs())
             )
-            if dag is None or has_ended or now - found_at >= _ENDS_AFTER:
+            # However seldom the list is read, one that lacks the run is not enough.
+            if dag is None or has_ended or (found_at < judged_before and now - found_at >= _ENDS_AFTER):
                 self._hangs.end(deployment, **known.labels)
                 self._found_at.pop(dag.key if dag else "", None)
         for known in self._last_hung.of(deployment):
