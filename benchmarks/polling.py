@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 from unittest import mock
 
 import click
@@ -29,10 +29,11 @@ from airvane.tools.demo.installation import NEWEST, VERSIONS
 from benchmarks.large_airflow import OPEN, PAUSED, TASKS_A_RUN, UPDATES, WAITS, large_airflow
 from benchmarks.tables import table
 from tests.support.fake_api import FakeApi
-from tests.support.fake_api_bridge import polled_bridge
+from tests.support.fake_api_bridge import PolledBridge, polled_bridge
 
-# Until each stretch of a list is also read for the second time. Then six turns of the list of DAGs.
-_WARM_UP, _SECONDS = 200, 600
+# Until each stretch of a list is also read for the second time.
+_WARM_UP = 300
+_FORGOTTEN_AFTER = 400
 _STEP = 5
 _TRIES = 5
 _ENDED = "state=success&state=failed&order_by=-end_date"
@@ -44,6 +45,19 @@ _OF_THE_HISTORY = {
 
 type Asked = dict[str, list[int]]
 """The rows in each answer, by the kind of request."""
+
+
+class PollingCase(NamedTuple):
+    name: str
+    has_metrics: bool
+    seconds: int
+    """From one reading of the whole list of 3,000 DAGs to the next."""
+
+
+CASES = (
+    PollingCase("The API alone", has_metrics=False, seconds=600),
+    PollingCase("With metrics", has_metrics=True, seconds=1800),
+)
 
 
 def _fill(api: FakeApi, dags: int) -> None:
@@ -64,12 +78,21 @@ def _fill(api: FakeApi, dags: int) -> None:
             api.dag(dag_id, schedule="Asset")
 
 
-def _run(api: FakeApi, dag_id: str) -> None:
+def _run(api: FakeApi, bridge: PolledBridge, dag_id: str) -> None:
     row = api.dags[dag_id]
     row |= {name: api.ago(-3600) for name in ("next_dagrun_run_after", "next_dagrun_create_after") if row.get(name)}
     api.run(dag_id, "new", "success", took=1)
     for task in range(TASKS_A_RUN):
         api.task(dag_id, "new", f"task_{task}", "success")
+    if bridge.streaming:
+        ends = (f"ti.finish,dag_id={dag_id},task_id=task_{task},state=success:1|c" for task in range(TASKS_A_RUN))
+        bridge.send(*ends, f"dagrun.duration.success,dag_id={dag_id}:1000|ms")
+
+
+def _forget_old_tries(api: FakeApi) -> None:
+    """No poll asks for them, and the stand-in would go through them at each request."""
+    oldest = api.clock() - _FORGOTTEN_AFTER
+    api.tasks = {key: row for key, row in api.tasks.items() if row["_changed"] > oldest or not row["end_date"]}
 
 
 def _kind_of(request: web.Request) -> str:
@@ -80,7 +103,7 @@ def _kind_of(request: web.Request) -> str:
     return f"{path}?state=running" if path.endswith("taskInstances") else path
 
 
-async def requests_made(version: str, dags: int, folder: Path) -> Asked:
+async def requests_made(version: str, dags: int, folder: Path, case: PollingCase) -> Asked:
     """The DAGs fall due evenly over each hour, so that every list always has news."""
     asked: Asked = defaultdict(list)
     async with polled_bridge(folder, version, more="dags: [{match: 'dag_?02', deadline: 2h}]") as (api, bridge):
@@ -93,19 +116,22 @@ async def requests_made(version: str, dags: int, folder: Path) -> Asked:
             return answer
 
         api.sessions = set() if api.is_airflow_2 else None
+        bridge.streaming = case.has_metrics
         _fill(api, dags)
         await bridge.run_for(1)
         for dag in bridge.core.tracker.dags:
             dag.history_read = True
         bridge.core.pollers.by_deployment["prod"].lanes[-1].pop(0)  # The earlier runs.
         await bridge.run_for(10)  # For the session.
-        with mock.patch.object(api, "_route", counted):
-            for second in range(0, _WARM_UP + _SECONDS, _STEP):
+        # No poll depends on a detector, and they would take most of the time.
+        with mock.patch.object(api, "_route", counted), mock.patch.object(bridge.core.detectors, "tick"):
+            for second in range(0, _WARM_UP + case.seconds, _STEP):
                 if second == _WARM_UP:
                     asked.clear()
                 await bridge.run_for(_STEP)
                 for number in range(second * dags // 3600, (second + _STEP) * dags // 3600):
-                    _run(api, f"dag_{number}")
+                    _run(api, bridge, f"dag_{number}")
+                _forget_old_tries(api)
     return asked
 
 
@@ -128,27 +154,36 @@ async def _price(api: Api, address: str, server: Callable[[], Iterable[psutil.Pr
     return (used[-1] - used[0]) / _TRIES
 
 
-async def costs(api: Api, asked: Asked, server: Callable[[], Iterable[psutil.Process]]) -> str:
+def _address(kind: str, rows: int) -> str:
+    return f"{kind}{'&' if '?' in kind else '?'}limit={rows}" if rows > 1 else kind
+
+
+async def costs(api: Api, asked: dict[PollingCase, Asked], server: Callable[[], Iterable[psutil.Process]]) -> str:
     await api.health()
     if api.client.is_airflow_2:
         api.client.cookie = await log_in(api.client)
         click.echo(f"Airflow 2 gave {'a' if api.client.cookie else 'no'} session.")
-    rows = {kind: round(fmean(each)) for kind, each in asked.items()}
-    prices = {}
-    for kind, count in rows.items():
-        limit = f"{'&' if '?' in kind else '?'}limit={count}" if count > 1 else ""
-        prices[kind] = await _price(api, kind + limit, server)
-    shares = {kind: 100 * prices[kind] * len(each) / _SECONDS for kind, each in asked.items()}
-    prices |= {name: await _price(api, address, server) for name, address in _OF_THE_HISTORY.items()}
+    prices: dict[str, float] = {}
+
+    async def milliseconds(address: str) -> float:
+        if address not in prices:
+            prices[address] = 1000 * await _price(api, address, server)
+        return prices[address]
+
+    parts = []
+    for case, answers in asked.items():
+        rows = {kind: round(fmean(each)) for kind, each in answers.items()}
+        took = {kind: await milliseconds(_address(kind, count)) for kind, count in rows.items()}
+        rates = {kind: len(each) / case.seconds for kind, each in answers.items()}
+        shares = {kind: took[kind] * rate / 10 for kind, rate in rates.items()}
+        a_minute = {kind: 60 * rate for kind, rate in rates.items()}
+        parts += [
+            table(case.name, {"CPU for one, ms": took, "Rows": rows, "A minute": a_minute, "% of a core": shares}),
+            f"{case.name}: {sum(rates.values()):.2f} requests a second take {sum(shares.values()):.1f}% of a core.",
+        ]
+    history = {name: await milliseconds(address) for name, address in _OF_THE_HISTORY.items()}
     await api.client.close()
-    columns: dict[str, dict[str, float]] = {
-        "CPU for one, ms": {kind: seconds * 1000 for kind, seconds in prices.items()},
-        "Rows": dict(rows),
-        "A minute": {kind: len(each) * 60 / _SECONDS for kind, each in asked.items()},
-        "% of a core": shares,
-    }
-    rate = sum(columns["A minute"].values()) / 60
-    return f"{table('Request', columns)}\n\n{rate:.2f} requests a second take {sum(shares.values()):.1f}% of a core."
+    return "\n\n".join([*parts, table("The history", {"CPU for one, ms": history})])
 
 
 @click.command(help=__doc__)
@@ -157,7 +192,7 @@ async def costs(api: Api, asked: Asked, server: Callable[[], Iterable[psutil.Pro
 def main(version: str, dags: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        asked = asyncio.run(requests_made(version, dags, folder / "state"))
+        asked = {case: asyncio.run(requests_made(version, dags, folder / case.name, case)) for case in CASES}
         with large_airflow(folder, version, dags) as airflow:
             login = f"url: '{airflow.url}', username: admin, password: '{airflow.passwords['admin']}'"
             (folder / "airvane.yml").write_text(f"deployments: {{prod: {{{login}}}}}", encoding="utf-8")

@@ -15,12 +15,15 @@ class Publisher:
     def __init__(self, account: Account, export: Callable[[Event], bool], drops: Drops) -> None:
         self.export = export
         """Says whether there was room. The sinks' queue takes each document once, however often it is given."""
+        self.on_event: list[Callable[[Event], None]] = []
         self._account = account
         self._drops = drops
 
     def track(self, observation: Observation) -> None:
         """It never raises, so an event that the tracker cannot take is delivered all the same."""
         try:
+            for tell in self.on_event:
+                tell(observation.event)
             self._account.observe(observation)
         except Dropped as dropped:
             self._drops.add(dropped.reason, f"the series of an event of {observation.event.dag_id}")

@@ -102,7 +102,7 @@ class AuditLog:
             polled.state.hidden_changes = "the audit log"
             return
         try:
-            await self._feed.read(self._take)
+            await self._feed.read(self._take, sweeps_seldom=polled.quiet.holds_for("audit_log"))
         except Forbidden:
             polled.state.hidden_changes, self._ask_at = "the audit log", 0.0
             raise

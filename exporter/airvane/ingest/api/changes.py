@@ -15,7 +15,7 @@ from airvane.ingest.seen import Seen
 from airvane.storage.database import Database, Records
 
 SETTLES_IN = 120.0
-_SWEEP_EVERY = 60.0
+_SWEEP_EVERY, _SWEEP_SELDOM_EVERY = 60.0, 120.0
 _REMEMBERED_FOR = 300.0
 _STRETCH = 600.0
 _MOST_STRETCHES = 50
@@ -74,12 +74,12 @@ class ChangeFeed[Row: (RunRow, TaskRow, AuditRow)]:
     def note(self, *identity: object) -> None:
         self._seen.add(identity, self._until)
 
-    async def read(self, take: Callable[[Row], Awaitable[None]]) -> None:
+    async def read(self, take: Callable[[Row], Awaitable[None]], *, sweeps_seldom: bool) -> None:
         """Gives `take` each row that changed since the last time, and some of them again."""
         cursor, now = self._cursor(), self._polled.their_now
         cursor.lead, cursor.trail = min(cursor.lead, now), min(cursor.trail, now)  # A clock may be set back.
         stretch = max(_STRETCH, self._look_back, (now - cursor.trail) / _MOST_STRETCHES)
-        while now - SETTLES_IN - cursor.trail >= _SWEEP_EVERY:
+        while now - SETTLES_IN - cursor.trail >= (_SWEEP_SELDOM_EVERY if sweeps_seldom else _SWEEP_EVERY):
             until = min(cursor.trail + stretch, now - SETTLES_IN)
             await self._read_between(cursor.trail, until, take)
             cursor.lead, cursor.trail = max(cursor.lead, until), until

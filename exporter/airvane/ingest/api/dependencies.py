@@ -5,6 +5,7 @@ What sensors and triggers name comes at no cost with the rows of their tries.
 
 import contextlib
 import logging
+import math
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from typing import Any
@@ -20,7 +21,7 @@ RESOURCE = "dependencies"
 
 _REQUESTS_AT_ONCE = 4
 _CHOSEN_AT_ONCE = 20
-_ASSETS_EVERY = 60.0
+_ASSETS_EVERY, _ASSETS_WHEN_QUIET = 60.0, 300.0
 # Airflow does not say when a DAG's edges change, so each is also read again in its turn.
 _DAG_EVERY = 600.0
 # Between two requests for assets, on average, and between two for DAGs that show no sign of a change.
@@ -40,6 +41,7 @@ class DependencyReader:
         self._known = polled.account.dependencies
         self._steps: AsyncGenerator[None] | None = None
         self._assets_at = self._dags_at = 0.0
+        self._assets_read_at = -math.inf
         self._alias_sources: dict[int, tuple[str, str] | None] = {}
         self._has_warned = False
 
@@ -56,7 +58,9 @@ class DependencyReader:
     async def _read_some(self) -> AsyncGenerator[None]:
         """It yields after each request."""
         clock = self._polled.clock
-        if clock.uptime >= self._assets_at:
+        can_wait = self._polled.quiet.holds_for(RESOURCE) and clock.uptime < self._assets_read_at + _ASSETS_WHEN_QUIET
+        if clock.uptime >= self._assets_at and not can_wait:
+            self._assets_read_at = clock.uptime
             self._assets_at, requests = clock.uptime + _ASSETS_EVERY, 0
             try:
                 async for _ in self._read_assets():

@@ -8,6 +8,7 @@ from datetime import datetime
 from airvane.base.clock import Clock
 from airvane.base.drops import Dropped, Drops, Reason
 from airvane.base.pacing import Pace
+from airvane.ingest.api.quiet import Quiet
 from airvane.ingest.api.requests import Api
 from airvane.ingest.publisher import Publisher
 from airvane.model.account import Account
@@ -26,6 +27,7 @@ class PolledDeployment:
     reveal: Callable[[dict[str, str]], None]
     """Gives exact ids to the reader of StatsD names."""
     drops: Drops
+    quiet: Quiet
 
     def __post_init__(self) -> None:
         self.name = self.state.deployment

@@ -26,9 +26,9 @@ from airvane.model.tags import ownership_of, read_tags
 _ASKED_AT_ONCE = 5
 # With fewer pages, it costs about as much to ask what has changed.
 _LONG_FROM = 6
-# Nothing tells of an edited tag or schedule, so the whole list is still read after so many turns.
-_SHORT_TURNS = 5
-# Where Airflow 2 has no password to hash, so many DAGs that are asked for by name cost it well under a page.
+# Nothing tells of an edited tag or schedule, so the whole list is still read once in so many turns.
+_WHOLE_EVERY, _WHOLE_WHEN_QUIET = 6, 18
+# Where Airflow has no password to hash, so many DAGs that are asked for by name cost it well under a page.
 _BY_NAME_FOR_A_PAGE = 5
 _WAITS_FOR_ASSETS = re.compile(r"(Partitioned )?(Asset|Dataset)( and .*)?")
 
@@ -49,7 +49,8 @@ class DagInventory:
         self._budget = Budget(polled.clock, most=20, each_second=0.2)
         self._asked_about: set[str] = set()
         self._unreadable: set[str] = set()
-        self._short_turns_left = 0
+        self._turns: int | None = None
+        """Since the whole list was read. None if it must be read again."""
         self._asked_at = 0.0
         """On Airflow's clock."""
         self._count_with_removed: int | None = None
@@ -63,23 +64,30 @@ class DagInventory:
         return self._pages if self._pages >= _LONG_FROM else requests
 
     async def poll(self) -> None:
-        polled, count_before, turns_left = self._polled, self._count_with_removed, self._short_turns_left
-        since, self._asked_at, self._short_turns_left = self._asked_at, polled.their_now, 0
+        polled, count_before = self._polled, self._count_with_removed
+        whole_every = _WHOLE_WHEN_QUIET if polled.quiet.holds_for("dags") else _WHOLE_EVERY
+        turn = whole_every if self._turns is None else self._turns + 1
+        since, self._asked_at, self._turns = self._asked_at, polled.their_now, None
         # A renamed DAG leaves the list as long as it was, and this count one higher.
         self._count_with_removed = await polled.api.dag_count(with_removed=True) if self._pages >= _LONG_FROM else None
         with contextlib.suppress(Shifted):
-            if turns_left and self._count_with_removed == count_before and await self._read_changed(since):
-                self._short_turns_left = turns_left - 1
+            is_short = turn < whole_every and self._count_with_removed == count_before
+            if is_short and await self._read_changed(since, with_limits=turn % _WHOLE_EVERY == 0):
+                self._turns = turn
                 await self._ask_why_no_next_run(self.listed)
                 return
         await self._read_all()
 
-    async def _read_changed(self, since: float) -> bool:
-        """False if the whole list is needed, or would cost less."""
+    async def _read_changed(self, since: float, *, with_limits: bool) -> bool:
+        """False if the whole list is needed, or would cost less. A limit that was lifted must not page for long."""
         polled, api, now = self._polled, self._polled.api, self._polled.clock.wall
         absent = await self._absent({dag.dag_id async for dag in polled.pace.each(self.listed)})
-        stale = {dag.dag_id: dag async for dag in polled.pace.each(self.listed) if _is_due(dag, now)}
-        by_name = self._pages * (_BY_NAME_FOR_A_PAGE if api.client.cookie else 1)
+        stale = {
+            dag.dag_id: dag
+            async for dag in polled.pace.each(self.listed)
+            if _is_due(dag, now) or (with_limits and self._has_a_limit(dag))
+        }
+        by_name = self._pages * (_BY_NAME_FOR_A_PAGE if api.client.cookie or not api.client.is_airflow_2 else 1)
         most = by_name if api.client.is_airflow_2 else len(self.listed) // 2
         if any(absent) or len(stale) > most or await api.dag_count(with_removed=False) != polled.state.dag_count:
             return False
@@ -95,6 +103,10 @@ class DagInventory:
             except Unreadable:
                 return False
         return True
+
+    def _has_a_limit(self, dag: Dag) -> bool:
+        profile = self._dags.profile(dag.deployment, dag.dag_id)
+        return bool(profile.is_awaited or profile.max_duration or profile.tasks or profile.has_own_slow_limit)
 
     async def _take_known(self, rows: AsyncIterator[DagRow], stale: dict[str, Dag]) -> None:
         async for row in rows:
@@ -126,7 +138,7 @@ class DagInventory:
         }
         if is_whole:
             self.listed, polled.state.dag_count = [*listed.values(), *unread], count + skipped
-            self._short_turns_left = 0 if skipped or self._count_with_removed is None else _SHORT_TURNS
+            self._turns = None if skipped or self._count_with_removed is None else 0
         await self._ask_why_no_next_run(list(listed.values()))
 
     async def _ask_why_no_next_run(self, dags: list[Dag]) -> None:

@@ -28,13 +28,17 @@ class Job:
     counts_as: Callable[[int], int] = int
     """The requests that a turn is paced by, given those that it made."""
     at_least_every: float = math.inf
+    when_quiet: float = 0.0
+    """Its interval while another source would tell of any news."""
     backs_off: bool = True
     optional: bool = False
     """A login may well be without the permission."""
     is_regular: bool = True
     """The others ask only when there is something to ask about, so the age of their last read means nothing."""
     due: float = 0.0
+    began_at: float = -math.inf
     ran_at: float = -math.inf
+    is_quiet: bool = False
     succeeded_at: float | None = None
     """On the wall clock."""
     error: PollError | None = None
@@ -54,11 +58,13 @@ class Job:
         self.wanted_at = min(self.wanted_at, self.ran_at + gap)
 
     def is_due(self, now: float) -> bool:
-        return now >= self.due or (now >= self.wanted_at and not self.failures)
+        due = max(self.due, self.ran_at + self.when_quiet) if self.is_quiet and not self.error else self.due
+        return now >= due or (now >= self.wanted_at and not self.failures)
 
     async def run(self, client: Client, clock: Clock, deployment: str) -> None:
         clock.read()
         began, requests, self.wanted_at = clock.uptime, self._requests(client), math.inf
+        self.began_at = began
         try:
             await self.poll()
         except Shifted:

@@ -31,6 +31,7 @@ class OpenRunsPoll:
                 await self._inventory.introduce(polled.dag(row.dag_id))
                 observed.add(identity := (row.key, row.state, row.start_date))
                 if identity not in self._observed:
+                    polled.quiet.hurry_if_followed(row.dag_id)
                     polled.account.observe_runs([run], watched_from=asked_at)
                     if run.state == "running" and run.started and run.started >= polled.began:
                         polled.publisher.publish(run_observation(polled, row))
@@ -65,3 +66,5 @@ class OpenRunsPoll:
         ]
         for *_, dag in heapq.nsmallest(_READ_AGAIN_AT_ONCE, overdue):
             await self._inventory.introduce(dag, again=True)
+            if open_runs.unexcused_due(dag, now):
+                polled.quiet.hurry("open_runs", seconds=2 * _READ_AGAIN_AFTER)

@@ -5,11 +5,14 @@ import contextlib
 from airvane.ingest.api.client import PollError
 from airvane.ingest.api.deployment import PolledDeployment
 from airvane.ingest.api.observations import try_of
+from airvane.ingest.api.quiet import OF_TRIES
 from airvane.ingest.api.requests import BETWEEN_TRIES, Shifted
 from airvane.ingest.api.rows import TaskRow
 from airvane.ingest.api.tries import Tries
 from airvane.model.api import OpenTries, Pool, UnfinishedTasks
 from airvane.model.run import TaskTry
+
+_LONG_QUEUED = 60.0
 
 
 class OpenTasks:
@@ -58,13 +61,23 @@ class OpenTasks:
         polled = self._polled
         found = UnfinishedTasks(polled.clock.wall, {}, {})
         async for each in polled.pace.each(tries):
+            self._hurry_for(each)
             run = each.dag_id, each.run_id
             found.oldest[run] = min(found.oldest.get(run, each), each, key=_by_age)
             if any(
                 task.task_id == each.task_id for task in polled.account.dags.profile(polled.name, each.dag_id).tasks
             ):
                 found.limited.setdefault(run, []).append(each)
+                polled.quiet.hurry(*OF_TRIES)  # In an old list, it would seem to run on past its limit.
         return found
+
+    def _hurry_for(self, task: TaskTry) -> None:
+        """No metric tells that a task has not started."""
+        polled = self._polled
+        if task.state == "queued" and polled.clock.wall - (task.queued or 0.0) >= _LONG_QUEUED:
+            polled.quiet.hurry(*OF_TRIES)
+        elif task.state in {"scheduled", "queued"}:
+            polled.quiet.hurry_if_followed(task.dag_id)
 
 
 def _by_age(task: TaskTry) -> float:

@@ -43,19 +43,20 @@ class Poller:
         tries = Tries(polled, database, inventory, causes, counts)
         open_tasks = OpenTasks(polled, tries)
         read_dependencies = dependencies.DependencyReader(polled, inventory).poll
+        read_audit_log = AuditLog(polled, database, inventory).poll
         self._gauges_written_at = -math.inf
-        self._failures_begun = 0
         self._prompts = Budget(polled.clock, most=10, each_second=0.1)
         dag_code = code.DagCode(polled)
 
         self._health_job = Job("health", self._health.poll, every=5, backs_off=False)
-        self._runs_job = Job("runs", runs.poll, every=5, rate=0.4, at_least_every=10)
+        self._runs_job = Job("runs", runs.poll, every=5, rate=0.4, at_least_every=10, when_quiet=35)
+        self._open_runs_job = Job("open_runs", OpenRunsPoll(polled, inventory).poll, every=15, rate=0.15, when_quiet=30)
         self._failures_job = Job(
             "failures", FailedRuns(polled, inventory, causes, dag_code).poll, every=5, is_regular=False
         )
-        self._tries_job = Job("tasks", tries.poll, every=15, rate=0.4, at_least_every=45)
+        self._tries_job = Job("tasks", tries.poll, every=15, rate=0.4, at_least_every=45, when_quiet=30)
         self._pools_job = Job("pools", open_tasks.poll_pools, every=15, rate=0.1, at_least_every=60)
-        self._imports_job = Job("import_errors", self._imports.poll, every=30, rate=0.1)
+        self._imports_job = Job("import_errors", self._imports.poll, every=30, rate=0.1, when_quiet=120)
         # Each lane has one request under way at a time, and the first two are never kept waiting by the others.
         self.lanes = [[self._health_job]]
         if polled.state.has_login:
@@ -64,12 +65,12 @@ class Poller:
                 [
                     self._pools_job,
                     self._tries_job,
-                    Job("open_tasks", open_tasks.poll, every=15, rate=0.2),
+                    Job("open_tasks", open_tasks.poll, every=15, rate=0.2, when_quiet=60),
                 ],
                 [
-                    Job("open_runs", OpenRunsPoll(polled, inventory).poll, every=15, rate=0.15),
+                    self._open_runs_job,
                     self._imports_job,
-                    Job("audit_log", AuditLog(polled, database, inventory).poll, every=15, rate=0.2, optional=True),
+                    Job("audit_log", read_audit_log, every=15, rate=0.2, when_quiet=30, optional=True),
                 ],
                 [
                     Job("dags", inventory.poll, every=15, rate=0.3, counts_as=inventory.pace_of),
@@ -98,10 +99,11 @@ class Poller:
             await self.polled.api.client.close()
 
     async def step(self, lane: list[Job]) -> None:
-        polled, runs = self.polled, self.polled.account.runs
+        polled = self.polled
         for job in lane:
             polled.clock.read()
-            if job is self._runs_job and self._has_questions_about_runs():
+            job.is_quiet = polled.quiet.since(job.resource) < job.began_at
+            if job is self._runs_job and self._runs.has_questions:
                 self._prompt(job, _AT_ONCE, leaving=0)
                 job.want_now()
             elif job is self._tries_job and polled.account.causes.awaits_a_try(polled.name):
@@ -111,8 +113,9 @@ class Poller:
             elif job.is_due(polled.clock.uptime):
                 await job.run(polled.api.client, polled.clock, polled.name)
                 if job is self._runs_job:
-                    self._failures_begun = runs.failures_begun(polled.name)
                     self._failures_job.want_now(0)
+                elif job is self._open_runs_job and self._runs_job.is_quiet:
+                    self._runs_job.want_now(0)  # A run that has left one list must soon be found in the other.
                 self._note_state()
 
     def tick(self) -> None:
@@ -126,11 +129,6 @@ class Poller:
         now = self.polled.clock.uptime
         if now >= job.ran_at + gap and not job.is_due(now) and self._prompts.spend(leaving=leaving):
             job.want_now(0)
-
-    def _has_questions_about_runs(self) -> bool:
-        name, runs = self.polled.name, self.polled.account.runs
-        is_first = self._inventory.was_read and not self._runs.has_read
-        return is_first or runs.failures_begun(name) > self._failures_begun or bool(runs.unconfirmed(name))
 
     def _note_state(self) -> None:
         state, health, jobs = self.polled.state, self._health, {job.resource: job for job in self.jobs}

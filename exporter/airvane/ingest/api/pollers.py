@@ -10,11 +10,16 @@ from airvane.base.drops import Drops
 from airvane.base.families import Derived, Family, Kind
 from airvane.base.labels import label_text
 from airvane.base.pacing import Pace
+from airvane.catalog import family_named
+from airvane.catalog.parsing import IMPORT_ERRORS
+from airvane.catalog.runs import RUN_DURATION
+from airvane.catalog.tasks import KILLS, OUTCOMES
 from airvane.ingest.ids import Ids
 from airvane.ingest.publisher import Publisher
-from airvane.ingest.samples import SampleWriter
+from airvane.ingest.samples import SampleWriter, Watcher
 from airvane.model.account import Account
 from airvane.model.api import ApiState
+from airvane.model.event import Event
 from airvane.settings import Settings
 from airvane.storage.history import History
 from airvane.storage.store import Store
@@ -61,6 +66,9 @@ class Pollers:
             Derived(SKIPPED, self._skipped),
             Derived(LAST_SUCCESS, self._last_successes),
         ]
+        publisher.on_event.append(self._receive)
+        for family in (RUN_DURATION, OUTCOMES, IMPORT_ERRORS, KILLS, family_named("airflow_task_external_kills_total")):
+            writer.watch(family, functools.partial(self._watcher_for, family))
 
     def configure(self, settings: Settings) -> None:
         """Call it after the tracker's, which makes a new state for each deployment whose settings have changed."""
@@ -92,16 +100,26 @@ class Pollers:
         from airvane.ingest.api.counts import ApiCounts
         from airvane.ingest.api.deployment import PolledDeployment
         from airvane.ingest.api.poller import Poller
+        from airvane.ingest.api.quiet import Quiet
 
         store, given = self._store, settings.deployments[state.deployment]
         if self._tasks is None:  # At a reload, the poller reports it.
             check_client(state.deployment, given)
         api = api_of(given, store.clock, settings.limits.body_bytes)
         reveal = functools.partial(self._ids.reveal, state.deployment)
+        quiet = Quiet(state, store, self._account)
         polled = PolledDeployment(
-            state, api, store.clock, self._pace, self._account, self._publisher, reveal, self._drops
+            state, api, store.clock, self._pace, self._account, self._publisher, reveal, self._drops, quiet
         )
         return Poller(polled, store.database, self._history, ApiCounts(polled, store, self._writer))
+
+    def _receive(self, event: Event) -> None:
+        if event.source == "plugin" and (poller := self.by_deployment.get(event.deployment)):
+            poller.polled.quiet.receive(event)
+
+    def _watcher_for(self, family: Family, deployment: str, labels: dict[str, str]) -> Watcher | None:
+        poller = self.by_deployment.get(deployment)
+        return poller.polled.quiet.watcher_for(family, labels) if poller else None
 
     def _run(self) -> None:
         if self._tasks is None:

@@ -27,7 +27,8 @@ class EndedRuns:
     def __init__(
         self, polled: PolledDeployment, database: Database, inventory: DagInventory, counts: ApiCounts
     ) -> None:
-        self.has_read = False
+        self._has_read = False
+        self._failures_begun = 0
         self._polled = polled
         self._runs = polled.account.runs
         self._inventory = inventory
@@ -36,16 +37,31 @@ class EndedRuns:
             polled, database, "runs", polled.api.ended_runs, look_back=_STILL_NEWS, overlap=COMMITTED_WITHIN
         )
 
+    @property
+    def has_questions(self) -> bool:
+        name, runs = self._polled.name, self._runs
+        is_first = self._inventory.was_read and not self._has_read
+        return is_first or runs.failures_begun(name) > self._failures_begun or bool(runs.unconfirmed(name))
+
     async def poll(self) -> None:
+        try:
+            await self._read()
+        finally:
+            self._failures_begun = self._runs.failures_begun(self._polled.name)
+
+    async def _read(self) -> None:
         polled = self._polled
         # A failure must not be found before its DAG's team. With no list to be had, each DAG is asked for by name.
         if not (self._inventory.was_read or polled.state.list_errors.get("dags")):
             for dag in self._runs.unconfirmed(polled.name):
                 await self._inventory.introduce(dag)
             return
-        self.has_read, settled = True, self._feed.settled_until
+        # When polls are few, most would begin with the second reading, which must not keep a page waiting.
+        defers_sweep = self.has_questions and polled.quiet.holds_for("runs")
+        self._has_read, settled = True, self._feed.settled_until
         asked_at = polled.clock.wall
-        await self._feed.read(self._take)
+        polled.quiet.runs_are_read()
+        await self._feed.read(self._take, sweeps_seldom=defers_sweep)
         polled.state.runs_read_at = asked_at
         if self._feed.settled_until > settled:
             until = self._feed.settled_until - polled.api.client.ahead
@@ -78,6 +94,7 @@ class EndedRuns:
         if feed.has_seen(identity) or not row.end_date or polled.ours(row.end_date) < polled.began:
             return
         observation = run_observation(polled, row)
+        polled.quiet.check(observation.event, observation.at)
         polled.publisher.publish(observation)
         if row.end_date.timestamp() >= feed.remembers_from:
             self._counts.count(observation.event)

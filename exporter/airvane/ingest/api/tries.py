@@ -47,7 +47,7 @@ class Tries:
 
     async def poll(self) -> None:
         asked_at = self._polled.clock.wall
-        await self._feed.read(self._take)
+        await self._feed.read(self._take, sweeps_seldom=self._polled.quiet.holds_for("tasks"))
         self._polled.state.tries_read_at = asked_at
 
     async def follow(self, open_tasks: list[TaskRow]) -> None:
@@ -135,6 +135,10 @@ class Tries:
             return
         polled.reveal({"dag_id": task.dag_id, "task_id": task.task_id})
         observation = try_observation(polled, task, state, cause)
+        polled.quiet.hurry_if_followed(task.dag_id)
+        # Nothing reports a try that ran on no worker, or was killed.
+        if state in {"success", "failed"} and is_fresh and task.hostname and not cause.killed:
+            polled.quiet.check(observation.event, observation.at)
         polled.publisher.publish(observation)
         self._counts.count(observation.event, ran=is_fresh and bool(task.hostname))
         deferred = self._deferred.pop((task.key, task.try_number), None)
