@@ -131,6 +131,18 @@ async def test_a_deadline_that_passed_with_no_run_at_all_counts_as_missed(seen):
     assert json.loads(await seen.command("--json"))["total"]["figures"]["deadlines"] == 2
 
 
+async def test_each_day_s_deadline_is_judged_by_the_runs_of_that_day(seen):
+    """Day 3 has no run, day 2 a late one, and day 1 one that was started ahead of its logical date."""
+    deadline = NOW - HOUR
+    for days, due, ended in [(5, -2, -1), (4, -20, -19), (2, -2, 1), (1, 3, -1), (0, -2, -1)]:
+        due_at, ended_at = (deadline - days * DAY + hours * HOUR for hours in (due, ended))
+        seen.history.add_run(run(str(days), ended_at, dag_id="nightly", due=due_at, run_type="manual"))
+
+    figures = json.loads(await seen.command("--json"))["total"]["figures"]
+
+    assert (figures["deadlines"], figures["on_time_rate"]) == (6, 4 / 6)
+
+
 async def test_the_report_counts_runs_deadlines_pages_and_recoveries_against_the_period_before(seen):
     def scheduled(dag_id, due, took, state="success"):
         seen.history.add_run(

@@ -3,9 +3,13 @@
 import asyncio
 import math
 import sqlite3
+from bisect import bisect
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
 from itertools import batched
+from operator import attrgetter
+from typing import NamedTuple
 
 import msgspec
 from aiohttp import web
@@ -27,12 +31,20 @@ from airvane.tracking.tracker import Tracker
 
 _NONE = RunCounts()
 _WEEK = 7 * 86400.0
-_DAGS_AT_ONCE = 200
+_DAGS_AT_ONCE = 100
+# A run that was due so long before one deadline has no bearing on the next.
+_MARGIN = 3600.0
 _PARAMETERS: dict[str, Parameter] = {
     "since": (Duration.parse, "a duration, such as 7d"),
     "deployment": some_text("a deployment's name"),
     "team": some_text("a team's name"),
 }
+
+
+class _Awaited(NamedTuple):
+    dag: Dag
+    deadline: Deadline
+    since: float
 
 
 class SummaryApi:
@@ -86,18 +98,15 @@ class SummaryApi:
     async def _counts(self, chosen: dict[int, OwnedDag], period: Period) -> dict[int, RunCounts]:
         counts: dict[int, RunCounts] = {}
         for keys in batched(sorted(chosen), _DAGS_AT_ONCE, strict=False):
-            counts |= await self._history.read(partial(totals.run_totals, dags=keys, period=period))
-        for key, owned in chosen.items():
-            if deadline := owned.profile.deadline:
-                dag = self._dags.get(owned.deployment, owned.dag_id) or Dag(
-                    owned.deployment, owned.dag_id, removed=True
-                )
-                awaited_since = (dag.active and self._deadlines.record(dag).since) or math.inf
-                question = partial(
-                    _deadlines_met, key=key, dag=dag, deadline=deadline, period=period, awaited_since=awaited_since
-                )
-                counts[key].deadlines, counts[key].deadlines_met = await self._history.read(question)
+            awaited = {
+                key: self._awaited(chosen[key], deadline) for key in keys if (deadline := chosen[key].profile.deadline)
+            }
+            counts |= await self._history.read(partial(_count, keys=keys, awaited=awaited, period=period))
         return counts
+
+    def _awaited(self, owned: OwnedDag, deadline: Deadline) -> _Awaited:
+        dag = self._dags.get(owned.deployment, owned.dag_id) or Dag(owned.deployment, owned.dag_id, removed=True)
+        return _Awaited(dag, deadline, (dag.active and self._deadlines.record(dag).since) or math.inf)
 
     async def _flakiest(self, chosen: dict[int, OwnedDag], period: Period) -> list[FlakyTask]:
         found = await self._history.read(partial(totals.retried, period=period))
@@ -113,23 +122,35 @@ class SummaryApi:
         ]
 
 
-def _deadlines_met(  # noqa: PLR0913
-    connection: sqlite3.Connection, *, key: int, dag: Dag, deadline: Deadline, period: Period, awaited_since: float
-) -> tuple[int, int]:
+def _count(
+    connection: sqlite3.Connection, keys: Sequence[int], awaited: dict[int, _Awaited], period: Period
+) -> dict[int, RunCounts]:
+    counts = totals.run_totals(connection, keys, period)
+    for key, each in awaited.items():
+        counts[key].deadlines, counts[key].deadlines_met = _deadlines_met(connection, key, each, period)
+    return counts
+
+
+def _deadlines_met(connection: sqlite3.Connection, key: int, awaited: _Awaited, period: Period) -> tuple[int, int]:
     """How many were due and met, by the deadline that the DAG has now, so that earlier runs count too."""
-    since, until = period
+    (since, until), dag, deadline = period, awaited.dag, awaited.deadline
     if isinstance(deadline, AfterDue):
         return totals.ended_within(connection, key, period, deadline.seconds)
     if not isinstance(deadline, ByClock):
         return 0, 0
-    candidates = totals.ended_runs(connection, key, (since - _WEEK, until))
+    runs = sorted(totals.ended_runs(connection, key, (since - _WEEK, until)), key=attrgetter("due"))
+    dues = [run.due for run in runs]
     # A deadline counts from the first run, or from when it was set. It ends with the last if the DAG has stopped.
-    if (first := min([awaited_since, *(run.due for run in candidates)])) > until:
+    if (first := min([awaited.since, *dues[:1]])) > until:
         return 0, 0
     due = deadline.next_due(max(since, first))
-    last_due = until if dag.active else min(until, deadline.next_due(max(run.due for run in candidates)))
+    last_due = until if dag.active else min(until, deadline.next_due(dues[-1]))
+    # A run that is due after a deadline meets it only if it succeeded ahead of its time.
+    ahead = [run for run in runs if run.succeeded and run.succeeded < run.due]
     deliveries: list[Delivery] = []
+    previous = deadline.last_due(due - 1)
     while due <= last_due:
-        deliveries.append(by_clock(deadline, due, dag, candidates, deliveries[-1] if deliveries else None))
-        due = deadline.next_due(due)
+        near = runs[bisect(dues, previous - _MARGIN) : bisect(dues, due)]
+        deliveries.append(by_clock(deadline, due, dag, near + ahead, deliveries[-1] if deliveries else None))
+        previous, due = due, deadline.next_due(due)
     return len(deliveries), sum(delivery.met for delivery in deliveries)

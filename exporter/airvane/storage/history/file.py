@@ -11,7 +11,7 @@ from airvane.storage.rescue import copy_rows, is_damage, read_only
 FILE_NAME = "history.sqlite"
 
 # `dag` and `run` are hashes of ids. They keep rows and indexes small, and no table is needed to look them up.
-# `runs_by_dag` holds all that counts of runs need, since to fetch each row would take several times as long.
+# `runs_by_dag` holds all that the report needs of a scheduled run, since to fetch each row takes several times as long.
 _SCHEMA = """
 PRAGMA locking_mode = EXCLUSIVE;
 PRAGMA auto_vacuum = INCREMENTAL;
@@ -29,7 +29,7 @@ CREATE TABLE IF NOT EXISTS runs (
     started REAL, ended REAL, ended_in_airflow REAL, margin REAL, duration REAL, error TEXT);
 CREATE UNIQUE INDEX IF NOT EXISTS runs_by_id ON runs (dag, run) WHERE run IS NOT NULL;
 CREATE INDEX IF NOT EXISTS runs_by_time ON runs (at);
-CREATE INDEX IF NOT EXISTS runs_by_dag ON runs (dag, at, number, state, duration);
+CREATE INDEX IF NOT EXISTS runs_by_dag ON runs (dag, at, number, state, duration, run_type, due);
 CREATE INDEX IF NOT EXISTS others_by_time ON runs (state, at) WHERE state != 'success';
 CREATE INDEX IF NOT EXISTS others_by_dag ON runs (state, dag, at) WHERE state != 'success';
 CREATE TABLE IF NOT EXISTS tries (
