@@ -5,6 +5,7 @@ from dashboards.kit.board import PanelRow, dashboard
 from dashboards.kit.corrections import Json
 from dashboards.kit.panels import Column, bar_gauge, polled_stat, stat, table
 from dashboards.kit.queries import KNOWN_DAGS, dags_in, of_team, once, series
+from dashboards.kit.staleness import unchecked
 from dashboards.kit.style import BUSY, LAST_STATES, SECONDS, SHARE, TIMES, WARNING, steps
 
 LATEST = facts.last_run("success", what="duration")
@@ -79,7 +80,8 @@ EVERY_DAG = table(
         Column(
             "State",
             query=f"({facts.with_airflow_url(once(KNOWN_DAGS, 'dag_id, team, impact'))})"
-            f" * on (deployment, dag_id) group_left () ({facts.last_state()} or 0 * {once(KNOWN_DAGS, 'dag_id')})",
+            " * on (deployment, dag_id) group_left ()"
+            f" ({facts.last_state()} or 0 * {once(unchecked(KNOWN_DAGS), 'dag_id')})",
             words=LAST_STATES,
             width=85,
         ),
@@ -91,7 +93,7 @@ EVERY_DAG = table(
         Column("Usual", query=USUAL, unit=SECONDS, width=95),
         Column(
             "Against usual",
-            query=f"{once(LATEST, 'dag_id')} / ({once(USUAL, 'dag_id')} > 0)",
+            query=f"{once(unchecked(LATEST), 'dag_id')} / ({once(USUAL, 'dag_id')} > 0)",
             unit=TIMES,
             decimals=1,
             width=105,

@@ -12,6 +12,7 @@ from dashboards.kit.queries import (
     series,
     total,
 )
+from dashboards.kit.staleness import unchecked
 from dashboards.kit.variables import IN_DEPLOYMENT, IN_TEAM
 
 WATCHED = f"{SENDS_METRICS} or {EVER_POLLED}"
@@ -102,7 +103,7 @@ def last_state(scope: str = IN_DEPLOYMENT) -> str:
 def with_airflow_url(query: str) -> str:
     """Adds the label `url` where the deployment has one."""
     address = f"topk by (deployment) (1, {once(HAS_URL, 'url')})"
-    return f"{query} * on (deployment) group_left (url) {address} or ignoring (url) {query}"
+    return f"{query} * on (deployment) group_left (url) ({address} or on (deployment) {once(unchecked(query))})"
 
 
 def _late() -> str:

@@ -6,7 +6,7 @@ A series may be stored twice, by two Prometheus replicas or from two bridges. So
 
 from airvane.settings.thresholds import Thresholds
 from airvane.stack.paging.user_rules import USER_LABEL
-from dashboards.kit.staleness import written_lately
+from dashboards.kit.staleness import unchecked, written_lately
 from dashboards.kit.variables import IN_DEPLOYMENT, IN_DEPLOYMENT_OR_NONE, IN_TEAM
 
 # How far back to look for a counter's value when the bridge was away at the moment in question.
@@ -95,7 +95,7 @@ def counted_at_ends(counter: str, labels: str) -> str:
     before = f"[{_OUTAGE}] offset $__range"
     older = once(f"last_over_time({counter}{before})", labels)
     met_before = f"sum_over_time(up{before}) > 0"
-    born = f"{counter} and on (job, instance) {met_before} or {counter} and on (instance) {_was_new('[$__range]')}"
+    born = f"{counter} and on (job, instance) ({met_before} or up and on (instance) {_was_new('[$__range]')})"
     return f"({_growth(older, once(counter, labels))} or {once(born, labels)})"
 
 
@@ -124,7 +124,7 @@ def quantile(share: float, histogram: str, labels: str = "", *, window: str = "$
 
 def of_team(per_dag: str) -> str:
     """For a series that has no team label of its own."""
-    return f"({per_dag}) and on (deployment, dag_id) {KNOWN_DAGS}"
+    return f"({per_dag}) and on (deployment, dag_id) {unchecked(KNOWN_DAGS)}"
 
 
 def with_metrics(dags: str) -> str:

@@ -1,6 +1,6 @@
 """Panels and columns that stand on several dashboards."""
 
-from airvane.viewer.series import ABOUT, ALERT_START, IDENTITY, SILENCE_END
+from airvane.viewer.series import ABOUT, ALERT_START, IDENTITY, OTHERS, SILENCE_END
 from dashboards.kit import facts, links
 from dashboards.kit.corrections import Json
 from dashboards.kit.panels import NO_DATA, Column, graph, polled_stat, stat, table
@@ -37,7 +37,7 @@ def firing_alerts(*matchers: str, title: str = "Firing alerts") -> Json:
     chosen = ", ".join([IN_DEPLOYMENT_OR_NONE, *matchers])
     # Prometheus's own start of an alert is lost at its restart, so it stands in only where the viewer's is missing.
     starts = f"{ALERT_START.name}{{{chosen}}} or {same} ALERTS_FOR_STATE{{{chosen}}}"
-    about = joined(f"({starts}) and {same} {firing(*matchers)}", "about", *ABOUT)
+    about = joined(f"({starts}) and {same} {firing(*matchers)}", "about", *ABOUT, OTHERS)
     each = f"min by ({kind}, about) ({about})"
     crowded = f"count by ({kind}) ({each}) > 3"
     folded = f'count_values by ({kind}) ("about", {crowded}) * on ({kind}) group_left () min by ({kind}) ({each})'

@@ -14,6 +14,7 @@ _LATELY = "[45s]"
 LONGEST_QUERY = 14_000
 """VictoriaMetrics refuses one of over 16,384 bytes, and the chosen values take room too."""
 _SHOWS_THE_BRIDGE = "airvane_lines_total"
+_UNCHECKED = "unchecked_"
 
 
 def written_lately(selector: str) -> str:
@@ -21,10 +22,16 @@ def written_lately(selector: str) -> str:
     return f"({selector} and present_over_time({selector}{_LATELY}))"
 
 
+def unchecked(query: str) -> str:
+    """`current` reads each series twice. That is spared for what only filters or fills in a result that is checked."""
+    return _SELECTOR.sub(lambda found: _UNCHECKED + found[0], query)
+
+
 def current(query: str) -> str:
     """Each selector that has no window leaves out what the latest scrape, or the latest evaluation, did not have."""
     exact = _SELECTOR.sub(lambda found: _exactly(found[0]), query)
-    return exact if len(exact) <= LONGEST_QUERY else _SELECTOR.sub(lambda found: _briefly(found[0]), query)
+    checked = exact if len(exact) <= LONGEST_QUERY else _SELECTOR.sub(lambda found: _briefly(found[0]), query)
+    return checked.replace(_UNCHECKED, "")
 
 
 def _exactly(selector: str) -> str:

@@ -169,6 +169,13 @@ OTHERS = {
             )
         ),
     ],
+    "two-disks": [
+        *(alert("DiskFull", "warning", instance=host, airvane_rule="true") for host in "ab"),
+        *(
+            ("airvane_alert_start_timestamp_seconds", {"alertname": "DiskFull", "severity": "warning", **more}, NOW)
+            for more in ({"other_labels": "instance=a"}, {"other_labels": "instance=b"})
+        ),
+    ],
     "new-file": [
         ("airflow_dag_file_parse_duration_seconds_sum", {"file": "new.py"}, 25),
         ("airflow_dag_file_parse_duration_seconds_count", {"file": "new.py"}, 1),

@@ -279,6 +279,12 @@ def test_a_surge_shares_one_row_and_hides_no_critical_alert(viewer):
     }
 
 
+def test_each_instance_of_a_users_own_alert_has_its_row(viewer):
+    rows = viewer.rows("Firing alerts", deployment="two-disks", end=NOW)
+
+    assert sorted(row["About"] for row in rows) == ["instance=a", "instance=b"]
+
+
 def test_what_an_alert_is_about_is_not_run_together(viewer):
     assert [row["About"] for row in viewer.rows("Firing alerts", deployment="undelivered", end=NOW)] == ["slack other"]
 

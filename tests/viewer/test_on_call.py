@@ -24,6 +24,7 @@ from airvane.clients.prometheus import Prometheus
 from airvane.export.gate import Gate
 from airvane.settings import parse_settings
 from airvane.stack.paging import routing
+from airvane.stack.paging.user_rules import USER_LABEL
 from airvane.viewer import page_log
 from airvane.viewer.alert_log import FILE_NAME, AlertLog
 from airvane.viewer.app import viewer_app
@@ -127,6 +128,14 @@ async def on_call(folder, release="installed", access="{}", *, shared=False):
 async def desk(request, tmp_path):
     async with on_call(tmp_path, request.param) as desk:
         yield desk
+
+
+async def test_the_dashboards_get_a_series_for_each_instance_of_a_users_own_alert(desk):
+    own = {"alertname": "DiskFull", "severity": "warning", USER_LABEL: "true"}
+    desk.alertmanager.send(dag_failed(team="sales"), *({"labels": own | {"disk": disk}} for disk in "ab"))
+    await desk.until(lambda: len(desk.watch.open) == 3)
+
+    assert sorted(re.findall(r'other_labels="(.*?)"', await desk.text("/metrics"))) == ["", "disk=a", "disk=b"]
 
 
 async def test_incidents_are_listed_by_severity_and_outlive_their_end_and_a_restart(desk, tmp_path):
