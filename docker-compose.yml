@@ -141,6 +141,8 @@ services:
       - --config.file=/etc/airvane/prometheus/prometheus.yml
       - --storage.tsdb.path=/prometheus
       - --log.level=warn
+    environment:
+      GOGC: ${GOGC:-50}
     volumes:
       - config:/etc/airvane:ro
       - prometheus:/prometheus

@@ -12,6 +12,7 @@ import psutil
 import pytest
 import requests
 
+from airvane.base.locations import SHIPPED
 from tests.support.receivers import webhook_receiver
 from tests.support.stack import free_ports, running_stack, up_command
 from tests.support.waiting import until
@@ -74,6 +75,13 @@ def test_nothing_listens_but_on_loopback_and_ports_that_were_not_asked_for_need_
         401
     ] * 2
     assert {host for host, _ in listening} == {"127.0.0.1"}
+
+
+def test_prometheus_collects_its_garbage_as_under_compose(stack):
+    compose = (SHIPPED / "docker-compose.yml").read_text(encoding="utf-8")
+    (prometheus,) = (process for process in stack.descendants() if process.name() == "prometheus")
+
+    assert prometheus.environ()["GOGC"] == os.environ.get("GOGC", compose.partition("${GOGC:-")[2].partition("}")[0])
 
 
 def test_a_failed_dag_is_paged_in_the_terminal_and_the_log(stack):

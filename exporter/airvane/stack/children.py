@@ -1,5 +1,6 @@
 """The programs that `airvane up` runs."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -12,6 +13,9 @@ from airvane.stack.supervisor import Child
 
 # -P, or a folder named airvane in the working directory would be run instead.
 _AIRVANE = (sys.executable, "-P", "-u", "-m", "airvane")
+# Garbage may add this percentage to the heap. Prometheus's own 75 or 100 takes more memory, and less slows its queries.
+# It is not `runtime` in prometheus.yml, which the oldest Prometheus that is supported would refuse.
+PROMETHEUS_ENV = {"GOGC": "50"}
 
 
 def stack_children(settings: Settings, config_path: Path | None, state_dir: Path, files: Path) -> dict[str, Child]:
@@ -28,7 +32,7 @@ def stack_children(settings: Settings, config_path: Path | None, state_dir: Path
         ),
     ]
 
-    def server(name: str, storage_flag: str) -> Child:
+    def server(name: str, storage_flag: str, env: dict[str, str] | None = None) -> Child:
         return Child(
             name,
             [
@@ -38,6 +42,7 @@ def stack_children(settings: Settings, config_path: Path | None, state_dir: Path
                 f"{storage_flag}={state_dir / name}",
                 f"--web.listen-address={addresses.direct(name)}",
             ],
+            env=env,
             ready_url=f"http://{addresses.direct(name)}/-/ready",
             ready_headers={"Authorization": addresses.proxied.authorization} if addresses.proxied else {},
             hide_secrets=secret_hider(settings),
@@ -64,7 +69,7 @@ def stack_children(settings: Settings, config_path: Path | None, state_dir: Path
             ready_url=f"http://{addresses.viewer}/-/healthy",
             shows_output=True,
         ),
-        server("prometheus", "--storage.tsdb.path"),
+        server("prometheus", "--storage.tsdb.path", {**PROMETHEUS_ENV, **os.environ}),
         server("alertmanager", "--storage.path"),
     )
     return {child.name: child for child in children}
