@@ -1,6 +1,5 @@
-"""What a user waits for from a bridge with a history: its start, a migration, a reload, its API and `status`."""
+"""What a bridge with a fleet's series needs: memory, and the time for a scrape, a reload, a start and a migration."""
 
-import json
 import signal
 import socket
 import sqlite3
@@ -14,23 +13,19 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.parse import quote
 
 import click
 
 from airvane.__main__ import main as airvane
 from airvane.bridge.garbage import FullCollections
 from airvane.storage.expiry import sweep
-from benchmarks.history import KEPT_HOURS, fill
 from benchmarks.subjects import AIRVANE, Subject, running
 from benchmarks.tables import table
 from benchmarks.traffic import Datagram, Traffic
+from benchmarks.waits import TRIES
 from tests.storage.stored_state import FOLDER
 from tests.support.core import SimulatedBridge
-from tests.support.ports import free_port
 
-_TRIES = 3
-_FAILING = 0.02
 _STEADY_LINES = 200_000
 _YEARS = 2 * 365 * 86400
 _AS_FORMAT_1 = """
@@ -52,7 +47,7 @@ def _usual_time(*words: str) -> float:
             raise click.ClickException(done.stderr)
         return (time.monotonic() - started) * 1000
 
-    return statistics.median(once() for _ in range(_TRIES))
+    return statistics.median(once() for _ in range(TRIES))
 
 
 def _slowest_help() -> tuple[str, float]:
@@ -70,7 +65,7 @@ def _usual_cpu(bridge: Subject, ask: Callable[[], object]) -> float:
         bridge.wait_until_idle()
         return (bridge.cpu_seconds() - before) * 1000
 
-    return statistics.median(once() for _ in range(_TRIES))
+    return statistics.median(once() for _ in range(TRIES))
 
 
 def _through_tcp(bridge: Subject, traffic: Traffic) -> Iterator[tuple[str, float]]:
@@ -86,24 +81,6 @@ def _through_tcp(bridge: Subject, traffic: Traffic) -> Iterator[tuple[str, float
         yield "A line over TCP, µs of CPU", cpu_a_line(list(traffic.steady(_STEADY_LINES)))
 
 
-def _answers(bridge: Subject) -> Iterator[tuple[str, float]]:
-    failed = json.loads(bridge.get("/api/v1/runs?state=failed&deployment=default&limit=1000")[1])["runs"]
-    dag_id, run_id = next((run["dag_id"], quote(run["run_id"])) for run in failed if run["run_id"])
-    paths = {
-        "A page of runs": "runs",
-        "A page of one DAG's runs": f"runs?dag_id={dag_id}",
-        "A page of failed runs": "runs?state=failed",
-        "A run with its tries": f"runs/default/{dag_id}/{run_id}",
-        "A page of incidents": "incidents",
-        "The summary of 7 days": "summary",
-    }
-    for title, path in paths.items():
-        yield f"{title}, ms", statistics.median(bridge.get(f"/api/v1/{path}")[0] for _ in range(_TRIES))
-    nowhere = f"http://127.0.0.1:{free_port()}"
-    urls = f"--bridge.url={bridge.url}", f"--prometheus.url={nowhere}", f"--alertmanager.url={nowhere}"
-    yield "`airvane status`, ms", _usual_time("status", *urls)
-
-
 def _as_format_1(folder: Path) -> None:
     """The series stay, and each DAG gets a copy of a record that the first release wrote."""
     with TemporaryDirectory() as old, tarfile.open(FOLDER / "format-1.tar.xz") as archive:
@@ -113,18 +90,15 @@ def _as_format_1(folder: Path) -> None:
             database.executescript(_AS_FORMAT_1)
 
 
-def _running_bridge(dags: int, seed: int, hours: int) -> Iterator[tuple[str, float]]:
+def _running_bridge(dags: int, seed: int) -> Iterator[tuple[str, float]]:
     traffic = Traffic("preset", dags, seed)
     with TemporaryDirectory() as state_dir, running(AIRVANE) as bridge:
-        (folder := Path(state_dir, "bridge")).mkdir()
-        fill(folder, dags, _FAILING, hours)
-        yield "Hours of history", hours
+        folder = Path(state_dir, "bridge")
         bridge.crash_and_restart(f"--state-dir={state_dir}")
         yield from _through_tcp(bridge, traffic)
         for tier in ("fast", "bulk"):
             yield f"A {tier} scrape, ms of CPU", _usual_cpu(bridge, partial(bridge.fetch, packed=True, tier=tier))
         yield "A reload, ms of CPU", _usual_cpu(bridge, partial(bridge.process.send_signal, signal.SIGHUP))
-        yield from _answers(bridge)
         yield "Samples", bridge.scrape().count("\nairflow_")
         yield "Peak memory, MiB", bridge.peak_mebibytes()
         yield "Ready after kill -9, ms", bridge.crash_and_restart() * 1000
@@ -150,14 +124,11 @@ def _expiry(dags: int) -> Iterator[tuple[str, float]]:
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.option("--dags", "sizes", multiple=True, default=(50, 3000, 30_000))
 @click.option("--seed", default=1)
-@click.option("--hours", default=KEPT_HOURS, help="Of history, with a run of each DAG in each.")
 @click.option("--brief", is_flag=True, help="Leave out help and expiry.")
-def main(sizes: tuple[int, ...], seed: int, hours: int, *, brief: bool) -> None:
+def main(sizes: tuple[int, ...], seed: int, *, brief: bool) -> None:
     if not brief:
         click.echo("{}: {:.0f}\n".format(*_slowest_help()))
-    columns = {
-        f"{dags:,}": dict([*_running_bridge(dags, seed, hours), *(() if brief else _expiry(dags))]) for dags in sizes
-    }
+    columns = {f"{dags:,}": dict([*_running_bridge(dags, seed), *(() if brief else _expiry(dags))]) for dags in sizes}
     click.echo(table("DAGs", columns))
 
 

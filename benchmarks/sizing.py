@@ -23,6 +23,8 @@ from tests.support.waiting import until
 _DAGS_A_LINE_A_SECOND = 6
 _BATCHES_A_SECOND = 5
 _BLOCK_SECONDS = 7200
+# Prometheus writes the first, and with 35 days of retention merges them into the second within three days.
+_HOURS_IN_A_BLOCK = (2, 54)
 _SECONDS_BETWEEN_SCRAPES = {"medium": 15, "slow": 60}
 _JOBS = {"fast": "airvane", "medium": "airvane-bulk", "slow": "airvane-slow"}
 
@@ -82,26 +84,35 @@ def _measure(dags: int, seconds: int) -> Iterator[tuple[str, float]]:
         yield "Evaluations of rules that were missed", one("sum(prometheus_rule_group_iterations_missed_total)")
 
 
-def _block_bytes_a_series(dags: int = 100) -> dict[str, float]:
-    """By tier, with the index. Two hours are played at once, and each scrape is stored as if it had been on time."""
+def _block_bytes(tier: str, scrapes: list[list[bytes]], times: int) -> int:
+    """Of one block that holds those two hours so many times over, with each scrape on time."""
+    history, every = History(), _SECONDS_BETWEEN_SCRAPES[tier]
+    for number, scrape in enumerate(scrapes * times):
+        history.add_scrape(number * every, {"job": _JOBS[tier], "instance": "bridge"}, scrape)
+    with TemporaryDirectory() as folder:
+        history.write(Path(folder, "data"))
+        return _bytes_in(Path(folder))
+
+
+def _bytes_a_series_and_day(dags: int = 50) -> dict[int, dict[str, float]]:
+    """By the hours in a block, and by tier. A series has its labels once in each block, however long that is."""
     traffic, step = Traffic("preset", dags), min(_SECONDS_BETWEEN_SCRAPES.values())
-    histories, series = {tier: History() for tier in _SECONDS_BETWEEN_SCRAPES}, {}
+    scrapes: dict[str, list[list[bytes]]] = {tier: [] for tier in _SECONDS_BETWEEN_SCRAPES}
     lines = traffic.steady(_BLOCK_SECONDS * dags // _DAGS_A_LINE_A_SECOND)
-    with TemporaryDirectory() as folder, running(AIRVANE) as bridge:
+    with running(AIRVANE) as bridge, socket.create_connection(("127.0.0.1", bridge.statsd_port)) as sender:
         play_census(traffic, bridge.statsd_port)
-        with socket.create_connection(("127.0.0.1", bridge.statsd_port)) as sender:
-            for second in range(0, _BLOCK_SECONDS, step):
-                batch = itertools.islice(lines, step * dags // _DAGS_A_LINE_A_SECOND)
-                sender.sendall(b"".join(line + b"\n" for _, line in batch))
-                for tier in (tier for tier, every in _SECONDS_BETWEEN_SCRAPES.items() if second % every == 0):
-                    scrape = [line for line in bridge.fetch(tier=tier).splitlines() if not line.startswith(b"#")]
-                    histories[tier].add_scrape(
-                        _BLOCK_SECONDS + second, {"job": _JOBS[tier], "instance": "bridge"}, scrape
-                    )
-                    series[tier] = len(scrape)
-        for tier, history in histories.items():
-            history.write(Path(folder, tier))
-        return {tier: _bytes_in(Path(folder, tier)) / count for tier, count in series.items()}
+        bridge.wait_until_idle()
+        for second in range(0, _BLOCK_SECONDS, step):
+            batch = itertools.islice(lines, step * dags // _DAGS_A_LINE_A_SECOND)
+            sender.sendall(b"".join(line + b"\n" for _, line in batch))
+            for tier in (tier for tier, every in _SECONDS_BETWEEN_SCRAPES.items() if second % every == 0):
+                scrapes[tier].append([each for each in bridge.fetch(tier=tier).splitlines() if each[:1] != b"#"])
+    a_day: dict[int, dict[str, float]] = {hours: {} for hours in _HOURS_IN_A_BLOCK}
+    for tier, of_tier in scrapes.items():
+        first, both = (_block_bytes(tier, of_tier, times) / len(of_tier[-1]) for times in (1, 2))
+        for hours, by_tier in a_day.items():
+            by_tier[tier] = (first + (both - first) * (hours * 3600 / _BLOCK_SECONDS - 1)) * 24 / hours
+    return a_day
 
 
 @click.command(help=__doc__)
@@ -110,15 +121,14 @@ def _block_bytes_a_series(dags: int = 100) -> dict[str, float]:
 @click.option("--blocks/--no-blocks", default=True, help="Also measures the size of blocks.")
 def main(sizes: tuple[int, ...], seconds: int, *, blocks: bool) -> None:
     columns = {f"{dags:,}": dict(_measure(dags, seconds)) for dags in sizes}
-    if blocks:
-        a_series = _block_bytes_a_series()
-        click.echo(f"Bytes a series in a block of two hours: {a_series}")
+    for hours, a_series in _bytes_a_series_and_day().items() if blocks else ():
+        click.echo(f"Bytes a series and day, in blocks of {hours} hours: {a_series}")
         for column in columns.values():
             slow = column["Series in the slow tier"] / _SECONDS_BETWEEN_SCRAPES["slow"]
             # Every other sample is taken to cost as one of the medium tier.
             rates = {"slow": slow, "medium": column["Samples a second"] - slow}
-            a_block = sum(rate * _SECONDS_BETWEEN_SCRAPES[tier] * a_series[tier] for tier, rate in rates.items())
-            column["Blocks, MB a day"] = a_block * 86400 / _BLOCK_SECONDS / 1e6
+            a_day = sum(rate * _SECONDS_BETWEEN_SCRAPES[tier] * a_series[tier] for tier, rate in rates.items())
+            column[f"Blocks of {hours} hours, MB a day"] = a_day / 1e6
     click.echo(table("DAGs", columns))
 
 
