@@ -143,7 +143,7 @@ def _open(url: str) -> None:
 
 def _slowest_while_busy(bridge: Bridge, url: str, dags: int, seconds: int, servers: list[psutil.Process]) -> Wait:
     """Runs end all the while, and each page is from a day drawn at random. Pruning begins 30 s after the start."""
-    chance, stop_at, waits = random.Random(dags), time.monotonic() + seconds, []
+    chance, stop_at, waits = random.Random(dags), time.monotonic() + seconds, list[Wait]()
     while not waits or time.monotonic() < stop_at:
         _end_runs(bridge, chance.sample(range(dags), _RUNS_BETWEEN_PAGES))
         time.sleep(0.2)
