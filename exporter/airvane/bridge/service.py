@@ -39,7 +39,7 @@ from airvane.storage.store import Store
 
 _log = logging.getLogger(__name__)
 
-_SAVE_EVERY = 0.05
+_SAVE_AFTER = 0.05  # Lines come in bursts, and by then a whole burst goes into one commit.
 _SWEEP_EVERY = 600.0
 # At a stop, TCP connections are read until all have been quiet for the first of these, or for the second in all.
 _QUIET_SECONDS = 0.1
@@ -87,7 +87,6 @@ class Service:
         self._is_in_stack = False
         self._tcp_reads = 0
         self._save_pending = False
-        self._saved_at = 0.0
         self._garbage = FullCollections()
 
     async def run(self, addresses: Addresses) -> None:
@@ -174,10 +173,10 @@ class Service:
     def _save_soon(self) -> None:
         if not self._save_pending and self._core.store.database.has_changes:
             self._save_pending = True
-            self._loop.call_at(self._saved_at + _SAVE_EVERY, self._save)
+            self._loop.call_later(_SAVE_AFTER, self._save)
 
     def _save(self) -> None:
-        self._save_pending, self._saved_at = False, self._loop.time()
+        self._save_pending = False
         self._core.store.save()
 
     async def _tick(self) -> None:

@@ -186,6 +186,8 @@ class Tasks:
         starts, successes = _counters(results.deployment, results.dag_id, results.task_id)
         started, succeeded = self._store.last_counted(STARTS, starts), self._store.last_counted(OUTCOMES, successes)
         failed = results.last_received
+        if max(started or NEVER, succeeded or NEVER) <= failed:
+            return False
         same_run_until = self._clock.uptime if results.run_over is None else results.run_over
         soon = min(same_run_until, failed + _SOONEST_RERUN)
         results.mapped |= any(at is not None and failed < at <= soon for at in (started, succeeded))

@@ -67,7 +67,7 @@ class StatsdReceiver:
                 address_before = address
                 sender = senders.get(address) or senders.meet(address, line)
                 sender.last_seen = now
-                done = repeats[sender.dialect]
+                done = repeats[dialect := sender.dialect]
             try:
                 if repeat := done.get(line):
                     apply, target, number, count = repeat
@@ -78,7 +78,7 @@ class StatsdReceiver:
                     name, _, value = head.rpartition(b":")
                     key = hash((name, tail))
                     route = recent.get(key) or find(key)
-                    if route and (read := route[0][sender.dialect]) and len(line) <= longest:
+                    if route and (read := route[0][dialect]) and len(line) <= longest:
                         if repeat := read(route[1], value, sender):
                             if len(done) >= _MOST_REPEATS:
                                 done.clear()
