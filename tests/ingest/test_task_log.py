@@ -1,5 +1,6 @@
 """The cause in a program's output."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -71,3 +72,18 @@ def test_any_output_is_bounded(piece):
     assert 0 < len(cause.error) <= LONGEST_LINE
     assert len(cause.excerpt) < 500
     assert (cause.error + cause.excerpt).replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize("place", [0, 1, 2])
+def test_a_childs_error_is_the_cause_wherever_airflow_3_puts_it_around_the_failure(place):
+    raised = {"exc_type": "CalledProcessError", "exc_value": "Command '['tar']' returned non-zero exit status 2."}
+    entries = [
+        {"level": "error", "event": "Task failed with exception", "logger": "task", "error_detail": [raised]},
+        {"level": "info", "event": "::group::Post Execute", "logger": "task"},
+        {"level": "info", "event": "Cleaning up", "logger": "task"},
+        {"level": "error", "event": "rm: cannot remove 'work': No such file or directory", "logger": "task.stderr"},
+    ]
+    said = "tar: drop.tar: Cannot open: No such file or directory"
+    entries.insert(place, {"level": "error", "event": said, "logger": "task.stderr"})
+
+    assert said in cause_in_log("\n".join(map(json.dumps, entries))).error

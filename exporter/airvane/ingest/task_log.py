@@ -4,6 +4,8 @@ import re
 import signal
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
+from operator import attrgetter
 
 import msgspec
 
@@ -45,6 +47,7 @@ class _Raised(msgspec.Struct):
 class _JsonLine(msgspec.Struct):
     event: str = ""
     level: str = ""
+    logger: str = ""
     error_detail: list[_Raised] | None = None
     signal: int | None = None
 
@@ -58,6 +61,7 @@ class _Entry:
     is_error: bool = False
     raised: list[Raised] = field(default_factory=list)
     signal: int | None = None
+    is_stderr: bool = False
 
     def chain(self) -> list[Raised]:
         return self.raised or last_traceback(self.lines, is_whole=True)[0]
@@ -69,7 +73,7 @@ def cause_in_log(log: str, exception: str | None = None) -> Cause:
     errors = [(place, each) for place, each in enumerate(entries) if each.is_error]
     for place, entry in reversed(errors):
         if entry.lines[0].startswith(_FAILED) and (chain := entry.chain()):
-            return root_cause(chain, _output(entries[:place]))
+            return root_cause(chain, _output([*entries[:place], *_late_output(entries[place + 1 :])]))
     if exception:
         return root_cause([Raised(exception)], _output(entries))
     if number := _signal(log, [each for _, each in errors]):
@@ -101,8 +105,8 @@ def _json_entry(line: str) -> _Entry | None:
         read = _decode(line)
     except msgspec.DecodeError:
         return None
-    raised = list(_chain(read.error_detail or []))
-    return _Entry(read.event.split("\n"), read.level in {"error", "critical"}, raised, read.signal)
+    raised, is_stderr = list(_chain(read.error_detail or [])), read.logger == "task.stderr"
+    return _Entry(read.event.split("\n"), read.level in {"error", "critical"}, raised, read.signal, is_stderr)
 
 
 def _chain(detail: list[_Raised], *, in_group: bool = False) -> Iterator[Raised]:
@@ -126,6 +130,12 @@ def _output(entries: list[_Entry]) -> list[str]:
             is_preparing = is_preparing or first.startswith("::group::Pre")
             output += (*entry.lines, *(each.text for each in entry.raised))
     return output
+
+
+def _late_output(after_the_failure: list[_Entry]) -> Iterator[_Entry]:
+    """Airflow 3's supervisor dates a child's last words when it reads them, which may be after the task has failed."""
+    entries = (each for each in after_the_failure if not each.lines[0].startswith("::"))
+    return takewhile(attrgetter("is_stderr"), entries)
 
 
 def _signal(log: str, errors: list[_Entry]) -> int | None:
