@@ -81,7 +81,8 @@ def test_a_full_disk_is_warned_of_then_pages_and_stops_the_switch_and_resolves_n
 
     # The terminal gets each change sooner than a receiver does, so it shows a brief one too.
     assert stack.output().count("CRITICAL AirvanePrometheusFailing") == 1
-    assert stack.output().count("RESOLVED AirflowDagFailed") == 1
+    # Prometheus could not store why it ended, and only a known recovery is titled RESOLVED.
+    assert re.findall(r"(?:RESOLVED|CLOSED) AirflowDagFailed dag_id=(\w+)", stack.output()) == ["recovers"]
     # The bridge may get its word in before Prometheus's last sample.
     about_airvane = [("AirvaneDiskFilling", ""), ("AirvanePrometheusFailing", "")]
     firing, resolved = (
