@@ -1,8 +1,8 @@
 """Passes over every series of a family, a block at a time, so that the caller can give way between blocks."""
 
-import itertools
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, batched, chain, compress, count
 
 from airvane.base.families import Family
 from airvane.storage.store import BLOCK_CELLS, Block, Store
@@ -12,18 +12,17 @@ def shown_numbers(store: Store, family: Family) -> Iterator[tuple[list[str], lis
     """The labels of what a scrape shows, and in one flat list the numbers of each: a histogram's are cumulative."""
     stride = family.stride
     for block in list(store.table(family).blocks.values()):
-        labels = block.labels
-        cells: list[float] = store.cells.view[block.start : block.start + len(labels) * stride].tolist()  # type: ignore[assignment]
+        cells: list[float] = store.cells.view[block.start : block.start + len(block.labels) * stride].tolist()  # type: ignore[assignment]
+        are_shown: Sequence[object] = block.labels
         if family.shown_for is not None:
-            ended = store.clock.uptime - family.shown_for
-            labels = [text if at >= ended else None for text, at in zip(labels, cells[::stride], strict=True)]
-        shown = list(filter(None, labels))
-        if family.buckets or len(shown) < len(labels):
-            rows = [cells[row * stride + 1 : (row + 1) * stride] for row, text in enumerate(labels) if text]
-            cells = [value for row in rows for value in (_cumulative(row) if family.buckets else row)]
-        else:
-            del cells[::stride]
-        yield shown, cells
+            are_fresh = map((store.clock.uptime - family.shown_for).__le__, cells[::stride])
+            are_shown = list(map(operator.and_, map(bool, block.labels), are_fresh, strict=True))
+        labels = list(filter(None, compress(block.labels, are_shown)))
+        del cells[::stride]
+        if family.buckets or len(labels) < len(block.labels):
+            rows = compress(batched(cells, stride - 1, strict=True), are_shown)
+            cells = list(chain.from_iterable(map(_cumulative, rows) if family.buckets else rows))
+        yield labels, cells
 
 
 def times_written(store: Store, family: Family) -> Iterator[list[tuple[str, float]]]:
@@ -56,7 +55,7 @@ class CounterGrowth:
             if counts != before:
                 self._counted[block.start] = counts
                 old, new = memoryview(before).cast("d"), memoryview(counts).cast("d")
-                for row in itertools.compress(itertools.count(), map(operator.gt, new, old, strict=True)):
+                for row in compress(count(), map(operator.gt, new, old, strict=True)):
                     if labels := block.labels[row]:
                         yield labels, new[row] - old[row]
 
@@ -64,6 +63,6 @@ class CounterGrowth:
         return self._store.cells.view[block.start + 1 : block.start + BLOCK_CELLS : self._table.stride].tobytes()
 
 
-def _cumulative(row: list[float]) -> list[float]:
-    counts = list(itertools.accumulate(row[1:]))
+def _cumulative(row: Sequence[float]) -> Sequence[float]:
+    counts = list(accumulate(row[1:]))
     return [*counts, row[0], counts[-1]]
