@@ -27,7 +27,7 @@ from airvane.storage.store import Store
 from airvane.viewer.alert_log import AlertLog, LoggedAlert
 from benchmarks.alert_rules import alerting
 from benchmarks.history import DAY, HOUR, KEPT, dag_id, fill
-from benchmarks.waits import Wait, table_of_waits, timed, usual
+from benchmarks.waits import Timed, table_of_waits, timed, usual
 from tests.stack.paging.servers import dag_failed, running_alertmanager
 from tests.support.bridge import Bridge
 from tests.support.ports import free_port
@@ -141,16 +141,16 @@ def _open(url: str) -> None:
         raise click.ClickException(f"{url} is wrong, so its speed means nothing: {answer.text}")
 
 
-def _slowest_while_busy(bridge: Bridge, url: str, dags: int, seconds: int, servers: list[psutil.Process]) -> Wait:
+def _slowest_while_busy(bridge: Bridge, url: str, dags: int, seconds: int, servers: list[psutil.Process]) -> Timed:
     """Runs end all the while, and each page is from a day drawn at random. Pruning begins 30 s after the start."""
-    chance, stop_at, waits = random.Random(dags), time.monotonic() + seconds, list[Wait]()
+    chance, stop_at, waits = random.Random(dags), time.monotonic() + seconds, list[Timed]()
     while not waits or time.monotonic() < stop_at:
         _end_runs(bridge, chance.sample(range(dags), _RUNS_BETWEEN_PAGES))
         time.sleep(0.2)
         day = datetime.fromtimestamp(time.time() - chance.uniform(0, 25) * DAY, UTC)
         choice = chance.choice(["", "state=failed", "team=finance", f"dag_id={dag_id(chance.randrange(dags))}"])
         waits.append(timed(partial(_open, f"{url}/runs?until={day:%FT%T}&{choice}"), servers))
-    return Wait(*map(max, zip(*waits, strict=True)))
+    return Timed(*map(max, zip(*waits, strict=True)))
 
 
 def _run(expected: str, *words: str) -> None:
@@ -159,7 +159,7 @@ def _run(expected: str, *words: str) -> None:
         raise click.ClickException(f"`airvane {words[0]}` is wrong, so its speed means nothing: {done.stderr}")
 
 
-def _with_a_history(dags: int, seed: int, seconds: int, keep: Path | None) -> Iterator[tuple[str, Wait]]:
+def _with_a_history(dags: int, seed: int, seconds: int, keep: Path | None) -> Iterator[tuple[str, Timed]]:
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory()))
         _build(state := (keep or scratch) / f"{dags}-{seed}/state", dags, seed)
@@ -185,7 +185,7 @@ def _with_a_history(dags: int, seed: int, seconds: int, keep: Path | None) -> It
         bridge.stop()
 
 
-def _status(dags: int) -> Wait:
+def _status(dags: int) -> Timed:
     """It reads no history. A tenth of the DAGs are failing."""
     with alerting(dags, dags // 10) as (bridge, prometheus):
         nowhere = f"http://127.0.0.1:{free_port()}"

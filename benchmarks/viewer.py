@@ -16,7 +16,7 @@ from airvane.base.locations import SHIPPED
 from airvane.stack.children import PROMETHEUS_ENV
 from airvane.viewer.model import Dashboard, QueryPanel, load_dashboards
 from airvane.viewer.selection import select
-from benchmarks.waits import TRIES, Wait, median_of, table_of_waits, timed
+from benchmarks.waits import TRIES, Timed, median_of, table_of_waits, timed
 from tests.support.browser import running_browser
 from tests.support.prometheus import running_prometheus
 from tests.viewer.made_up import bad_morning, plausible_ids
@@ -38,7 +38,7 @@ def _fill(folder: Path, dags: int, minutes: int, tasks: int) -> int:
     return int((folder / "end").read_text())
 
 
-def _visits(browser: Browser, url: str, servers: list[psutil.Process]) -> tuple[Wait, Wait]:
+def _visits(browser: Browser, url: str, servers: list[psutil.Process]) -> tuple[Timed, Timed]:
     """With an empty cache, and then again."""
     with browser.new_context(viewport={"width": 1600, "height": 900}) as context:
         page = context.new_page()
@@ -67,7 +67,7 @@ def _ask(url: str) -> None:
     requests.get(url, timeout=120).raise_for_status()
 
 
-def _measure(folder: Path, end: int, tries: int) -> Iterator[tuple[str, Wait]]:
+def _measure(folder: Path, end: int, tries: int) -> Iterator[tuple[str, Timed]]:
     """The CPU is that of Prometheus and the viewer."""
     parts = {}
     with (

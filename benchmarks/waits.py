@@ -13,14 +13,14 @@ from benchmarks.tables import table
 TRIES = 3
 
 
-class Wait(NamedTuple):
+class Timed(NamedTuple):
     """In milliseconds. On a busy machine, only the CPU means anything."""
 
     clock: float
     cpu: float
 
 
-def timed(work: Callable[[], object], programs: Sequence[psutil.Process] = ()) -> Wait:
+def timed(work: Callable[[], object], programs: Sequence[psutil.Process] = ()) -> Timed:
     """The CPU is that of `programs`, and of any command that `work` runs to its end."""
 
     def cpu() -> float:
@@ -29,18 +29,18 @@ def timed(work: Callable[[], object], programs: Sequence[psutil.Process] = ()) -
 
     started, used = time.monotonic(), cpu()
     work()
-    return Wait(round((time.monotonic() - started) * 1000), round((cpu() - used) * 1000))
+    return Timed(round((time.monotonic() - started) * 1000), round((cpu() - used) * 1000))
 
 
-def median_of(waits: Sequence[Wait]) -> Wait:
-    return Wait(*map(statistics.median, zip(*waits, strict=True)))
+def median_of(waits: Sequence[Timed]) -> Timed:
+    return Timed(*map(statistics.median, zip(*waits, strict=True)))
 
 
-def usual(work: Callable[[], object], programs: Sequence[psutil.Process] = ()) -> Wait:
+def usual(work: Callable[[], object], programs: Sequence[psutil.Process] = ()) -> Timed:
     return median_of([timed(work, programs) for _ in range(TRIES)])
 
 
-def table_of_waits(by_size: Mapping[int, Mapping[str, Wait]]) -> str:
+def table_of_waits(by_size: Mapping[int, Mapping[str, Timed]]) -> str:
     columns = {
         f"{dags:,} DAGs, {title}": {name: wait[place] for name, wait in waits.items()}
         for dags, waits in by_size.items()
