@@ -91,10 +91,10 @@ def _add_wide_run(folder: Path) -> None:
         history.flush()
 
 
-def _alert(number: int) -> dict[str, dict[str, str]]:
+def _alert(number: int, **labels: str) -> dict[str, dict[str, str]]:
     said = dict.fromkeys(LINKS, f"https://airflow.example.com/{'x' * 100}") | {"error": "ValueError: " + "x" * 80}
     team = "finance" if number % 10 == 0 else "other"
-    alert: dict[str, dict[str, str]] = dag_failed(dag_id(number), said, deployment="default", team=team)
+    alert: dict[str, dict[str, str]] = dag_failed(dag_id(number), said, deployment="default", team=team, **labels)
     return alert
 
 
@@ -168,7 +168,7 @@ def _with_a_history(dags: int, seed: int, seconds: int, keep: Path | None) -> It
         bridge.start()
         _make_known(bridge, dags)
         alertmanager = stack.enter_context(running_alertmanager(scratch, ""))
-        alertmanager.send(*map(_alert, range(dags // 10)))
+        alertmanager.send(*(_alert(number, surge="1") for number in range(dags // 10)))
         flags = [f"--bridge.url={bridge.url}", f"--alertmanager.url={alertmanager.url}", f"--state-dir={state}"]
         viewer = stack.enter_context(running_viewer(f"http://127.0.0.1:{free_port()}", scratch, flags=flags))
         servers = psutil.Process().children()
