@@ -32,12 +32,12 @@ _IDLE_DAGS, _IDLE_SECONDS = 50, 60
 class Measurement:
     """One subject, and all that was sent to it."""
 
-    def __init__(self, subject: Subject, traffic: Traffic, sender: TrafficSender) -> None:
+    def __init__(self, subject: Subject, sender: TrafficSender) -> None:
         self.subject = subject
-        self.traffic = traffic
         self.sender = sender
         self.figures: Figures = {}
         self._sent = self._lost = 0
+        self._scrape = ""
 
     def send(self, datagrams: Sequence[Datagram], rate: int) -> float:
         """Microseconds of CPU a line."""
@@ -49,31 +49,31 @@ class Measurement:
         self._sent += len(datagrams)
         return (self.subject.cpu_seconds() - before) / len(datagrams) * 1e6
 
-    def turn(self, rate: int) -> float:
-        return self.send(list(self.traffic.steady(rate * _TURN_SECONDS)), rate)
-
-    def cold_start(self) -> None:
-        self.figures["CPU a line on a cold start, µs"] = self.send(list(self.traffic.census()), _RATE)
-        self.figures["Samples"] = self.count_losses(f"on a cold start at {_RATE:,}/s")[1].count("\nairflow_")
+    def cold_start(self, census: Sequence[Datagram]) -> None:
+        self.figures["CPU a line on a cold start, µs"] = self.send(census, _RATE)
+        self._count_losses(f"on a cold start at {_RATE:,}/s")
+        self.figures["Samples"] = self._scrape.count("\nairflow_")
 
     def after_steady_traffic(self) -> None:
-        self.figures["CPU a gzipped scrape, ms"] = self.count_losses("in steady traffic")[0]
+        self.figures["CPU a gzipped scrape, ms"] = self._count_losses("in steady traffic")
         self.figures["Peak memory, MiB"] = self.subject.peak_mebibytes()
 
-    def flood(self, rate: int) -> None:
+    def flood(self, datagrams: Sequence[Datagram], rate: int) -> None:
         with self._being_scraped():
-            self.turn(rate)
-        self.count_losses(f"at {rate:,}/s while scraped")
+            self.send(datagrams, rate)
+        self._count_losses(f"at {rate:,}/s while scraped")
 
-    def count_losses(self, when: str) -> tuple[float, str]:
-        """Since the last count. It checks the totals too, and gives the scrape's milliseconds of CPU and its text."""
+    def check_totals(self, traffic: Traffic) -> None:
+        self.subject.check_totals(traffic.sent, self._lost, self._scrape)
+
+    def _count_losses(self, when: str) -> float:
+        """Since the last count. Gives the scrape's milliseconds of CPU."""
         before = self.subject.cpu_seconds()
         body = self.subject.fetch(packed=True)
-        cpu, scrape = (self.subject.cpu_seconds() - before) * 1000, gzip.decompress(body).decode()
-        lost = self._sent - self.subject.lines_read(scrape)
+        cpu, self._scrape = (self.subject.cpu_seconds() - before) * 1000, gzip.decompress(body).decode()
+        lost = self._sent - self.subject.lines_read(self._scrape)
         self.figures[f"Lines lost {when}"], self._lost = lost - self._lost, lost
-        self.subject.check_totals(self.traffic.sent, lost, scrape)
-        return cpu, scrape
+        return cpu
 
     @contextmanager
     def _being_scraped(self) -> Iterator[None]:
@@ -106,29 +106,33 @@ class Benchmark:
     def compare(self, mix: str, buffer: int) -> dict[str, Figures]:
         """Steady traffic goes to each in turn, since a shared machine's speed drifts by a third within minutes."""
         is_large = buffer == LARGE_BUFFER
-        dags = min(self.dags, self.dags * _TASKS_A_DAG // MIXES[mix].tasks)
+        traffic = self._traffic(mix, min(self.dags, self.dags * _TASKS_A_DAG // MIXES[mix].tasks))
         with ExitStack() as stack:
-            names = [AIRVANE, *[PEER] * bool(self.peer), *[FLOOR] * (mix == "preset" and is_large)]
-            runs = [stack.enter_context(self._started(name, mix, dags, buffer)) for name in names]
-            bridges = [run for run in runs if run.subject.name != FLOOR]
+            names = [AIRVANE, *[PEER] * bool(self.peer), *[FLOOR] * (self.thorough and mix == "preset" and is_large)]
+            runs = [stack.enter_context(self._started(name, mix, buffer)) for name in names]
+            bridges, census = [run for run in runs if run.subject.name != FLOOR], list(traffic.census())
             for run in bridges:
-                run.cold_start()
+                run.cold_start(census)
             for rate in (_QUIET_RATE, _RATE) if self.thorough else (_RATE,):
-                turns = [[run.turn(rate) for run in runs] for _ in range(self.seconds // _TURN_SECONDS)]
-                for run, costs in zip(runs, zip(*turns, strict=True), strict=True):
+                turns = (_turn(traffic, rate) for _ in range(self.seconds // _TURN_SECONDS))
+                by_turn = [[run.send(turn, rate) for run in runs] for turn in turns]
+                for run, costs in zip(runs, zip(*by_turn, strict=True), strict=True):
                     run.figures[f"CPU a line at {rate:,}/s, µs"] = statistics.mean(costs)
+            flood = _turn(traffic, _FLOOD_RATES[buffer]) if self.thorough or not is_large else []
             for run in bridges:
                 run.after_steady_traffic()
-                if self.thorough or not is_large:
-                    run.flood(_FLOOD_RATES[buffer])
+                if flood:
+                    run.flood(flood, _FLOOD_RATES[buffer])
+                run.check_totals(traffic)
         return {run.subject.name: run.figures for run in runs}
 
     def idle(self, mix: str) -> Figures:
         """A recording at its own pace, scraped as the stack does."""
-        with self._started(AIRVANE, mix, _IDLE_DAGS, LARGE_BUFFER) as run:
-            run.send(list(run.traffic.census()), _QUIET_RATE)
+        traffic = self._traffic(mix, _IDLE_DAGS)
+        with self._started(AIRVANE, mix, LARGE_BUFFER) as run:
+            run.send(list(traffic.census()), _QUIET_RATE)
             before, started, next_scrape = run.subject.cpu_seconds(), time.monotonic(), 0
-            for moment, datagram in run.traffic.as_recorded(_IDLE_SECONDS):
+            for moment, datagram in traffic.as_recorded(_IDLE_SECONDS):
                 time.sleep(max(0, started + moment - time.monotonic()))
                 run.sender.send([datagram], _RATE)
                 if moment >= next_scrape:
@@ -138,13 +142,20 @@ class Benchmark:
             share = (run.subject.cpu_seconds() - before) / (time.monotonic() - started)
             return {"CPU, % of a core": share * 100, "Peak memory, MiB": run.subject.peak_mebibytes()}
 
+    def _traffic(self, mix: str, dags: int) -> Traffic:
+        return Traffic(mix, dags, self.seed, self.id_length)
+
     @contextmanager
-    def _started(self, name: str, mix: str, dags: int, buffer: int) -> Iterator[Measurement]:
+    def _started(self, name: str, mix: str, buffer: int) -> Iterator[Measurement]:
         with (
             running(name, self.peer, buffer, tagged=MIXES[mix].is_tagged, mapped=not self.unmapped_peer) as subject,
             closing(TrafficSender(subject.statsd_port)) as sender,
         ):
-            yield Measurement(subject, Traffic(mix, dags, self.seed, self.id_length), sender)
+            yield Measurement(subject, sender)
+
+
+def _turn(traffic: Traffic, rate: int) -> list[Datagram]:
+    return list(traffic.steady(rate * _TURN_SECONDS))
 
 
 def _ratios(by_subject: dict[str, Figures]) -> Figures:
@@ -166,7 +177,7 @@ def _ratios(by_subject: dict[str, Figures]) -> Figures:
     help="For each rate. The peer's collector runs seldom, so more is steadier.",
 )
 @click.option("--brief", is_flag=True, help="Leave out the small buffer, which the first mix is also sent to.")
-@click.option("--thorough", is_flag=True, help="Add a low rate, a flood and an idle deployment.")
+@click.option("--thorough", is_flag=True, help="Add a low rate, a flood, the floor and an idle deployment.")
 def main(mixes: Sequence[str], *, brief: bool, **options: Any) -> None:  # noqa: ANN401
     if int(Path("/proc/sys/net/core/rmem_max").read_text(encoding="ascii")) < LARGE_BUFFER:
         raise click.ClickException(f"allow a larger buffer first: sudo sysctl -w net.core.rmem_max={LARGE_BUFFER}")
