@@ -6,7 +6,7 @@ from contextlib import closing
 from airvane import catalog
 from airvane.base.clock import Clock
 from airvane.base.drops import Reason
-from airvane.base.families import Family
+from airvane.base.families import Family, Tier
 from airvane.bridge.core import Core
 from airvane.catalog.metric import Metric
 from airvane.settings import Settings
@@ -66,7 +66,7 @@ def _catalog_table(metrics: Iterable[Metric]) -> str:
 def _row(family: Family) -> tuple[str, ...]:
     labels = ", ".join(f"`{label}`" for label in family.labels)
     return (
-        f"`{family.name}`{' ⚡' * family.fast}{' 🐢' * family.slow}",
+        f"`{family.name}`{' ⚡' * family.fast}{' 🐢' * (family.tier is Tier.SLOW)}",
         family.kind,
         labels,
         family.help.replace("|", r"\|"),

@@ -10,6 +10,7 @@ import re
 from contextlib import closing
 
 from airvane import catalog
+from airvane.base.families import Tier
 from airvane.base.locations import SHIPPED
 from airvane.viewer.model import load_dashboards
 from airvane.viewer.series import FAMILIES
@@ -215,7 +216,7 @@ def test_a_threshold_that_is_drawn_is_that_of_the_alert_that_the_panel_names(pan
 
 @each_panel
 def test_a_series_that_is_scraped_each_minute_is_in_no_headline_and_no_rate(panel):
-    slow = "|".join(family.name for family in catalog.FAMILIES if family.slow)
+    slow = "|".join(family.name for family in catalog.FAMILIES if family.tier is Tier.SLOW)
     windows = re.findall(rf"(?:{slow})(?:_sum|_count)?{{[^}}]*}}(?:\[(.*?)\])?", queries(panel))
 
     assert not (windows and panel["type"] == "stat")

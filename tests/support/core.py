@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 
 from airvane.base.clock import Clock
+from airvane.base.families import Tier
 from airvane.bridge.core import Core
 from airvane.settings import parse_settings
 from airvane.storage.expiry import sweep
@@ -76,8 +77,8 @@ class SimulatedBridge:
         self.now += down_for
         self._start()
 
-    def scrape(self, fast=None):
-        return Scrape(b"".join(self.core.scrape(fast=fast)).decode())
+    def scrape(self, *, fast=False):
+        return Scrape(b"".join(self.core.scrape(Tier.FAST if fast else Tier.ALL)).decode())
 
     def close(self):
         self._exit.close()

@@ -12,6 +12,7 @@ from datetime import UTC, datetime, timedelta
 from unittest import mock
 from urllib.parse import quote
 
+from airvane.base.families import Tier
 from airvane.base.labels import label_text
 from airvane.model.event import Event
 from tests.support import core as simulation
@@ -34,7 +35,7 @@ _ERRORS = [
     "KeyError: 'vat_rate'",
 ]
 _POOLS = {"default_pool": 128, "warehouse": 8, "ml.gpu": 4}
-_JOBS = {"airvane": (True, None), "airvane-bulk": (False, False), "airvane-slow": (False, True)}
+_JOBS = {"airvane": Tier.FAST, "airvane-bulk": Tier.MEDIUM, "airvane-slow": Tier.SLOW}
 
 
 def plausible_ids(count):
@@ -58,10 +59,11 @@ def bad_morning(end, dag_ids, *, failing, minutes=65, interval=30, tasks=3, peri
             bridge.wait(morning.chance.uniform(0, 4))
             if (end - now) % interval:
                 continue
-            for job, (fast, slow) in _JOBS.items():
+            for job, tier in _JOBS.items():
+                slow = tier is Tier.SLOW
                 if slow and (end - now) % 60:
                     continue
-                lines = b"".join(bridge.core.scrape(fast=fast, slow=slow)).splitlines()
+                lines = b"".join(bridge.core.scrape(tier)).splitlines()
                 if slow and len(dag_ids) > 200 and end - now > 60:
                     lines = [line for line in lines if first in line]
                 lines += [b"up 1", b"scrape_duration_seconds 0.01"]

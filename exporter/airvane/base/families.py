@@ -12,6 +12,16 @@ class Kind(enum.StrEnum):
     HISTOGRAM = "histogram"
 
 
+class Tier(enum.Flag):
+    """Which of Prometheus's jobs scrapes a family."""
+
+    FAST = enum.auto()
+    MEDIUM = enum.auto()
+    SLOW = enum.auto()
+    BULK = MEDIUM | SLOW
+    ALL = FAST | BULK
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Family:
     name: str
@@ -27,10 +37,12 @@ class Family:
     exported: bool = True
 
     @property
-    def slow(self) -> bool:
+    def tier(self) -> Tier:
         """Each task's totals and each DAG's timers are most of the series, and no headline reads them."""
+        if self.fast:
+            return Tier.FAST
         is_of_each = "task_id" in self.labels or (self.kind is Kind.SUMMARY and "dag_id" in self.labels)
-        return is_of_each and self.kind is not Kind.GAUGE and not self.fast
+        return Tier.SLOW if is_of_each and self.kind is not Kind.GAUGE else Tier.MEDIUM
 
     @property
     def stride(self) -> int:

@@ -9,7 +9,7 @@ import msgspec
 from airvane import catalog
 from airvane.base.components import DAG_PROCESSOR
 from airvane.base.drops import Drops
-from airvane.base.families import Derived, Family, Kind
+from airvane.base.families import Derived, Family, Kind, Tier
 from airvane.base.labels import label_text
 from airvane.bridge.diagnosis import Diagnosis
 from airvane.bridge.own_metrics import OwnMetrics
@@ -126,18 +126,16 @@ class Core:
         self.diagnosis.tick()
         self.store.save()
 
-    def scrape(
-        self, *, fast: bool | None = None, slow: bool | None = None, by_prometheus: bool = False
-    ) -> Iterator[bytes]:
+    def scrape(self, tiers: Tier = Tier.ALL, *, by_prometheus: bool = False) -> Iterator[bytes]:
         # Saved first, so that whatever a scrape has shown survives a crash.
         self.clock.read()
         self.gauges.combine()
         self.store.save()
-        if fast is not False:
+        if Tier.FAST in tiers:
             self.detectors.incidents.note_scrape(by_prometheus=by_prometheus)
             yield self.own.render()
-        yield from render(self.store, self.derived, fast=fast, slow=slow)
-        if self.mapped and not (fast or slow):
+        yield from render(self.store, self.derived, tiers)
+        if self.mapped and Tier.MEDIUM in tiers:
             yield from self.mapped.render()
 
     def scrape_incidents(self, *, by_prometheus: bool) -> Iterator[bytes]:

@@ -17,6 +17,7 @@ from airvane.base.clock import Clock
 from airvane.base.control import Outcome, Reload, ask_for_reload
 from airvane.base.drops import Reason
 from airvane.base.errors import UserError
+from airvane.base.families import Tier
 from airvane.base.http_server import serving
 from airvane.base.pacing import Pace
 from airvane.base.sockets import Address, bind
@@ -57,13 +58,8 @@ class Addresses:
 
 
 def routes(core: Core, udp: Sequence[UdpListener]) -> list[web.RouteDef]:
-    tiers = {
-        None: partial(core.scrape),
-        "fast": partial(core.scrape, fast=True),
-        "bulk": partial(core.scrape, fast=False),
-        "medium": partial(core.scrape, fast=False, slow=False),
-        "slow": partial(core.scrape, fast=False, slow=True),
-    }
+    named = {"fast": Tier.FAST, "medium": Tier.MEDIUM, "slow": Tier.SLOW, "bulk": Tier.BULK, None: Tier.ALL}
+    tiers = {name: partial(core.scrape, each) for name, each in named.items()}
     return [
         *pages.routes({**tiers, "incidents": core.scrape_incidents}, udp),
         *core.otlp.routes(),

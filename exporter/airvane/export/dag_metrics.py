@@ -81,11 +81,11 @@ class DagMetrics:
         self._infos[key] = profile.labels
         if profile.unreadable_tags:
             self._unreadable[key] = profile.unreadable_tags
-        for family, value_of in _OF_EACH.items():
-            if (value := value_of(dag, profile)) is None:
-                self._values[family].pop(key, None)
-            else:
-                self._values[family][key] = value
+        for value_of, by_key in zip(_OF_EACH.values(), self._values.values(), strict=True):
+            if (value := value_of(dag, profile)) is not None:
+                by_key[key] = value
+            elif key in by_key:
+                del by_key[key]
         if runs:
             self._write_runs(key, dag, runs)
 

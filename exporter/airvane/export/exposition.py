@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import msgspec
 from prometheus_client.utils import floatToGoString
 
-from airvane.base.families import Derived, Family, Kind
+from airvane.base.families import Derived, Family, Kind, Tier
 from airvane.storage.scans import shown_numbers
 from airvane.storage.store import Store
 
@@ -16,18 +16,11 @@ CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _DERIVED_AT_ONCE = 128
 
 
-def render(
-    store: Store, derived: Iterable[Derived], *, fast: bool | None = None, slow: bool | None = None
-) -> Iterator[bytes]:
-    """The families that are, or are not, in those tiers. None takes both kinds."""
-
-    def is_wanted(family: Family) -> bool:
-        return fast in {None, family.fast} and slow in {None, family.slow}
-
-    yield from render_derived(each for each in derived if is_wanted(each.family))
+def render(store: Store, derived: Iterable[Derived], tiers: Tier) -> Iterator[bytes]:
+    yield from render_derived(each for each in derived if each.family.tier in tiers)
     for table in list(store.tables.values()):
         family = table.family
-        if family and table.slots and family.exported and is_wanted(family):
+        if family and table.slots and family.exported and family.tier in tiers:
             blocks = shown_numbers(store, family)
             yield from _headed(family, (_text(family, labels, values) if labels else b"" for labels, values in blocks))
 

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from airvane.base.families import Tier
 from airvane.clients.server import series_in
 from airvane.model.event import Event
 from airvane.tools.doctor.api import Polled
@@ -104,7 +105,7 @@ async def test_tasks_that_stop_reporting_after_an_upgrade_are_named():
     bridge.send("dagrun.duration.failed,dag_id=a:9000|ms")
     (found,) = await faults(bridge)
     assert found.startswith("WARNING The last run of a failed, and no task reported its end. A failed run still pages")
-    assert "airflow_dag_failing_since_timestamp_seconds{" in b"".join(bridge.core.scrape(fast=True)).decode()
+    assert "airflow_dag_failing_since_timestamp_seconds{" in b"".join(bridge.core.scrape(Tier.FAST)).decode()
 
     bridge.send("dagrun.duration.success,dag_id=b:9|ms", "dagrun.duration.success,dag_id=c:9|ms")
     (found,) = await faults(bridge)
