@@ -17,7 +17,7 @@ from collections.abc import Callable
 
 from isal import isal_zlib
 
-from airvane.ingest.statsd.datagrams import BATCH, Batch, Packets, batch_reader
+from airvane.ingest.statsd.datagrams import BATCH, Packets, batch_reader
 
 WANTED_BUFFER = 8 * 1024 * 1024  # The kernel gives what net.core.rmem_max allows.
 # The usual 208 KiB buffer holds 270 datagrams, which is 9 ms of heavy traffic. A larger one allows a longer pause.
@@ -37,7 +37,6 @@ _LONGEST_WAIT = 0.2
 _WORTH_FEEDING = _QUEUE_BYTES // 8
 _COMPRESSED_FROM = 2 * _WORTH_FEEDING  # Only a backlog is worth the work, as when every name is new.
 _MARSHAL_WITHOUT_REFERENCES = 2
-_BYTES_A_DATAGRAM = 32  # For its address.
 
 _SO_MEMINFO = 55
 _MEMINFO = struct.Struct("9I")
@@ -60,8 +59,9 @@ class UdpListener:
         self._feed = feed
         self._loop = asyncio.get_running_loop()
         self._drops = counted_drops
-        self._queue: deque[tuple[Batch | bytes, int]] = deque()
-        """Each batch, which may be compressed, and its bytes when it is not."""
+        # A batch waits as one object. Thousands of small ones would lie all over memory, and be slow to reach.
+        self._queue: deque[tuple[bytes, bool]] = deque()
+        """Each batch, and whether it is compressed."""
         self._reading = threading.Lock()
         self._is_called = False
         self._bytes_queued = self._bytes_fed = 0  # Running totals, so that no thread undoes another's sum.
@@ -86,11 +86,11 @@ class UdpListener:
         with self._reading:
             room, before = _QUEUE_BYTES + self._bytes_fed, self._bytes_queued
             while self._bytes_queued < room and (datagrams := (batch := self._read())[0]):
-                size = sum(map(len, datagrams), _BYTES_A_DATAGRAM * len(datagrams))
-                is_behind = self._bytes_queued - self._bytes_fed > _COMPRESSED_FROM
-                packed = isal_zlib.compress(marshal.dumps(batch, _MARSHAL_WITHOUT_REFERENCES), 1) if is_behind else None
-                self._bytes_queued += len(packed) if packed else size
-                self._queue.append((packed or batch, size))
+                packed = marshal.dumps(batch, _MARSHAL_WITHOUT_REFERENCES)
+                if is_behind := self._bytes_queued - self._bytes_fed > _COMPRESSED_FROM:
+                    packed = isal_zlib.compress(packed, 1)
+                self._bytes_queued += len(packed)
+                self._queue.append((packed, is_behind))
                 if len(datagrams) < BATCH:
                     break
             return self._bytes_queued - before
@@ -140,9 +140,8 @@ class UdpListener:
 
     def _feed_batch(self) -> int:
         """Gives its bytes, when not compressed."""
-        batch, size = self._queue.popleft()
-        self._bytes_fed += len(batch) if isinstance(batch, bytes) else size
-        if isinstance(batch, bytes):
-            batch = marshal.loads(isal_zlib.decompress(batch))  # noqa: S302 - written by `collect`
-        self._feed(zip(*batch, strict=True))
-        return size
+        packed, is_compressed = self._queue.popleft()
+        self._bytes_fed += len(packed)
+        whole = isal_zlib.decompress(packed) if is_compressed else packed
+        self._feed(zip(*marshal.loads(whole), strict=True))  # noqa: S302 - written by `collect`
+        return len(whole)
