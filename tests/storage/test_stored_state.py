@@ -88,10 +88,6 @@ def opened(monkeypatch):
     return found
 
 
-# Whether a table has rowids changes no statement.
-SHAPE = "SELECT replace(sql, ' WITHOUT ROWID', '') FROM sqlite_schema WHERE sql IS NOT NULL"
-
-
 def kind_of(topic):
     return "conditions" if topic.startswith("conditions ") else topic
 
@@ -105,7 +101,9 @@ async def test_the_newest_archive_has_every_topic_table_and_file(tmp_path, opene
     assert {kind_of(topic) for topic, _ in opened} == {kind_of(topic) for (topic,) in topics}
     assert files_in(today) == files_in(archive)
     for file in (name for name in files_in(today) if name.endswith(".sqlite")):
-        assert rows(today / file, SHAPE) == rows(archive / file, SHAPE)
+        assert rows(today / file, "SELECT sql FROM sqlite_schema") == rows(
+            archive / file, "SELECT sql FROM sqlite_schema"
+        )
         for (table,) in rows(today / file, "SELECT name FROM sqlite_schema WHERE type = 'table'"):
             assert rows(archive / file, f"SELECT 1 FROM {table}"), table
 
