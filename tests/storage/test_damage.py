@@ -176,9 +176,18 @@ def spoil_a_page_of_dags(folder):
     overwrite(path, pages[0], b"\x07" * 4096)
 
 
+def spoil_an_entry_of_the_index(folder):
+    """Each page keeps its shape, and the record is whole."""
+    path = folder / "ledger.sqlite"
+    data, leaf, entry = path.read_bytes(), 0x0A, b'dagsdeployment="default",dag_id="dag7"'
+    page = next(at for at in range(0, len(data), 4096) if data[at] == leaf and entry in data[at : at + 4096])
+    overwrite(path, data.index(entry, page), b"dagt")
+
+
 # With the fewest DAGs that must still be failing.
 DAMAGE_TO_THE_DATABASE = {
     "a page scrambled": (spoil_a_page_of_dags, DAGS - 40),
+    "the index garbled": (spoil_an_entry_of_the_index, DAGS),
     "cut short": (lambda folder: cut(folder / "ledger.sqlite", 0.9), DAGS // 2),
     "a table gone": (lambda folder: execute(folder, "DROP TABLE families"), DAGS),
     "not a database": (lambda folder: (folder / "ledger.sqlite").write_bytes(b"nonsense" * 1000), 0),

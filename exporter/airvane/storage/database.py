@@ -186,7 +186,8 @@ def _version(database: sqlite3.Connection) -> int:
 
 
 def _check(database: sqlite3.Connection) -> None:
-    (verdict,) = database.execute("PRAGMA quick_check(1)").fetchone()
+    """Records are read through their index, which a quick check does not compare with them."""
+    (verdict,) = database.execute("PRAGMA integrity_check(1)").fetchone()
     if verdict != "ok":
         raise Damaged(verdict)
 
