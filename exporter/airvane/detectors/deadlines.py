@@ -223,6 +223,8 @@ class Deadlines(Detector):
 
     def _candidates(self, dag: Dag, record: DeadlineRecord) -> list[Candidate]:
         runs, api = candidates(dag, self._open_runs(dag)), self._tracker.api(dag.deployment)
+        if api and dag.listing:
+            runs = [run for run in runs if run.run_id or not api.may_yet_name_run(run.ended or 0.0)]
         return record.of_its_task(runs, api.unfinished) if record.task_id and api and api.unfinished else runs
 
     def _overdue_since(self, dag: Dag) -> float | None:

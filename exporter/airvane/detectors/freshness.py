@@ -9,10 +9,11 @@ from airvane.base.words import span
 from airvane.detectors.alerts import DAG_FAILED, DAG_STALE
 from airvane.detectors.conditions import gauge
 from airvane.detectors.detector import Detector
+from airvane.model.api import ApiState
 from airvane.model.dag import Dag
 from airvane.model.incident import Ending, FindIncident, Finding, Incident, moment_text
 from airvane.model.profile import PROFILE
-from airvane.model.recent_runs import RunEnd
+from airvane.model.recent_runs import RunEnd, distinct
 from airvane.storage.database import Records
 from airvane.storage.store import Store
 from airvane.tracking.tracker import Tracker
@@ -79,7 +80,8 @@ class Freshness(Detector):
             if known:
                 self._watches.delete(key)
         elif known is None or runs:
-            success = _last_success(dag)
+            is_late = known and known.is_late and dag.listing
+            success = _last_success(dag, self._tracker.api(dag.deployment) if is_late else None)
             if known is None or success != known.last_success:
                 self._watches.put(key, _Watch(known.since if known else self._clock.wall, success, self._clock.uptime))
 
@@ -95,5 +97,7 @@ class Freshness(Detector):
             yield self._dags.profile(dag.deployment, dag.dag_id).labels, past
 
 
-def _last_success(dag: Dag) -> float | None:
-    return max((end.ended for end in dag.recent_runs() if not (end.failed or end.backfill)), default=None)
+def _last_success(dag: Dag, api: ApiState | None = None) -> float | None:
+    """With `api`, a success waits for it to name the run."""
+    ends = (end for end in distinct(dag.recent_runs()) if not (end.failed or end.backfill))
+    return max((end.ended for end in ends if end.run_id or not (api and api.may_yet_name_run(end.ended))), default=None)

@@ -12,6 +12,8 @@ from airvane.model.run import Run, TaskTry
 
 OVERDUE_FROM = 60.0
 """A scheduler may take this long to create a run that is due."""
+# The metrics tell of an end before Airflow commits it.
+_LISTED_WITHIN = 5.0
 
 
 class ApiError(NamedTuple):
@@ -137,6 +139,13 @@ class ApiState:
     """Each file and its error."""
     broken_files: int | None = None
     """How many files fail to import. None while the API may be hiding some, or cannot be read."""
+
+    def may_yet_name_run(self, ended: float) -> bool:
+        """For an end that the metrics reported. Until a poll names its run, it may be a backfill's."""
+        return self.answers and ended > self.runs_read_at - _LISTED_WITHIN
+
+    def may_yet_name_try(self, ended: float) -> bool:
+        return self.answers and not self.list_errors.get("tasks") and ended > self.tries_read_at - _LISTED_WITHIN
 
     @property
     def links(self) -> AirflowLinks | None:

@@ -172,7 +172,7 @@ class Tasks:
             results.last_received = self._clock.uptime  # The metrics' successes may be the backfill's.
         # Counts from the API are written late, and its own events say the same in time.
         has_metrics = not results.check and not (api and api.gives_counts)
-        if has_lapsed or (has_metrics and self._metrics_show_success(results)):
+        if has_lapsed or (has_metrics and self._metrics_show_success(results, api)):
             results.failures, results.mended_until, results.lapsed = [], latest + _OVERTAKEN_BY, has_lapsed
             self._save(key, results)
             return
@@ -181,7 +181,7 @@ class Tasks:
         if (results.run_over, results.mapped, results.covered_until) != before:
             self._save(key, results)
 
-    def _metrics_show_success(self, results: TaskResults) -> bool:
+    def _metrics_show_success(self, results: TaskResults, api: ApiState | None) -> bool:
         """A success in the same run may be that of another index."""
         starts, successes = _counters(results.deployment, results.dag_id, results.task_id)
         started, succeeded = self._store.last_counted(STARTS, starts), self._store.last_counted(OUTCOMES, successes)
@@ -194,6 +194,8 @@ class Tasks:
         if succeeded is None or succeeded <= failed:
             return False
         results.mapped |= started is not None and started <= failed and succeeded <= same_run_until
+        if api and api.may_yet_name_try(self._clock.wall - (self._clock.uptime - succeeded)):
+            return False
         return succeeded > same_run_until or not results.mapped
 
 
