@@ -313,3 +313,28 @@ async def test_a_lifted_limit_is_read_within_six_turns_and_any_other_tag_within_
     assert dags.get("prod", "d0").tags == ()
     await turns(12)
     assert dags.get("prod", "d0").tags == ("team:sales",)
+
+
+@pytest.mark.parametrize("limit", ["max_active_runs", "max_active_tasks"])
+async def test_a_lowered_limit_is_read_once_something_waits_behind_it(connect, monkeypatch, limit):
+    monkeypatch.setattr(inventory, "_LONG_FROM", 1)
+    api, bridge = await fleet(connect)
+
+    async def limit_after_a_turn():
+        for names in (("open_runs", "open_tasks"), ("dags",)):
+            for name in names:
+                jobs(bridge)[name].want_now(0)
+            await bridge.run_for(2)
+        return getattr(bridge.core.tracker.dags.get("prod", "orders").listing, limit)
+
+    api.dag("new")
+    before = await limit_after_a_turn()
+    api.dag("orders", **{limit: 1})
+    if limit == "max_active_runs":
+        api.run("orders", "next", "queued")
+    else:
+        api.run("orders", "first", "running")
+        api.task("orders", "first", "load", "scheduled")
+
+    assert [await limit_after_a_turn(), await limit_after_a_turn()] == [before, 1]
+    assert before != 1

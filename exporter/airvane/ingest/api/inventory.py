@@ -30,6 +30,7 @@ _LONG_FROM = 6
 _WHOLE_EVERY, _WHOLE_WHEN_QUIET = 6, 18
 # Where Airflow has no password to hash, so many DAGs that are asked for by name cost it well under a page.
 _BY_NAME_FOR_A_PAGE = 5
+_HELD_UP_AT_TURN = 2
 _WAITS_FOR_ASSETS = re.compile(r"(Partitioned )?(Asset|Dataset)( and .*)?")
 
 # A cron expression, a preset such as `@hourly`, or a length of time. Any other timetable may simply have run out.
@@ -51,6 +52,7 @@ class DagInventory:
         self._unreadable: set[str] = set()
         self._turns: int | None = None
         """Since the whole list was read. None if it must be read again."""
+        self._turns_waited: dict[str, int] = {}
         self._asked_at = 0.0
         """On Airflow's clock."""
         self._count_with_removed: int | None = None
@@ -82,10 +84,11 @@ class DagInventory:
         """False if the whole list is needed, or would cost less. A limit that was lifted must not page for long."""
         polled, api, now = self._polled, self._polled.api, self._polled.clock.wall
         absent = await self._absent({dag.dag_id async for dag in polled.pace.each(self.listed)})
+        held_up = self._newly_held_up()
         stale = {
             dag.dag_id: dag
             async for dag in polled.pace.each(self.listed)
-            if _is_due(dag, now) or (with_limits and self._has_a_limit(dag))
+            if _is_due(dag, now) or dag.dag_id in held_up or (with_limits and self._has_a_limit(dag))
         }
         by_name = self._pages * (_BY_NAME_FOR_A_PAGE if api.client.cookie or not api.client.is_airflow_2 else 1)
         most = by_name if api.client.is_airflow_2 else len(self.listed) // 2
@@ -103,6 +106,15 @@ class DagInventory:
             except Unreadable:
                 return False
         return True
+
+    def _newly_held_up(self) -> set[str]:
+        """DAGs with a run or a task that waits for a second turn. A limit that was lowered would explain that."""
+        state = self._polled.state
+        runs = state.open_runs.by_dag if state.open_runs else {}
+        waiting = {dag_id for dag_id, its_runs in runs.items() if any(run.state == "queued" for run in its_runs)}
+        waiting |= {each.dag_id for each in state.waiting if each.state == "scheduled"}
+        self._turns_waited = {dag_id: self._turns_waited.get(dag_id, 0) + 1 for dag_id in waiting}
+        return {dag_id for dag_id, turns in self._turns_waited.items() if turns == _HELD_UP_AT_TURN}
 
     def _has_a_limit(self, dag: Dag) -> bool:
         profile = self._dags.profile(dag.deployment, dag.dag_id)
