@@ -28,7 +28,7 @@ x-build: &build
 x-health: &health
   interval: 5s
   timeout: 10s
-  start_period: 5m
+  start_period: 15m  # A service counts as up at its first answer. On a busy host, Airflow can take over five minutes.
 
 services:
   # Checks airvane.yml, writes the other services' files, and exits. They follow their files when those change.
