@@ -39,8 +39,8 @@ def dag_id(number: int) -> str:
 
 def _hour_of_runs(dags: int, hour: float, chance: random.Random, failing: float) -> Iterator[Run]:
     date, before = datetime.fromtimestamp(hour, UTC), datetime.fromtimestamp(hour - 3600, UTC)
-    for number in chance.sample(range(dags), dags):
-        started, duration, failed = hour + chance.uniform(1, 9), chance.uniform(60, 3000), chance.random() < failing
+    for place, number in enumerate(chance.sample(range(dags), dags)):
+        started, duration, failed = hour + chance.uniform(1, 9), chance.uniform(60, 3000), place < dags * failing
         yield Run(
             deployment="default" if number else "rare",
             dag_id=dag_id(number),

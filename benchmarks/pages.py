@@ -27,6 +27,7 @@ from airvane.storage.store import Store
 from airvane.viewer.alert_log import AlertLog, LoggedAlert
 from benchmarks.alert_rules import alerting
 from benchmarks.history import DAY, HOUR, KEPT, dag_id, fill
+from benchmarks.sizing import own_total
 from benchmarks.waits import Timed, table_of_waits, timed, usual
 from tests.stack.paging.servers import dag_failed, running_alertmanager
 from tests.support.bridge import Bridge
@@ -131,8 +132,9 @@ def _end_runs(bridge: Bridge, numbers: Iterable[int]) -> None:
 
 def _make_known(bridge: Bridge, dags: int) -> None:
     _end_runs(bridge, range(dags))
-    last = f"{bridge.url}/api/v1/runs?deployment=default&dag_id={dag_id(dags - 1)}"
-    until(lambda: not requests.get(last, timeout=300).json()["runs"][0]["run_id"], "every run", 300, interval=1)
+    until(lambda: own_total(bridge.url, "airvane_lines_total", tier="fast") >= dags, "every line", 300, interval=2)
+    # A reader has what waits written first.
+    _open(f"{bridge.url}/api/v1/runs")
 
 
 def _open(url: str) -> None:
