@@ -22,7 +22,7 @@ from aiohttp import web
 
 from airvane.base.pacing import Pace
 from airvane.bridge.garbage import FullCollections
-from airvane.export.exposition import render
+from airvane.export.exposition import render_derived
 from benchmarks.events import plugin_events
 from tests.support.core import START, SimulatedBridge
 from tests.support.fake_api import FakeApi
@@ -94,7 +94,7 @@ async def _poll_everything(bridge: SimulatedBridge, steps: _Steps) -> None:
         bridge.now += 1
         await asyncio.create_task(Pace(bridge.core.store.save).finish(bridge.core.tick()), name="tick")
     for derived in bridge.core.derived:
-        pieces = render(mock.Mock(tables={}), [derived])
+        pieces = render_derived([derived])
         while True:
             with steps.timing("piece of a scrape"):
                 if next(pieces, None) is None:
