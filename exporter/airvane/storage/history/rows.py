@@ -16,7 +16,10 @@ _TRY_FIELDS = [name for name in TaskTry.__struct_fields__ if name not in {"deplo
 _DATES = ("logical_date", "data_interval_start", "data_interval_end")
 # They are part of the primary key, which can hold no null.
 _INDEXES = ("map_index", "iteration")
+# What nearly every row has is stored as empty, which saves a twelfth of the file.
+_USUAL = {"run_type": "scheduled", "pool": "default_pool", "queue": "default"}
 
+IS_SCHEDULED = "coalesce(run_type IN ('', 'scheduled'), 0)"
 RUN_COLUMNS = ", ".join(_RUN_FIELDS)
 TRY_COLUMNS = ", ".join(_TRY_FIELDS)
 PUT_RUN = f"REPLACE INTO runs (number, dag, run, at, {RUN_COLUMNS}) VALUES (?, ?, ?, ?{', ?' * len(_RUN_FIELDS)})"
@@ -29,7 +32,7 @@ def key(*ids: str) -> int:
 
 def run_row(run: Run) -> Row:
     """First comes the time by which it is listed: its end, or else the latest step that it has reached."""
-    values = [getattr(run, name) for name in _RUN_FIELDS]
+    values = _values(run, _RUN_FIELDS)
     if run.run_id == _usual_id(run.run_type, run.logical_date):
         values[_RUN_FIELDS.index("run_id")] = ""
     at = run.ended or run.started or run.queued or run.as_of
@@ -37,7 +40,7 @@ def run_row(run: Run) -> Row:
 
 
 def run_from(deployment: str, dag_id: str, row: Row) -> Run:
-    fields = dict(zip(_RUN_FIELDS, row, strict=True))
+    fields = _fields(_RUN_FIELDS, row)
     for name in _DATES:
         if fields[name] is not None:
             fields[name] = datetime.fromtimestamp(fields[name], UTC)
@@ -58,13 +61,26 @@ def unnamed_row(dag: int, end: RunEnd) -> Row:
 
 def try_row(task_try: TaskTry) -> Row:
     """It starts with the four values that tell the tries of one run apart."""
-    values = [getattr(task_try, name) for name in _TRY_FIELDS]
+    values = _values(task_try, _TRY_FIELDS)
     values[1:3] = (-1 if index is None else index for index in values[1:3])
     return values
 
 
 def try_from(deployment: str, dag_id: str, run_id: str, row: Row) -> TaskTry:
-    fields = dict(zip(_TRY_FIELDS, row, strict=True))
+    fields = _fields(_TRY_FIELDS, row)
     fields |= {name: None for name in _INDEXES if fields[name] < 0}
     fields |= {name: bool(fields[name]) for name in ("error_from_plugin", "killed")}
     return TaskTry(deployment=deployment, dag_id=dag_id, run_id=run_id, **fields)
+
+
+def _values(record: Run | TaskTry, names: list[str]) -> list[Any]:
+    fields = {name: getattr(record, name) for name in names}
+    fields |= {
+        name: "" if fields[name] == usual else fields[name] or None for name, usual in _USUAL.items() if name in fields
+    }
+    return list(fields.values())
+
+
+def _fields(names: list[str], row: Row) -> dict[str, Any]:
+    fields = dict(zip(names, row, strict=True))
+    return fields | {name: usual for name, usual in _USUAL.items() if fields.get(name) == ""}

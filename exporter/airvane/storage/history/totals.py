@@ -9,6 +9,7 @@ import msgspec
 
 from airvane.model.delivery import Candidate
 from airvane.model.report import RunCounts
+from airvane.storage.history.rows import IS_SCHEDULED
 
 type Period = tuple[float, float]
 
@@ -45,7 +46,7 @@ def ended_within(connection: sqlite3.Connection, dag: int, period: Period, secon
     """How many runs ended, backfills aside, and how many of them succeeded so soon after they were wanted."""
     query = f"""
         SELECT count(wanted), count(*) FILTER (WHERE state = 'success' AND at <= wanted + ?4) FROM (
-            SELECT at, state, iif(run_type = 'scheduled', due, coalesce(run_after, started, due)) AS wanted {_ENDED}
+            SELECT at, state, iif({IS_SCHEDULED}, due, coalesce(run_after, started, due)) AS wanted {_ENDED}
         )
     """  # noqa: S608 - our own text
     runs, met = connection.execute(query, (dag, *period, seconds)).fetchone()
@@ -54,7 +55,7 @@ def ended_within(connection: sqlite3.Connection, dag: int, period: Period, secon
 
 def ended_runs(connection: sqlite3.Connection, dag: int, period: Period) -> list[Candidate]:
     query = f"""
-        SELECT coalesce(due, at - coalesce(duration, 0)), run_type IS 'scheduled', iif(state = 'success', at, NULL)
+        SELECT coalesce(due, at - coalesce(duration, 0)), {IS_SCHEDULED}, iif(state = 'success', at, NULL)
         {_ENDED}
     """
     found = connection.execute(query, (dag, *period))
