@@ -98,6 +98,19 @@ async def test_more_than_a_page_of_runs_that_were_marked_at_one_moment(connect):
     assert len(await stored(bridge)) == 231
 
 
+async def test_a_try_that_waits_does_not_take_the_start_of_the_try_before(connect, version):
+    api, bridge = await connect(version)
+    api.run("etl", "r0", "running", ago=60)
+    left_behind = {"start_date": api.ago(50), "end_date": api.ago(40)}
+    api.task("etl", "r0", "load", "queued", try_number=2, max_tries=1, **left_behind)
+    await bridge.run_for(16)
+    api.task("etl", "r0", "load", "success", try_number=2, max_tries=1)
+    await bridge.run_for(16)
+
+    second = (await stored(bridge))["r0"][-1]
+    assert (second.try_number, second.ended - second.started) == (2, 5)
+
+
 async def test_earlier_tries_and_a_run_of_many_tasks_keep_to_the_same_pace(connect, version):
     api, bridge = await connect(version)
     past(api, "etl", 1)

@@ -47,9 +47,10 @@ def try_of(polled: PolledDeployment, row: TaskRow, state: str) -> TaskTry:
     if reference := _reference(row):
         polled.account.dependencies.observe_reference(polled.name, row.dag_id, row.task_id, reference)
     end = None if state in OPEN_TRY else row.end_date
+    start = None if row.has_times_of_the_try_before else row.start_date
     queued, shift = polled.past(row.queued_when), 0.0
     # A worker's clock may be off. Its try cannot end in the future, or before the scheduler queued it.
-    if (last := end or row.start_date) and polled.ours(last) > polled.clock.wall:
+    if (last := end or start) and polled.ours(last) > polled.clock.wall:
         shift = polled.clock.stamp() - polled.ours(last)
     elif end and queued:
         shift = max(0.0, queued - polled.ours(end))
@@ -63,7 +64,7 @@ def try_of(polled: PolledDeployment, row: TaskRow, state: str) -> TaskTry:
         try_number=row.try_number,
         state=state,
         as_of=polled.clock.wall,
-        started=polled.ours(row.start_date) + shift if row.start_date else None,
+        started=polled.ours(start) + shift if start else None,
         ended=polled.ours(end) + shift if end else None,
         operator=row.operator_name or row.operator,
         pool=row.pool,

@@ -177,6 +177,11 @@ class TaskRow(msgspec.Struct, gc=False):
         return was_never_launched or self.state in {"scheduled", "queued", "deferred", "up_for_reschedule"}
 
     @property
+    def has_times_of_the_try_before(self) -> bool:
+        """A retry or a clear leaves them until the next try starts. One that is back from a deferral has no end."""
+        return self.state in {"scheduled", "queued"} and self.try_number > 1 and self.end_date is not None
+
+    @property
     def region(self) -> dict[str, str | int]:
         """What tells the iterations of a loop apart in an address."""
         return {"region_id": self.region_id, "region_index": self.region_index or 0} if self.region_id else {}
