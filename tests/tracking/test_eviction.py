@@ -73,6 +73,18 @@ def test_with_the_stream_alone_a_failing_critical_or_recurring_dag_stays(bridge_
     assert bridge.scrape().dropped() == {}
 
 
+@pytest.mark.parametrize("state", ["failed", "success"])
+def test_a_one_off_dag_whose_task_failed_gives_way_after_eight_days(bridge_with, state):
+    bridge = bridge_with("limits: {series: 100}")
+    bridge.send(*run("failed_once", state, task_state="failed"))
+    pass_time(bridge, 9 * DAY)
+    bridge.send(*(line for number in range(12) for line in run(f"once_{number}")))
+    pass_time(bridge, 2 * HOUR)
+
+    assert "failed_once" not in known(bridge)
+    assert not bridge.core.tracker.tasks.failing
+
+
 @pytest.mark.parametrize("delay", range(8))
 def test_a_line_that_comes_during_an_eviction_is_never_lost(bridge_with, delay):
     bridge = bridge_with("limits: {series: 200}")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from airvane.model.api import ApiRecord, ApiState
-from airvane.model.dag import Dag
+from airvane.model.dag import LAST_RUN_MATTERS_FOR, Dag
 from airvane.model.observation import Observation
 from airvane.model.recent_runs import RunEnd
 from airvane.model.run import Run, TaskTry
@@ -19,7 +19,7 @@ from airvane.tracking.dependencies import Dependencies
 from airvane.tracking.eviction import Eviction
 from airvane.tracking.overrides import NotifierOverrides
 from airvane.tracking.runs import Runs
-from airvane.tracking.tasks import Tasks
+from airvane.tracking.tasks import FailingTask, Tasks
 from airvane.tracking.timings import Timings
 
 # A smaller step back is only the clock being tuned.
@@ -152,8 +152,13 @@ class Tracker:
 
     def _dags_in_use(self) -> set[tuple[str, str]]:
         """Those with an open run, or with a task or a check that is failing."""
-        tasks = (*self.tasks.failing.values(), *self.tasks.failing_checks.values())
+        tasks = filter(self._still_matters, (*self.tasks.failing.values(), *self.tasks.failing_checks.values()))
         with_runs = (
             (name, dag_id) for name, api in self.apis.items() if api.open_runs for dag_id in api.open_runs.by_dag
         )
         return {*with_runs, *((task.results.deployment, task.results.dag_id) for task in tasks)}
+
+    def _still_matters(self, task: FailingTask) -> bool:
+        """A DAG that Airflow does not list may have been a one-off, whose task will never run again."""
+        dag = self.dags.get(task.results.deployment, task.results.dag_id)
+        return bool(dag and dag.listing) or self._clock.wall - task.failures[-1].at < LAST_RUN_MATTERS_FOR
