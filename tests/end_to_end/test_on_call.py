@@ -67,6 +67,7 @@ def report_run(stack, dag_id, run_id, state):
 
 
 def check_screen(page, _name):
+    page.wait_for_load_state()  # After a click, the page may not have its style yet.
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth && !!document.styleSheets.length")
 
 
