@@ -176,14 +176,14 @@ def _ratios(by_subject: dict[str, Figures]) -> Figures:
     default=10,
     help="For each rate. The peer's collector runs seldom, so more is steadier.",
 )
-@click.option("--brief", is_flag=True, help="Leave out the small buffer, which the first mix is also sent to.")
+@click.option("--small-buffer", is_flag=True, help="Also send the first mix to the buffer that most hosts allow.")
 @click.option("--thorough", is_flag=True, help="Add a low rate, a flood, the floor and an idle deployment.")
-def main(mixes: Sequence[str], *, brief: bool, **options: Any) -> None:  # noqa: ANN401
+def main(mixes: Sequence[str], *, small_buffer: bool, **options: Any) -> None:  # noqa: ANN401
     if int(Path("/proc/sys/net/core/rmem_max").read_text(encoding="ascii")) < LARGE_BUFFER:
         raise click.ClickException(f"allow a larger buffer first: sudo sysctl -w net.core.rmem_max={LARGE_BUFFER}")
     benchmark, mixes = Benchmark(**options), list(MIXES) if "all" in mixes else mixes
     ratios = {}
-    for mix, buffer in [*((mix, LARGE_BUFFER) for mix in mixes), *[(mixes[0], USUAL_BUFFER)] * (not brief)]:
+    for mix, buffer in [*((mix, LARGE_BUFFER) for mix in mixes), *[(mixes[0], USUAL_BUFFER)] * small_buffer]:
         title, by_subject = f"{mix}, {_BUFFERS[buffer]}", benchmark.compare(mix, buffer)
         click.echo(table(title, by_subject) + "\n")
         if benchmark.peer:
