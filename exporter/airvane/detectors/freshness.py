@@ -70,7 +70,7 @@ class Freshness(Detector):
     def ending(self, incident: Incident) -> Ending | None:
         """For every stale DAG, whatever its limit."""
         dag = self._dags.get(incident.deployment, incident.dag_id)
-        if dag and incident.alert == DAG_STALE.name and (_last_success(dag) or 0.0) < incident.since - 60:
+        if dag and incident.alert == DAG_STALE.name and (last_success(dag) or 0.0) < incident.since - 60:
             return Ending("It no longer counts as stale, though no run has succeeded.", recovered=False)
         return None
 
@@ -81,7 +81,7 @@ class Freshness(Detector):
                 self._watches.delete(key)
         elif known is None or runs:
             is_late = known and known.is_late and dag.listing
-            success = _last_success(dag, self._tracker.api(dag.deployment) if is_late else None)
+            success = last_success(dag, self._tracker.api(dag.deployment) if is_late else None)
             if known is None or success != known.last_success:
                 self._watches.put(key, _Watch(known.since if known else self._clock.wall, success, self._clock.uptime))
 
@@ -97,7 +97,7 @@ class Freshness(Detector):
             yield self._dags.profile(dag.deployment, dag.dag_id).labels, past
 
 
-def _last_success(dag: Dag, api: ApiState | None = None) -> float | None:
+def last_success(dag: Dag, api: ApiState | None = None) -> float | None:
     """With `api`, a success waits for it to name the run."""
     ends = (end for end in distinct(dag.recent_runs()) if not (end.failed or end.backfill))
     return max((end.ended for end in ends if end.run_id or not (api and api.may_yet_name_run(end.ended))), default=None)

@@ -9,6 +9,7 @@ from airvane.base.words import span
 from airvane.detectors.alerts import DAG_STALE, RUN_MISSING
 from airvane.detectors.conditions import Condition, ConditionRegistry, Found, gauge
 from airvane.detectors.detector import Detector
+from airvane.detectors.freshness import last_success
 from airvane.detectors.health import Health
 from airvane.model.api import OVERDUE_FROM, ApiState, OpenRuns
 from airvane.model.dag import LEAST_STALE, Dag, Listing
@@ -144,10 +145,15 @@ class Timeliness(Detector):
 
     def _staleness(self, dag: Dag, listing: Listing, runs: list[Run]) -> float | None:
         now, gap, profile = self._clock.wall, dag.summary.usual_gap, self._dags.profile(dag.deployment, dag.dag_id)
-        is_judged = dag.history_read or self._stale.get(dag.deployment, dag_id=dag.dag_id)
-        if dag.summary.failure or profile.fresh or not is_judged:
+        known = self._stale.get(dag.deployment, dag_id=dag.dag_id)
+        if dag.summary.failure or profile.fresh or not (dag.history_read or known):
             return None
         latest, factor = dag.summary.last_ended, profile.thresholds.stale_factor
+        if known and latest > (since := now - known.value):
+            # A backfill does not end it, even one whose runs have pushed all others out of the list.
+            success = last_success(dag, self._tracker.api(dag.deployment)) or since
+            if success <= since:
+                return now - success
         quiet_for = now - max(latest, dag.resumed_at)
         if listing.lacks_next_run and not runs:
             return now - latest if quiet_for >= _NEXT_RUN_NAMED_WITHIN else None

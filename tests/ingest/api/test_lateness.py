@@ -147,6 +147,9 @@ async def test_which_dags_are_stale(connect, version):
     api.run("just_due", "r", "running", ago=30)
     await bridge.run_for(17)
     assert bridge.scrape().by(STALE, "dag_id") == pytest.approx({"by_assets": 5 * HOUR, "hung": 5 * HOUR}, abs=20)
+    api.run("by_assets", "backfill__1", "success", run_type="backfill")
+    await bridge.run_for(16)
+    assert having(bridge, STALE) == {"by_assets", "hung"}
     api.run("by_assets", "r", "success")
     await bridge.run_for(20)
     assert having(bridge, STALE) == {"hung"}
