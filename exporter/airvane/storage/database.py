@@ -124,7 +124,7 @@ class Database:
         """The block, the family, the slot and the labels of each. Labels that have changed on disk are None."""
         rows = self._database.execute("SELECT slot / ?, family, slot, labels, crc FROM series", (block_cells,))
         for block, family, slot, labels, crc in rows:
-            yield block, family, slot, labels if type(labels) is str and crc == zlib.crc32(labels.encode()) else None
+            yield block, family, slot, labels if isinstance(labels, str) and crc == _crc(labels) else None
 
     def records(self, topic: str) -> Iterator[tuple[str, bytes]]:
         return self._database.execute("SELECT key, json FROM records WHERE topic = ? ORDER BY key", (topic,))

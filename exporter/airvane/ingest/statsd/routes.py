@@ -78,9 +78,10 @@ class Routes:
         if self._packed >= self._room():
             self.clear()
         _, target, step = route
-        if type(target) is not int:
-            target = self._as_number(target)
-        bucket, packed = self._buckets[key % _BUCKETS], _PACKED.pack(key, self._number_of(step), target)
+        bucket, packed = (
+            self._buckets[key % _BUCKETS],
+            _PACKED.pack(key, self._number_of(step), self._as_number(target)),
+        )
         if (at := bucket.find(_pack_key(key))) < 0:
             self._packed += 1
             self._buckets[key % _BUCKETS] = bucket + packed
@@ -112,6 +113,8 @@ class Routes:
         return number
 
     def _as_number(self, target: object) -> int:
+        if type(target) is int:
+            return target
         if target is None:
             return ~0
         self._targets.append(target)
